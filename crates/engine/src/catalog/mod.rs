@@ -1,0 +1,131 @@
+//! Every tool, defined once. MCP, REST, the command line and the reference docs are all drawn from here.
+
+mod agents;
+mod arguments;
+pub mod reference;
+
+pub use agents::Agent;
+pub(crate) use arguments::Arguments;
+pub use arguments::{Kind, Parameter};
+use docent_model::names::{self, Named};
+use docent_model::{Code, Json, JsonMap, Result};
+use percent_encoding::{AsciiSet, NON_ALPHANUMERIC, utf8_percent_encode};
+use serde_json::json;
+
+use crate::answer::Answer;
+use crate::change::Proposal;
+use crate::context::Context;
+use crate::tools;
+
+/// What is escaped in one segment of a path.
+pub(crate) const SEGMENT: &AsciiSet = &NON_ALPHANUMERIC.remove(b'-').remove(b'_').remove(b'.').remove(b'~');
+
+pub struct Tool {
+    pub name: &'static str,
+    pub title: &'static str,
+    /// Every model reads this on every turn, so each word counts.
+    pub description: &'static str,
+    pub read_only: bool,
+    /// Whether it can overwrite or remove what exists.
+    pub destructive: bool,
+    pub api: Api,
+    pub parameters: &'static [Parameter],
+    /// Arguments, as JSON.
+    pub example: &'static str,
+    pub(crate) handler: fn(&mut Context, Arguments) -> Result<Step>,
+}
+
+/// A tool's REST route. Arguments come from the path, the query string and the body.
+pub struct Api {
+    pub method: &'static str,
+    /// With `{name}` for an argument.
+    pub path: &'static str,
+    /// The one argument that the body is. Otherwise the body's keys are arguments.
+    pub body: Option<&'static str>,
+}
+
+/// What a handler asks of the executor. No handler writes.
+#[expect(clippy::large_enum_variant, reason = "a step is matched as soon as it is made")]
+pub(crate) enum Step {
+    Answer(Answer),
+    Write(Box<Proposal>),
+    Commit(i64),
+}
+
+impl Api {
+    pub(crate) const fn new(method: &'static str, path: &'static str) -> Self {
+        Self { method, path, body: None }
+    }
+
+    /// The request that stands for a call with these arguments.
+    pub(crate) fn request(&self, arguments: &JsonMap) -> Json {
+        let mut rest = arguments.clone();
+        let fill = |segment: &str| match segment.strip_prefix('{').and_then(|name| name.strip_suffix('}')) {
+            Some(name) => {
+                let value = rest.shift_remove(name).unwrap_or_default();
+                utf8_percent_encode(value.as_str().unwrap_or_default(), SEGMENT).to_string()
+            }
+            None => segment.to_owned(),
+        };
+        let path = self.path.split('/').map(fill).collect::<Vec<_>>().join("/");
+        let body = match self.body {
+            Some(name) => rest.shift_remove(name),
+            None => (!rest.is_empty()).then_some(Json::Object(rest)),
+        };
+        json!({"method": self.method, "path": path, "body": body})
+    }
+}
+
+impl Named for Tool {
+    fn name(&self) -> &str {
+        self.name
+    }
+
+    fn aliases(&self) -> impl Iterator<Item = &str> {
+        agents::other_names(self.name)
+    }
+}
+
+impl Tool {
+    pub fn all() -> impl Iterator<Item = &'static Tool> + Clone {
+        tools::FAMILIES.iter().flat_map(|(_, tools)| tools.iter())
+    }
+
+    /// For names that the code itself gives.
+    pub(crate) fn named(name: &str) -> Option<&'static Tool> {
+        Self::all().find(|tool| tool.name == name)
+    }
+
+    /// Any tool's name is accepted under any agent, but only the agent's own are suggested.
+    pub(crate) fn find(name: &str, agent: &Agent, context: &mut Context) -> Result<&'static Tool> {
+        let Some(tool) = names::find(name, Self::all())? else {
+            let listed = agent.tools(context.caller.can_write()).map(|tool| agent.name_of(tool.name));
+            return Err(names::unknown("tool", name, listed).with_code(Code::UnknownTool));
+        };
+        if !tool.aliases().any(|alias| alias == name) {
+            context.notes.read_as(name, tool.name);
+        }
+        Ok(tool)
+    }
+
+    /// Flat, with every property typed, so that every host and model accepts it.
+    pub fn input_schema(&self) -> Json {
+        let properties: JsonMap = self.parameters.iter().map(|p| (p.name.to_owned(), p.schema())).collect();
+        let required: Vec<&str> = self.parameters.iter().filter(|p| p.required).map(|p| p.name).collect();
+        let mut schema = json!({"type": "object", "properties": properties});
+        if !required.is_empty() {
+            schema["required"] = json!(required);
+        }
+        schema
+    }
+
+    /// Its entry in `/api/agent/catalog`.
+    pub fn describe(&self) -> Json {
+        let example: Json = serde_json::from_str(self.example).unwrap_or_default();
+        json!({
+            "name": self.name, "title": self.title, "description": self.description, "readOnly": self.read_only,
+            "api": {"method": self.api.method, "path": self.api.path},
+            "inputSchema": self.input_schema(), "examples": [{"tool": self.name, "arguments": example}],
+        })
+    }
+}

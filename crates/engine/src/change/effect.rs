@@ -1,0 +1,83 @@
+//! What a change does to one record.
+
+use docent_model::definition::Event;
+use docent_model::text::{json_line, quote, token};
+use docent_model::{App, Field, Json, JsonMap, Type, Value};
+use serde::{Deserialize, Serialize};
+
+const MOST_SHOWN: usize = 200;
+
+/// An update holds the fields that differ; a create or delete holds all that have a value.
+#[derive(Clone, Serialize, Deserialize)]
+#[serde(rename_all = "camelCase")]
+pub struct Effect {
+    pub op: Event,
+    pub object: String,
+    pub id: String,
+    pub before: Option<JsonMap>,
+    pub after: Option<JsonMap>,
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub label: Option<String>,
+    #[serde(default, skip_serializing_if = "std::ops::Not::not")]
+    pub id_was_generated: bool,
+    /// The fields that were added to, not set.
+    #[serde(default, skip_serializing_if = "Vec::is_empty")]
+    pub increments: Vec<String>,
+}
+
+impl Effect {
+    pub fn field<'a>(&self, app: &'a App, name: &str) -> Option<&'a Field> {
+        app.objects.iter().find(|object| object.name == self.object)?.fields.iter().find(|field| field.name == name)
+    }
+
+    pub fn names(&self) -> impl Iterator<Item = &String> {
+        self.after.as_ref().or(self.before.as_ref()).into_iter().flat_map(JsonMap::keys)
+    }
+
+    /// Whether the record changes only because others do.
+    pub fn is_derived(&self, app: &App) -> bool {
+        self.op == Event::Update
+            && self.names().all(|name| self.field(app, name).is_some_and(|field| field.derived.is_some()))
+    }
+
+    /// `PROD-001: price 29.99 → 35.99`.
+    pub fn summary(&self, app: &App) -> String {
+        match self.op {
+            Event::Update => format!("{}: {}", token(&self.id), self.values(app)),
+            Event::Create => format!("New {} {}: {}", self.object, token(&self.id), self.values(app)),
+            Event::Delete => format!("Delete {} {}", self.object, token(&self.id)),
+        }
+    }
+
+    /// `update product PROD-001 "Blue Widget": price 29.99 → 35.99`.
+    pub fn line(&self, app: &App) -> String {
+        let label =
+            self.label.as_deref().filter(|_| self.op == Event::Update).map(|label| format!(" {}", quote(label)));
+        format!(
+            "{} {} {}{}: {}",
+            self.op.name(),
+            self.object,
+            token(&self.id),
+            label.unwrap_or_default(),
+            self.values(app)
+        )
+    }
+
+    fn values(&self, app: &App) -> String {
+        let value = |name: &String| {
+            let kind = self.field(app, name).map_or(&Type::Text, |field| &field.kind);
+            let show = |json: &Json| match (json, kind) {
+                (Json::String(text), kind) if kind.is_number() || kind.is_time() => text.clone(),
+                (Json::String(text), kind) if *kind != Type::Json => Value::from(text.as_str()).show(kind, MOST_SHOWN),
+                (Json::Array(_) | Json::Object(_) | Json::String(_), _) => {
+                    Value::Json(json.clone().into()).show(kind, MOST_SHOWN)
+                }
+                _ => json_line(json),
+            };
+            let sides: Vec<String> =
+                [&self.before, &self.after].into_iter().flatten().filter_map(|side| side.get(name)).map(show).collect();
+            format!("{name} {}", sides.join(" → "))
+        };
+        self.names().map(value).collect::<Vec<_>>().join(", ")
+    }
+}

@@ -1,0 +1,83 @@
+//! The apps and tokens of the store, cached until any process changes one of them.
+
+use std::collections::HashMap;
+use std::sync::{Arc, OnceLock};
+
+use docent_model::names::Named;
+use docent_model::{App, Error, Json, Result, definition};
+use docent_source::{Source, Store, StoredApp};
+use parking_lot::RwLock;
+
+use crate::access::Identity;
+use crate::screens::IntentIndex;
+use crate::script::Scripts;
+
+/// An app that is ready to serve.
+pub struct Installed {
+    pub app: Arc<App>,
+    pub source: Arc<dyn Source>,
+    /// The definition, as JSON.
+    pub definition: String,
+    pub scripts: Scripts,
+    pub intents: OnceLock<IntentIndex>,
+}
+
+impl Installed {
+    pub fn new(store: &dyn Store, app: App, definition: String) -> Result<Arc<Self>> {
+        let (scripts, app) = (Scripts::compile(&app)?, Arc::new(app));
+        Ok(Arc::new(Self {
+            source: store.native(Arc::clone(&app)),
+            app,
+            definition,
+            scripts,
+            intents: OnceLock::new(),
+        }))
+    }
+
+    fn load(store: &dyn Store, stored: StoredApp) -> Result<Arc<Self>> {
+        let document: Json = serde_json::from_str(&stored.definition).map_err(Error::internal)?;
+        Self::new(store, definition::App::read(&document)?.compile()?, stored.definition)
+    }
+}
+
+impl Named for Installed {
+    fn name(&self) -> &str {
+        self.app.name()
+    }
+
+    fn aliases(&self) -> impl Iterator<Item = &str> {
+        self.app.aliases()
+    }
+}
+
+#[derive(Default)]
+pub struct Directory {
+    generation: i64,
+    pub apps: Vec<Arc<Installed>>,
+    /// Who holds each token that has been seen, by its digest.
+    pub identities: RwLock<HashMap<[u8; 32], Arc<Identity>>>,
+}
+
+#[derive(Default)]
+pub struct Cache(RwLock<Arc<Directory>>);
+
+impl Cache {
+    pub fn current(&self, store: &dyn Store) -> Result<Arc<Directory>> {
+        let generation = store.generation()?;
+        let cached = Arc::clone(&self.0.read());
+        if cached.generation >= generation {
+            return Ok(cached);
+        }
+        let mut latest = self.0.write();
+        if latest.generation < generation {
+            let load = |stored: StoredApp| match latest.apps.iter().find(|known| known.definition == stored.definition)
+            {
+                Some(known) => Ok(Arc::clone(known)),
+                None => Installed::load(store, stored),
+            };
+            let apps = store.apps()?.into_iter().map(load).collect::<Result<_>>()?;
+            *latest = Arc::new(Directory { generation, apps, identities: RwLock::default() });
+        }
+        Ok(Arc::clone(&latest))
+    }
+}

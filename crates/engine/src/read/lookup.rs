@@ -1,0 +1,123 @@
+//! Finding the record that a caller means: by its id, or by a label that only it has.
+
+use docent_model::app::ID;
+use docent_model::expr::{Comparison, Expr, Function, Path};
+use docent_model::names::Notes;
+use docent_model::query::{Select, Selection};
+use docent_model::text::{fold, list_up_to, quote, words};
+use docent_model::{Call, Code, Error, FieldId, Object, Result, Row, Type, Value};
+use serde_json::json;
+
+use super::Desk;
+use crate::screens::links;
+
+const MOST_SUGGESTED: usize = 5;
+const MOST_WORDS: usize = 16;
+
+impl Desk {
+    pub fn get(&self, object: &Object, id: &str) -> Result<Option<Row>> {
+        Ok(self.rows(Selection::by(object, ID, id), 1)?.pop())
+    }
+
+    pub fn rows(&self, records: Selection, most: usize) -> Result<Vec<Row>> {
+        Ok(self.select(&Select::records(records, most))?.rows)
+    }
+
+    /// Every one of the records. More than `most` is an error, never a part of them.
+    pub fn all(&self, select: Select) -> Result<Vec<Row>> {
+        let page = self.select(&select)?;
+        if page.next.is_some() {
+            let records = self.app().objects[select.from.object].counted(select.limit as u64);
+            return Err(Error::new(
+                Code::TooLarge,
+                format!("This reaches more than {records}. Do it in smaller steps."),
+            ));
+        }
+        Ok(page.rows)
+    }
+
+    pub fn find(&self, object: &Object, given: &str, notes: &mut Notes) -> Result<Row> {
+        if let Some(row) = self.identify(object, given, notes)? {
+            return Ok(row);
+        }
+        let mut message = format!("No {} has the {} {}.", object.noun(), Self::known_by(object), quote(given));
+        let similar = self.similar(object, given)?;
+        if !similar.is_empty() {
+            message = format!(
+                "{message} Nearest: {}.",
+                list_up_to(similar.iter().map(|row| object.mention(row)), MOST_SUGGESTED)
+            );
+        }
+        Err(Error::new(Code::NotFound, message).then(links::open(links::list(self.app(), object))))
+    }
+
+    fn known_by(object: &Object) -> String {
+        if object.label == ID { "id".to_owned() } else { format!("id or {}", object.fields[object.label].name) }
+    }
+
+    /// The record with that id, or else the only one with that id or label in any case.
+    pub fn identify(&self, object: &Object, given: &str, notes: &mut Notes) -> Result<Option<Row>> {
+        if let Some(row) = self.get(object, given)? {
+            return Ok(Some(row));
+        }
+        let is_given = |field: FieldId| {
+            let folded = Expr::Call(Function::Fold, vec![Expr::Field(Path::to(object, field))], Type::Text);
+            Expr::compare(Comparison::Eq, folded, Expr::Literal(Value::Text(fold(given.trim()))))
+        };
+        let search = words(given).into_iter().take(MOST_WORDS).collect();
+        let named =
+            Selection { search, ..Selection::new(object, Expr::Or(vec![is_given(ID), is_given(object.label)])) };
+        let mut rows = self.rows(named.clone(), MOST_SUGGESTED)?;
+        if rows.len() > 1 {
+            let (count, some) = (object.counted(self.count(&named)?), rows.iter().map(|row| object.mention(row)));
+            let message =
+                format!("{} fits {count}, such as {}. Send an id.", quote(given), list_up_to(some, MOST_SUGGESTED));
+            let arguments =
+                json!({"path": links::list(self.app(), object), "parameters": {"search": named.search.join(" ")}});
+            return Err(Error::new(Code::Ambiguous, message).then(Call::new("render_screen", arguments)));
+        }
+        rows.iter().for_each(|row| notes.read_as(given, row[ID].text()));
+        Ok(rows.pop())
+    }
+
+    /// Records with all the given words or, failing that, with how they begin.
+    fn similar(&self, object: &Object, given: &str) -> Result<Vec<Row>> {
+        let whole: Vec<String> = words(given).into_iter().take(MOST_WORDS).collect();
+        let starts = whole.iter().map(|word| word.chars().take(3).collect()).collect();
+        for search in [whole, starts].into_iter().filter(|search| !search.is_empty()) {
+            let rows = self.rows(Selection { search, ..Selection::new(object, None) }, MOST_SUGGESTED)?;
+            if !rows.is_empty() {
+                return Ok(rows);
+            }
+        }
+        Ok(Vec::new())
+    }
+
+    /// Lets a filter name a related record by its label, which would otherwise match nothing in silence.
+    pub fn resolve_labels(&self, filter: &mut Expr, notes: &mut Notes) -> Result<()> {
+        filter.rewrite(&mut |part| {
+            let (subject, values) = match part {
+                Expr::Compare(Comparison::Eq | Comparison::Ne, subject, other) => match &mut **other {
+                    Expr::Literal(value) => (subject, std::slice::from_mut(value)),
+                    _ => return Ok(()),
+                },
+                Expr::In(subject, values) => (subject, &mut values[..]),
+                _ => return Ok(()),
+            };
+            let Expr::Field(path) = &**subject else { return Ok(()) };
+            let Some(object) = path.identifies().map(|object| &self.app().objects[object]) else { return Ok(()) };
+            for value in values.iter_mut().filter(|value| !value.is_null()) {
+                match self.identify(object, value.text(), notes)? {
+                    Some(mut row) => *value = row.swap_remove(ID),
+                    None => notes.add(format!(
+                        "No {} has the {} {}.",
+                        object.noun(),
+                        Self::known_by(object),
+                        quote(value.text())
+                    )),
+                }
+            }
+            Ok(())
+        })
+    }
+}

@@ -1,0 +1,159 @@
+//! An action's form: its fields, and the call to fill in.
+
+use docent_model::app::{ID, Operation};
+use docent_model::definition::Event;
+use docent_model::expr::{Expr, Path};
+use docent_model::names::{self, Notes};
+use docent_model::{Call, Code, Error, Json, JsonMap, Problems, Result, Row, read_text};
+use serde_json::json;
+
+use super::links;
+use super::place::{Place, Spot};
+use super::tasks::{Runs, Task};
+use crate::answer::{Form, Input, Offer, Screen};
+use crate::context::Context;
+use crate::read::{Desk, ListPlan};
+
+const MOST_CANDIDATES: usize = 10;
+
+fn placeholder(name: &str) -> String {
+    format!("<{name}>")
+}
+
+/// The `<name>` values that a form printed and that are still there.
+pub fn placeholders(parameters: &JsonMap) -> Vec<String> {
+    fn within(name: &str, value: &Json) -> Vec<String> {
+        match value {
+            Json::String(text)
+                if *text == placeholder(name) && name.bytes().all(|b| b.is_ascii_alphanumeric() || b == b'_') =>
+            {
+                vec![text.clone()]
+            }
+            Json::Array(items) => items.iter().flat_map(|item| within(name, item)).collect(),
+            Json::Object(map) => placeholders(map),
+            _ => Vec::new(),
+        }
+    }
+    parameters.iter().flat_map(|(name, value)| within(name, value)).collect()
+}
+
+fn blank(input: &Input) -> (String, Json) {
+    let one = match input.fields.as_slice() {
+        [] => placeholder(&input.name).into(),
+        fields => Json::Object(fields.iter().filter(|field| field.required).map(blank).collect()),
+    };
+    (input.name.clone(), if input.list { json!([one]) } else { one })
+}
+
+/// A form whose call has `known` values, and a placeholder for each other one that is needed.
+pub fn form(place: &Place, task: &Task, known: JsonMap) -> Form {
+    let is_create = matches!(task.runs, Runs::Object(Operation::Write(Event::Create)));
+    let is_wanted = |input: &&Input| input.required || is_create && input.fields.iter().any(|field| field.required);
+    let mut values: JsonMap = task.inputs.iter().filter(is_wanted).map(blank).collect();
+    values.extend(known);
+    // Where nothing is required, the first field shows how a value is given.
+    if values.len() == usize::from(task.id_input.is_some()) {
+        values.extend(task.values().find(|input| input.fields.is_empty()).map(blank));
+    }
+    let parameters = Some(values).filter(|values| !values.is_empty());
+    let call = Call::new("render_screen", json!({"path": place.path(), "action": task.name, "parameters": parameters}));
+    Form { name: task.name.clone(), fields: task.inputs.clone(), call }
+}
+
+pub fn screen(context: &mut Context, place: &Place, task: &Task, parameters: JsonMap) -> Result<Screen> {
+    let back = links::open(place.path());
+    if !task.is_permitted {
+        let refusal = place.access().and_then(|access| access.rights.permit_writing().err());
+        return Err(refusal
+            .unwrap_or_else(|| Error::new(Code::Refused, "Only the app's own actions can do this."))
+            .then(back));
+    }
+    let mut problems = Problems::default();
+    let mut known = JsonMap::new();
+    for (name, value) in parameters {
+        let input = names::pick(&format!("parameter of {}", task.name), &name, task.inputs.iter(), &mut context.notes);
+        known.extend(problems.keep(&name, input).map(|input| (input.name.clone(), value)));
+    }
+    problems.check().map_err(|error| error.then(links::open(links::form(&place.path(), &task.name))))?;
+    let mut screen = match place.access() {
+        Some(access) => access.read(|desk| on_data(desk, place, task.clone(), known.clone(), &mut context.notes))?,
+        None => blank_form(place, task, known, ""),
+    };
+    screen.link("Back", back);
+    Ok(screen)
+}
+
+fn blank_form(place: &Place, task: &Task, known: JsonMap, subject: &str) -> Screen {
+    let form = form(place, task, known);
+    let is_blank = form
+        .call
+        .arguments
+        .get("parameters")
+        .and_then(Json::as_object)
+        .is_some_and(|given| !placeholders(given).is_empty());
+    let how = if is_blank { "Send the call below with your own value for each <name>" } else { "Send the call below" };
+    let optional = if task.values().any(|input| !input.required) { "; fields marked ? are optional" } else { "" };
+    let facts = format!("{subject}{how}{optional}.");
+    let mut screen = Screen::new(links::form(&place.path(), &task.name), &task.label, &task.description, &facts);
+    let offer = Offer {
+        name: task.name.clone(),
+        label: task.label.clone(),
+        parameters: task.inputs.clone(),
+        call: form.call.clone(),
+    };
+    screen.ui_narrative.actions.push(offer);
+    screen.forms.push(form);
+    screen
+}
+
+fn on_data(desk: &Desk, place: &Place, mut task: Task, mut known: JsonMap, notes: &mut Notes) -> Result<Screen> {
+    let given = task.id_input.as_ref().and_then(|name| known.get(name).filter(|id| **id != *placeholder(name)));
+    let id = match place {
+        Place::In(_, Spot::Record(_, id)) => Some(id.into()),
+        _ => given.map(read_text).transpose()?,
+    };
+    let row: Option<Row> = place.object().zip(id).map(|(object, id)| desk.find(object, &id, notes)).transpose()?;
+    let is_judged = row.is_some() || !task.works_on_record();
+    let obstacles = if is_judged { task.obstacles(desk, place, row.as_ref())? } else { Vec::new() };
+    if !obstacles.is_empty() {
+        let path = links::form(&place.path(), &task.name);
+        let mut screen = Screen::new(path, &task.label, &task.description, "This cannot be done now.");
+        obstacles.into_iter().for_each(|obstacle| screen.note(obstacle));
+        return Ok(screen);
+    }
+    let Some((object, row)) = place.object().zip(row) else {
+        let mut screen = blank_form(place, &task, known, "");
+        add_candidates(desk, place, &task, &mut screen)?;
+        return Ok(screen);
+    };
+    known.extend(task.id_input.clone().map(|name| (name, row[ID].to_json())));
+    let locks = task.narrow(desk, object, &row)?;
+    let mut screen =
+        blank_form(place, &task, known, &format!("This is for {} {}. ", object.noun(), object.mention(&row)));
+    locks.into_iter().for_each(|lock| screen.note(lock));
+    Ok(screen)
+}
+
+/// Lists records that are in a state from which the action can start.
+fn add_candidates(desk: &Desk, place: &Place, task: &Task, screen: &mut Screen) -> Result<()> {
+    let Some(object) = place.object().filter(|_| task.works_on_record()) else { return Ok(()) };
+    let mut plan = ListPlan {
+        limit: MOST_CANDIDATES,
+        count: true,
+        ..ListPlan::new(object, object.columns.clone(), object.sort.clone())
+    };
+    plan.show(Path::to(object, ID));
+    let mut parameters = None;
+    if let Some((state, action)) = object.state.zip(task.action(place)).filter(|(_, action)| !action.from.is_empty()) {
+        let states = action.from.iter().map(|state| state.as_str().into()).collect();
+        plan.conditions.push(Expr::In(Box::new(Expr::Field(Path::to(object, state))), states));
+        let quoted: Vec<String> = action.from.iter().map(|state| format!("'{}'", state.replace('\'', "''"))).collect();
+        parameters = Some(json!({"filter": format!("{} in ({})", object.fields[state].name, quoted.join(","))}));
+    }
+    screen.add_list("candidates", &format!("{} to choose from", object.plural), plan.run(desk, &mut Notes::default())?);
+    screen.link(
+        "All of them",
+        Call::new("render_screen", json!({"path": links::list(desk.app(), object), "parameters": parameters})),
+    );
+    Ok(())
+}

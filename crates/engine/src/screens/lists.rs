@@ -1,0 +1,316 @@
+//! Screens that show lists: an object's own, and pages.
+
+use docent_model::app::{ID, List, Member};
+use docent_model::definition::Matching;
+use docent_model::expr::{Comparison, Expr, Function, Path, Scope, Values};
+use docent_model::names::{self, Named, Notes};
+use docent_model::query::{Select, Selection};
+use docent_model::text::{list, words};
+use docent_model::{App, Call, Error, Json, JsonMap, Object, Problems, Result, Row, Type, Value, read_text};
+use serde_json::json;
+
+use super::place::{Place, Spot};
+use super::{Depth, FIND, forms, links, overviews, record};
+use crate::answer::{Input, Offer, Screen};
+use crate::catalog::Arguments;
+use crate::read::{Desk, ListPlan};
+use crate::tools::records::QUERY;
+
+/// How many records are tried in search of one on which a page's action can be shown.
+const MOST_SAMPLES: usize = 20;
+
+pub fn screen(desk: &Desk, place: &Place, parameters: &JsonMap, depth: Depth, notes: &mut Notes) -> Result<Screen> {
+    let (app, page) = (desk.app(), place.page());
+    let (title, description, module) = match (page, place.object()) {
+        (Some(page), _) => (&page.title, &page.description, page.module),
+        (None, Some(object)) => (&object.plural, &object.description, object.module),
+        (None, None) => return Err(Error::internal("a list has no object")),
+    };
+    let mut screen = match place.object() {
+        Some(object) => main_list(desk, place, object, (title, description), parameters, depth, notes)?,
+        None => match parameters.keys().next() {
+            Some(name) => return Err(Error::invalid("This screen takes no parameters.").at(name)),
+            None => {
+                Screen::new(place.path(), title, description, &format!("An overview of {} as it is now.", app.title))
+            }
+        },
+    };
+    for figure in page.iter().flat_map(|page| &page.figures).filter(|_| depth != Depth::Outline) {
+        let filter = figure.filter.as_ref().map(|filter| filter.filled(&desk.subject(None))).transpose()?;
+        screen.add_figure(
+            &figure.label,
+            desk.measure(&Selection::new(&app.objects[figure.object], filter), figure.metric)?,
+        );
+    }
+    for list in page.iter().flat_map(|page| &page.lists).skip(usize::from(place.object().is_some())) {
+        let object = &app.objects[list.object];
+        if depth != Depth::Outline {
+            screen.add_list(&list.name, &list.title, plan_of(app, list).run(desk, notes)?);
+        }
+        let parameters =
+            json!({"filter": list.filter_text, "sort": list.sort.iter().map(|key| key.name(app)).collect::<Vec<_>>()});
+        let parameters = Call::new("", parameters).arguments;
+        screen.link(
+            format!("{}, in full", list.title),
+            Call::new("render_screen", json!({"path": links::list(app, object), "parameters": parameters})),
+        );
+    }
+    if depth == Depth::Outline {
+        screen
+            .ui_narrative
+            .navigation
+            .insert(0, crate::answer::Link { label: "Show the data".to_owned(), call: links::open(place.path()) });
+    }
+    add_neighbours(app, place, &mut screen);
+    let (label, call) = Spot::way_up(app, module, &screen.path);
+    screen.link(label, call);
+    Ok(screen)
+}
+
+fn plan_of<'a>(app: &'a App, list: &List) -> ListPlan<'a> {
+    let plan = ListPlan::new(&app.objects[list.object], list.columns.clone(), list.sort.clone());
+    ListPlan {
+        conditions: list.filter.iter().cloned().collect(),
+        limit: list.limit.unwrap_or(plan.limit),
+        count: true,
+        ..plan
+    }
+}
+
+/// The plan of the screen's own list, before any parameter narrows it.
+pub fn base_plan<'a>(app: &'a App, place: &Place, object: &'a Object) -> ListPlan<'a> {
+    match place.page().and_then(|page| page.lists.first()) {
+        Some(list) => plan_of(app, list),
+        None => ListPlan { count: true, ..ListPlan::new(object, object.columns.clone(), object.sort.clone()) },
+    }
+}
+
+fn main_list(
+    desk: &Desk,
+    place: &Place,
+    object: &Object,
+    (title, description): (&str, &str),
+    parameters: &JsonMap,
+    depth: Depth,
+    notes: &mut Notes,
+) -> Result<Screen> {
+    let app = desk.app();
+    let mut plan = narrowed(desk, place, base_plan(app, place, object), parameters, notes)?;
+    if depth == Depth::Outline {
+        plan.limit = 1;
+    }
+    let table = plan.run(desk, notes)?;
+    let records = object.counted(table.total.unwrap_or_default());
+    let is_narrowed = !plan.conditions.is_empty() || !plan.search.is_empty();
+    let facts = if is_narrowed { format!("Matching: {records}.") } else { format!("In all: {records}.") };
+    let mut screen = Screen::new(place.path(), title, description, &facts);
+
+    let sample = Select {
+        sort: plan.sort.clone(),
+        cursor: plan.cursor.clone(),
+        ..Select::records(plan.selection(desk, notes)?, 1)
+    };
+    let first = desk.select(&sample)?.rows.pop();
+    screen.ui_narrative.actions.push(find_offer(desk, place, object, first.as_ref(), parameters)?);
+    add_tasks(desk, place, &sample, first.as_ref(), depth, &mut screen)?;
+    if let Some(next) = table.next.as_ref().filter(|_| depth != Depth::Outline) {
+        let mut parameters = parameters.clone();
+        parameters.retain(|name, _| {
+            names::find(name, QUERY.iter()).ok().flatten().is_none_or(|known| known.name != "cursor")
+        });
+        parameters.insert("cursor".to_owned(), next.as_str().into());
+        screen.link("Next page", Call::new("render_screen", json!({"path": place.path(), "parameters": parameters})));
+    }
+    if let Some(row) = &first {
+        let label = if table.total == Some(1) { "Open it, for its actions" } else { "Open any id, for its actions" };
+        screen.link(label, links::open(links::record(app, object, row[ID].text())));
+    }
+    if depth != Depth::Outline {
+        let list = place.page().and_then(|page| page.lists.first());
+        screen.add_list(
+            &list.map_or_else(|| docent_model::text::plural(&object.name), |list| list.name.clone()),
+            &object.plural,
+            table,
+        );
+    }
+    Ok(screen)
+}
+
+/// A parameter is one of the page's own, else one of `list_records`', else a field to match.
+fn narrowed<'a>(
+    desk: &Desk,
+    place: &Place,
+    mut plan: ListPlan<'a>,
+    parameters: &JsonMap,
+    notes: &mut Notes,
+) -> Result<ListPlan<'a>> {
+    let own = place.page().map_or(&[][..], |page| &page.parameters);
+    let (object, mut problems, mut query) = (plan.object, Problems::default(), JsonMap::new());
+    for (name, value) in parameters.iter().take(100) {
+        let is_blank = value.is_null() || value.as_str().is_some_and(|text| text.trim().is_empty());
+        let matched = match names::find(name, own.iter())? {
+            Some(parameter) => Ok((parameter.name(), parameter.path.clone(), parameter.matching)),
+            None if names::find(name, QUERY.iter())?.is_some() => {
+                query.insert(name.clone(), value.clone());
+                continue;
+            }
+            None => match names::find(name, object.members())? {
+                Some(Member::Field(id, field)) => Ok((
+                    field.name(),
+                    Path::to(object, id),
+                    if field.kind.is_free_text() { Matching::Contains } else { Matching::Equals },
+                )),
+                _ => {
+                    let known = own.iter().map(Named::name).chain(QUERY.iter().map(Named::name));
+                    Err(names::unknown("parameter here", name, known.chain(object.fields.iter().map(Named::name))))
+                }
+            },
+        };
+        if let Some((meant, path, matching)) = problems.keep(name, matched).filter(|_| !is_blank) {
+            notes.read_as(name, meant);
+            problems.keep(meant, narrow(desk.app(), &mut plan, &path, matching, value, notes));
+        }
+    }
+    let (arguments, _) = Arguments::read_some("this screen", &QUERY, query, notes, &mut problems);
+    problems.finish(plan.with(&desk.access, &arguments, notes))
+}
+
+fn narrow(
+    app: &App,
+    plan: &mut ListPlan,
+    path: &Path,
+    matching: Matching,
+    value: &Json,
+    notes: &mut Notes,
+) -> Result<()> {
+    let text =
+        |value: &Json| value.as_bool().map_or_else(|| read_text(value).map(String::from), |flag| Ok(flag.to_string()));
+    let scope = Scope::of(app, plan.object);
+    if path.kind == Type::Json {
+        return Err(Error::invalid("A JSON field cannot be matched."));
+    }
+    let condition = match (matching, value) {
+        (Matching::Search, _) => return plan.search_for(&text(value)?),
+        (Matching::Equals, Json::Array(options)) if (1..=100).contains(&options.len()) => Expr::Or(
+            options
+                .iter()
+                .map(|option| scope.test(path, Comparison::Eq, &text(option)?, notes))
+                .collect::<Result<_>>()?,
+        ),
+        (Matching::Equals, _) => scope.test(path, Comparison::Eq, &text(value)?, notes)?,
+        (Matching::AtLeast, _) => scope.test(path, Comparison::Ge, &text(value)?, notes)?,
+        (Matching::AtMost, _) => scope.test(path, Comparison::Le, &text(value)?, notes)?,
+        (Matching::Contains, _) => {
+            let holds = |part: &str| {
+                Expr::Call(
+                    Function::Contains,
+                    vec![Expr::Field(path.clone()), Expr::Literal(part.into())],
+                    Type::Boolean,
+                )
+            };
+            Expr::And(
+                text(value)?
+                    .trim()
+                    .splitn(32, char::is_whitespace)
+                    .filter(|part| !part.is_empty())
+                    .map(holds)
+                    .collect(),
+            )
+        }
+    };
+    plan.conditions.push(condition);
+    Ok(())
+}
+
+/// The action that narrows the list, with a value from `sample` so that its call finds something.
+pub fn find_offer(
+    desk: &Desk,
+    place: &Place,
+    object: &Object,
+    sample: Option<&Row>,
+    current: &JsonMap,
+) -> Result<Offer> {
+    let (app, own) = (desk.app(), place.page().map_or(&[][..], |page| &page.parameters));
+    let inputs: Vec<Input> = match own {
+        [] => QUERY[..3].iter().map(Input::from).collect(),
+        own => own.iter().map(|parameter| Input::typed(app, &parameter.name, &parameter.path.kind)).collect(),
+    };
+    let word = |value: &Value| words(value.text()).into_iter().find(|word| word.len() < 30).map(Json::from);
+    let example = match (own.first(), sample) {
+        (Some(parameter), Some(row)) => match (parameter.matching, desk.on(object, row).field(&parameter.path)?) {
+            (Matching::Contains, value) => word(&value),
+            (Matching::Search, _) => word(&row[object.label]),
+            (_, value) => Some(value.to_json()).filter(|json| !json.is_null() && json.to_string().len() < 80),
+        }
+        .map(|value| json!({&parameter.name: value})),
+        (None, Some(row)) if object.label != ID => word(&row[object.label]).map(|word| json!({"search": word})),
+        _ => None,
+    };
+    let example = example.or_else(|| own.is_empty().then(|| json!({"filter": Scope::of(app, object).example()})));
+    let parameters = if current.is_empty() || sample.is_some() { example } else { None };
+    let call = Call::new("render_screen", json!({"path": place.path(), "parameters": parameters}));
+    Ok(Offer {
+        name: FIND.to_owned(),
+        label: format!("Find {}", object.plural.to_lowercase()),
+        parameters: inputs,
+        call,
+    })
+}
+
+/// A page shows each of its actions on a real record. A plain list leaves those to the record's own screen.
+fn add_tasks(
+    desk: &Desk,
+    place: &Place,
+    sample: &Select,
+    first: Option<&Row>,
+    depth: Depth,
+    screen: &mut Screen,
+) -> Result<()> {
+    let mut elsewhere = Vec::new();
+    for task in place.tasks().into_iter().filter(|task| task.is_permitted) {
+        if task.works_on_record() && place.page().is_none() {
+            elsewhere.push(task.name.clone());
+        } else {
+            let row = first
+                .filter(|_| task.works_on_record())
+                .map(|_| task.sample(desk, place, sample))
+                .transpose()?
+                .flatten();
+            screen.ui_narrative.actions.push(task.offer(place, row.as_ref()));
+        }
+        screen.forms.extend((depth == Depth::Details).then(|| forms::form(place, &task, JsonMap::new())));
+    }
+    if !elsewhere.is_empty() {
+        screen.note(format!("With an id parameter, these actions work here too: {}.", list(elsewhere)));
+    }
+    record::add_ban(desk, place, screen);
+    Ok(())
+}
+
+impl super::tasks::Task {
+    /// The first of the records to which it can be done.
+    pub fn sample(&self, desk: &Desk, place: &Place, records: &Select) -> Result<Option<Row>> {
+        for row in desk.select(&Select { limit: MOST_SAMPLES, ..records.clone() })?.rows {
+            if self.obstacles(desk, place, Some(&row))?.is_empty() {
+                return Ok(Some(row));
+            }
+        }
+        Ok(None)
+    }
+}
+
+fn add_neighbours(app: &App, place: &Place, screen: &mut Screen) {
+    let Some(object) = place.object() else { return };
+    if place.page().is_none() && links::heads_module(app, object) {
+        return overviews::add_links(screen, overviews::contents(app, object.module));
+    }
+    let pages = app
+        .pages
+        .iter()
+        .filter(|page| page.object == Some(object.id))
+        .map(|page| (page.title.clone(), links::page(app, page)));
+    overviews::add_links(
+        screen,
+        [(object.plural.clone(), links::list(app, object))].into_iter().chain(pages).collect(),
+    );
+}

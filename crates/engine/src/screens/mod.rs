@@ -1,0 +1,91 @@
+//! Screens: drawn from an app's definition and its data, never by a model.
+
+mod forms;
+mod intent;
+pub mod links;
+mod lists;
+mod overviews;
+mod place;
+mod ranking;
+mod record;
+mod tasks;
+
+use docent_model::names;
+use docent_model::{Error, JsonMap, Result};
+pub use intent::search;
+use place::{Place, Spot};
+pub use ranking::IntentIndex;
+pub use record::next_steps;
+
+use crate::answer::{Answer, Screen};
+use crate::catalog::Step;
+use crate::context::Context;
+
+/// How much of a screen is wanted.
+#[derive(Clone, Copy, PartialEq)]
+pub enum Depth {
+    /// Its narrative alone.
+    Outline,
+    Data,
+    /// Its data and all its forms.
+    Details,
+}
+
+/// The name of the action that narrows a list. It is the same as giving parameters with no action.
+const FIND: &str = "find";
+
+pub fn show(context: &mut Context, path: &str, parameters: JsonMap, depth: Depth) -> Result<Step> {
+    let (place, form) = Place::resolve(context.caller, path, &mut context.notes)?;
+    let screen = match form {
+        Some(task) => forms::screen(context, &place, &task, parameters)?,
+        None => draw(context, &place, parameters, depth)?,
+    };
+    Ok(Step::Answer(Answer::Screen(Box::new(screen))))
+}
+
+fn draw(context: &mut Context, place: &Place, parameters: JsonMap, depth: Depth) -> Result<Screen> {
+    let takes_none = || match parameters.keys().next() {
+        Some(name) => Err(Error::invalid("This screen takes parameters only with an action.").at(name)),
+        None => Ok(()),
+    };
+    let screen = match place {
+        Place::Root => takes_none().map(|()| overviews::root(context, depth)),
+        Place::In(access, spot) => match spot {
+            Spot::App => takes_none().and_then(|()| access.read(|desk| overviews::app(desk, place, depth))),
+            Spot::Module(module) => takes_none().map(|()| overviews::module(access.app(), *module)),
+            Spot::Record(object, id) => takes_none().and_then(|()| {
+                access.read(|desk| record::screen(desk, &desk.app().objects[*object], id, depth, &mut context.notes))
+            }),
+            Spot::List(_) | Spot::Page(_) => {
+                access.read(|desk| lists::screen(desk, place, &parameters, depth, &mut context.notes))
+            }
+        },
+    };
+    screen.map_err(|error| if error.next.is_empty() { error.then(links::open(place.path())) } else { error })
+}
+
+/// Previews one of a screen's actions.
+pub fn act(context: &mut Context, path: &str, action: &str, parameters: JsonMap) -> Result<Step> {
+    let (place, _) = Place::resolve(context.caller, path, &mut context.notes)?;
+    let task = match place.task(action, &mut context.notes) {
+        Ok(task) => task,
+        Err(_) if names::find(action, [FIND, "search", "list", "view", "show", "open"].into_iter())?.is_some() => {
+            context.notes.read_as(action, FIND);
+            return draw(context, &place, parameters, Depth::Data)
+                .map(|screen| Step::Answer(Answer::Screen(Box::new(screen))));
+        }
+        Err(error) => return Err(error.or_not_found().at("action").then(links::open(place.path()))),
+    };
+    let unfilled = forms::placeholders(&parameters);
+    if !unfilled.is_empty() {
+        context
+            .notes
+            .add(format!("Nothing was previewed. Put a value in place of {}.", docent_model::text::list(unfilled)));
+        return forms::screen(context, &place, &task, parameters)
+            .map(|form| Step::Answer(Answer::Screen(Box::new(form))));
+    }
+    let (tool, arguments) = task
+        .call(&place, parameters, &mut context.notes, &mut context.problems)
+        .map_err(|error| error.then(links::open(links::form(&place.path(), &task.name))))?;
+    tool.run_with(context, arguments)
+}

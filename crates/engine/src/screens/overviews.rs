@@ -1,0 +1,104 @@
+//! The screens that lead to others: the root, an app, a module.
+
+use docent_model::names::Named;
+use docent_model::text::{counted, list_up_to};
+use docent_model::{App, Call, JsonMap, Result};
+use serde_json::json;
+
+use super::place::{Place, Spot};
+use super::{Depth, forms, links};
+use crate::answer::{Input, Offer, Screen};
+use crate::context::Context;
+use crate::read::Desk;
+
+/// Past this, the remaining screens are given by name alone.
+const MOST_LINKS: usize = 40;
+const MOST_NAMES: usize = 200;
+
+pub fn root(context: &Context, depth: Depth) -> Screen {
+    let apps: Vec<_> = context.caller.apps().collect();
+    let facts = match apps.len() {
+        0 => "No app is open to you. The owner can install one, or give you a role in one.".to_owned(),
+        count => format!("You can use {}. Open one, or search for what you want to do.", counted(count as u64, "app")),
+    };
+    let mut screen = Screen::new("/".to_owned(), "Docent", "", &facts);
+    screen.ui_narrative.actions.extend(apps.first().and_then(|access| search_offer(access.app(), None)));
+    for task in Place::Root.tasks() {
+        screen.ui_narrative.actions.push(task.offer(&Place::Root, None));
+        screen.forms.extend((depth == Depth::Details).then(|| forms::form(&Place::Root, &task, JsonMap::new())));
+    }
+    add_links(&mut screen, apps.iter().map(|access| (access.app().title.clone(), links::app(access.app()))).collect());
+    screen
+}
+
+fn search_offer(app: &App, path: Option<String>) -> Option<Offer> {
+    let query = format!("find {}", app.objects.first()?.plural.to_lowercase());
+    Some(Offer {
+        name: "search".to_owned(),
+        label: "Search for what you want to do".to_owned(),
+        parameters: vec![Input {
+            name: "query".to_owned(),
+            kind: "text".to_owned(),
+            required: true,
+            ..Input::default()
+        }],
+        call: Call::new("browse_screens", json!({"path": path, "query": query})),
+    })
+}
+
+pub fn app(desk: &Desk, place: &Place, depth: Depth) -> Result<Screen> {
+    let (app, rights) = (desk.app(), desk.access.rights);
+    let facts = format!("Your role is {}.", rights.role.name());
+    let mut screen = Screen::new(links::app(app), &app.title, &app.description, &facts);
+    screen.ui_narrative.actions.extend(search_offer(app, Some(links::app(app))));
+    super::record::add_tasks(desk, place, None, depth, &mut screen)?;
+    let modules = app.modules.iter().enumerate().map(|(index, module)| {
+        let inside =
+            app.objects.iter().filter(|object| object.module == Some(index)).map(|object| object.plural.to_lowercase());
+        let label = match list_up_to(inside.clone(), 4) {
+            _ if inside.count() == 0 => module.title.clone(),
+            inside => format!("{} ({inside})", module.title),
+        };
+        (label, links::module(app, Some(index)))
+    });
+    add_links(&mut screen, modules.chain(contents(app, None)).collect());
+    Ok(screen)
+}
+
+pub fn module(app: &App, index: usize) -> Screen {
+    let (module, contents) = (&app.modules[index], contents(app, Some(index)));
+    let facts = format!("This part of {} has {}.", app.title, counted(contents.len() as u64, "screen"));
+    let mut screen = Screen::new(links::module(app, Some(index)), &module.title, &module.description, &facts);
+    add_links(&mut screen, contents);
+    screen.link(&app.title, links::open(links::app(app)));
+    screen
+}
+
+/// The lists and pages of a module or, with none, those outside every module.
+pub fn contents(app: &App, module: Option<usize>) -> Vec<(String, String)> {
+    let lists =
+        app.objects.iter().filter(|object| object.module == module).map(|o| (o.plural.clone(), links::list(app, o)));
+    let pages =
+        app.pages.iter().filter(|page| page.module == module).map(|page| (page.title.clone(), links::page(app, page)));
+    lists.chain(pages).collect()
+}
+
+pub fn add_links(screen: &mut Screen, mut links: Vec<(String, String)>) {
+    let rest = links.split_off(links.len().min(MOST_LINKS));
+    links.into_iter().for_each(|(label, path)| screen.link(label, links::open(path)));
+    if !rest.is_empty() {
+        let names = rest.iter().map(|(_, path)| path.rsplit('/').next().unwrap_or_default());
+        let (path, names) = (screen.path.trim_end_matches('/'), list_up_to(names, MOST_NAMES));
+        screen.note(format!("Also at {path}/NAME: {names}. A query finds any of them."));
+    }
+}
+
+impl Spot {
+    /// The link to the screen above a list or page.
+    pub fn way_up(app: &App, module: Option<usize>, here: &str) -> (String, Call) {
+        match module.map(|index| (&app.modules[index].title, links::module(app, module))) {
+            Some((title, path)) if path != here => (title.clone(), links::open(path)),
+            _ => (app.title.clone(), links::open(links::app(app))),
+        }
+    }
+}

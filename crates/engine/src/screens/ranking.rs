@@ -1,0 +1,232 @@
+//! Ranks an app's screens and actions against what a user wants, from the words of its definition alone.
+
+use std::collections::HashMap;
+
+use docent_model::app::{About, Operation};
+use docent_model::definition::Event;
+use docent_model::text::words;
+use docent_model::{App, Object};
+use heck::ToTitleCase;
+use rust_stemmers::{Algorithm, Stemmer};
+
+use super::place::Spot;
+
+/// How much a word counts, by where it stands.
+const NAME: f32 = 3.0;
+const SUBJECT: f32 = 2.5;
+const PARAMETER: f32 = 2.0;
+const FIELD: f32 = 1.0;
+const DESCRIPTION: f32 = 0.5;
+/// How much it counts that a request and a screen agree on the kind of work.
+const SAME_VERB: f32 = 4.0;
+
+#[derive(Clone, Copy, PartialEq)]
+enum Verb {
+    Find,
+    Write(Event),
+}
+
+const VERBS: [(Verb, &str); 4] = [
+    (Verb::Find, "find search look lookup list show view see get check browse display which what where who read"),
+    (Verb::Write(Event::Create), "create new add make take enter register insert place draft"),
+    (
+        Verb::Write(Event::Update),
+        "change set update edit modify adjust correct fix rename raise lower increase decrease reduce",
+    ),
+    (Verb::Write(Event::Delete), "delete remove erase"),
+];
+const FILLERS: &str = "a an the of for to in on by with from and or at up is are was be do does i me my we our you it its this \
+                       that all any please want need can could would like how many much some s named called";
+
+/// A screen, or one of its actions.
+pub struct Target {
+    pub spot: Spot,
+    pub action: Option<String>,
+    verb: Option<Verb>,
+    terms: HashMap<String, f32>,
+    /// Purpose-built pages come before plain lists, and lines after their owners.
+    standing: f32,
+}
+
+pub struct IntentIndex {
+    targets: Vec<Target>,
+    /// In how many targets each term stands.
+    frequency: HashMap<String, usize>,
+}
+
+/// A request, split into what it wants done and what to.
+pub struct Intent {
+    verbs: Vec<Verb>,
+    /// Each word as it was typed, with its stems.
+    words: Vec<(String, Vec<String>)>,
+}
+
+fn stems(text: &str) -> Vec<String> {
+    let stemmer = Stemmer::create(Algorithm::English);
+    let meaningful = words(text).into_iter().filter(|word| !FILLERS.split(' ').any(|filler| filler == word));
+    meaningful.map(|word| stemmer.stem(&word).into_owned()).collect()
+}
+
+fn verb_of(stem: &str) -> Option<Verb> {
+    static STEMS: std::sync::LazyLock<HashMap<String, Verb>> = std::sync::LazyLock::new(|| {
+        VERBS.iter().flat_map(|(verb, spellings)| stems(spellings).into_iter().map(|stem| (stem, *verb))).collect()
+    });
+    STEMS.get(stem).copied()
+}
+
+impl Intent {
+    pub fn read(query: &str) -> Self {
+        let words: Vec<(String, Vec<String>)> =
+            query.split_whitespace().map(|word| (word.to_owned(), stems(word))).collect();
+        let mut verbs: Vec<Verb> = words.iter().flat_map(|(_, stems)| stems).filter_map(|stem| verb_of(stem)).collect();
+        // "Find the order and change it" is about the change.
+        if verbs.iter().any(|verb| *verb != Verb::Find) {
+            verbs.retain(|verb| *verb != Verb::Find);
+        }
+        Self { verbs, words }
+    }
+
+    /// The words that the target does not account for, which may name a record. Bare numbers are values.
+    pub fn rest(&self, target: Option<&Target>) -> Vec<&str> {
+        let is_known =
+            |stem: &String| verb_of(stem).is_some() || target.is_some_and(|target| target.terms.contains_key(stem));
+        let rest =
+            self.words.iter().filter(|(word, stems)| word.contains(char::is_alphabetic) && !stems.iter().all(is_known));
+        rest.map(|(word, _)| word.trim_end_matches("'s").trim_matches(|c: char| !c.is_alphanumeric())).collect()
+    }
+}
+
+impl Target {
+    fn new(spot: Spot, action: Option<&str>, verb: Option<Verb>, standing: f32) -> Self {
+        Self { spot, action: action.map(str::to_owned), verb, terms: HashMap::new(), standing }
+    }
+
+    /// Verbs count only in an action's own name: elsewhere they say nothing of the subject.
+    fn add(&mut self, text: &str, weight: f32) {
+        for stem in stems(&text.to_title_case())
+            .into_iter()
+            .filter(|stem| self.verb.is_none() && weight == NAME || verb_of(stem).is_none())
+        {
+            let known = self.terms.entry(stem).or_default();
+            *known = known.max(weight);
+        }
+    }
+
+    fn about(mut self, about: &About, weight: f32) -> Self {
+        [&about.name, &about.title].into_iter().chain(&about.aliases).for_each(|name| self.add(name, weight));
+        self.add(&about.description, DESCRIPTION);
+        self
+    }
+
+    /// The object that is worked on. Its description speaks of its other actions too, so it is left out.
+    fn subject(mut self, object: &Object, weight: f32) -> Self {
+        for name in [&object.name, &object.title].into_iter().chain(&object.aliases) {
+            self.terms.extend(stems(&name.to_title_case()).into_iter().map(|stem| (stem, weight)));
+        }
+        self
+    }
+
+    fn each<'a>(self, abouts: impl Iterator<Item = &'a About>, weight: f32) -> Self {
+        abouts.fold(self, |target, about| target.about(about, weight))
+    }
+
+    /// The words of what an operation takes or does.
+    fn running(self, app: &App, object: &Object, operation: Operation) -> Self {
+        let writable = |object: &'_ Object| {
+            (1..object.fields.len()).filter(|&field| object.is_writable(field)).collect::<Vec<_>>()
+        };
+        match operation {
+            Operation::Write(Event::Delete) => self,
+            Operation::Write(_) => [object]
+                .into_iter()
+                .chain(object.lines().map(|lines| &app.objects[lines.object]))
+                .fold(self, |target, part| {
+                    let weight = if part.id == object.id { FIELD } else { DESCRIPTION };
+                    target.each(writable(part).into_iter().map(|field| &part.fields[field].about), weight)
+                }),
+            Operation::Action(index) => {
+                let action = &object.actions[index];
+                self.about(action, NAME).each(action.parameters.iter().map(|parameter| &parameter.about), FIELD)
+            }
+        }
+    }
+}
+
+fn verb_for(operation: Operation) -> Option<Verb> {
+    if let Operation::Write(event) = operation { Some(Verb::Write(event)) } else { None }
+}
+
+impl IntentIndex {
+    pub fn build(app: &App) -> Self {
+        let mut targets = Vec::new();
+        for object in &app.objects {
+            let (spot, standing) =
+                (Spot::List(object.id), if object.owner.is_some() || object.read_only { 0.7 } else { 1.0 });
+            let fields = object.fields.iter().skip(1).map(|field| &field.about);
+            targets.push(
+                Target::new(spot.clone(), None, Some(Verb::Find), standing).about(object, NAME).each(fields, FIELD),
+            );
+            let writes =
+                [Event::Create, Event::Update, Event::Delete].map(|event| (event.name(), Operation::Write(event)));
+            let actions = object
+                .actions
+                .iter()
+                .enumerate()
+                .map(|(index, action)| (action.name.as_str(), Operation::Action(index)));
+            for (name, operation) in writes.into_iter().chain(actions) {
+                let weight = if verb_for(operation).is_some() { NAME } else { SUBJECT };
+                let target = Target::new(spot.clone(), Some(name), verb_for(operation), standing);
+                targets.push(target.running(app, object, operation).subject(object, weight));
+            }
+        }
+        for (index, page) in app.pages.iter().enumerate() {
+            let object = page.object.map(|object| &app.objects[object]);
+            let is_finder = page.actions.iter().all(|action| action.runs == Operation::Write(Event::Create));
+            let mut target = Target::new(Spot::Page(index), None, Some(Verb::Find), if is_finder { 1.15 } else { 0.8 })
+                .about(page, NAME)
+                .each(page.parameters.iter().map(|parameter| &parameter.about), PARAMETER)
+                .each(page.lists.iter().map(|list| &list.about), PARAMETER);
+            page.figures.iter().for_each(|figure| target.add(&figure.label, FIELD));
+            page.lists.iter().flat_map(|list| &list.columns).for_each(|column| target.add(&column.name(app), FIELD));
+            targets.push(object.into_iter().fold(target, |target, object| target.subject(object, NAME)));
+            for (action, object) in
+                page.actions.iter().filter(|action| !action.fields.is_empty()).zip(object.into_iter().cycle())
+            {
+                let target = Target::new(Spot::Page(index), Some(&action.name), verb_for(action.runs), 1.0);
+                let fields = action.fields.iter().map(|&field| &object.fields[field].about);
+                targets.push(
+                    target.about(page, DESCRIPTION).about(action, FIELD).each(fields, NAME).subject(object, PARAMETER),
+                );
+            }
+        }
+        for action in &app.actions {
+            let target = Target::new(Spot::App, Some(&action.name), None, 1.0).about(action, NAME);
+            targets.push(target.each(action.parameters.iter().map(|parameter| &parameter.about), FIELD));
+        }
+        let mut frequency = HashMap::new();
+        targets
+            .iter()
+            .flat_map(|target| target.terms.keys())
+            .for_each(|term| *frequency.entry(term.clone()).or_default() += 1);
+        Self { targets, frequency }
+    }
+
+    pub fn rank(&self, intent: &Intent) -> impl Iterator<Item = (f32, &Target)> {
+        let mut wanted: Vec<&String> = intent.words.iter().flat_map(|(_, stems)| stems).collect();
+        wanted.sort();
+        wanted.dedup();
+        self.targets.iter().filter_map(move |target| {
+            let worth = |term: &&String| {
+                let rarity = (1.0 + self.targets.len() as f32 / *self.frequency.get(*term)? as f32).ln();
+                Some(target.terms.get(*term)? * rarity.sqrt())
+            };
+            let matched: f32 = wanted.iter().filter_map(worth).sum();
+            let agreement = match target.verb {
+                Some(verb) if intent.verbs.contains(&verb) => SAME_VERB,
+                Some(Verb::Find) if intent.verbs.is_empty() => SAME_VERB / 2.0,
+                _ => 0.0,
+            };
+            (matched > 0.0).then_some(((matched + agreement) * target.standing, target))
+        })
+    }
+}

@@ -1,0 +1,128 @@
+//! One record's screen: its values, what can be done to it now, and why the rest cannot.
+
+use docent_model::app::ID;
+use docent_model::names::{self, Notes};
+use docent_model::query::Selection;
+use docent_model::text::list;
+use docent_model::{Call, Code, JsonMap, Object, Result, Row, Type};
+use serde_json::json;
+
+use super::place::{Place, Spot};
+use super::{Depth, forms, links};
+use crate::answer::{Link, Screen};
+use crate::read::{Desk, RecordPlan};
+
+const MOST_RELATED: usize = 12;
+
+pub fn screen(desk: &Desk, object: &Object, given: &str, depth: Depth, notes: &mut Notes) -> Result<Screen> {
+    let app = desk.app();
+    let row = desk.find(object, given, notes).map_err(|mut error| {
+        let screens = Place::names_below_spot(app, &Spot::List(object.id));
+        if error.code == Code::NotFound && !screens.is_empty() {
+            let near = names::nearest(given, &screens)
+                .first()
+                .map(|name| format!(" Did you mean {name}?"))
+                .unwrap_or_default();
+            error.message = format!(
+                "{} Nor is it a screen under {}: {}.{near}",
+                error.message,
+                links::list(app, object),
+                list(&screens)
+            );
+        }
+        error.at("path")
+    })?;
+    let id = row[ID].text();
+    let place = Place::In(desk.access.clone(), Spot::Record(object.id, id.to_owned()));
+    let state =
+        object.state.map(|state| format!(" Its {} is {}.", object.fields[state].name, row[state])).unwrap_or_default();
+    let title = format!("{} {}", object.title, object.mention(&row));
+    let mut screen = Screen::new(place.path(), &title, "", &format!("One {}.{state}", object.noun()));
+    add_tasks(desk, &place, Some(&row), depth, &mut screen)?;
+    if depth == Depth::Outline {
+        screen.link("Its data", Call::new("get_screen_details", json!({"path": place.path()})));
+    } else {
+        screen.record = Some(RecordPlan::labelled(app, object).run(desk, row.clone())?);
+    }
+    add_related(desk, object, &row, &mut screen)?;
+    screen.link(format!("All {}", object.plural.to_lowercase()), links::open(links::list(app, object)));
+    Ok(screen)
+}
+
+/// Offers each of the place's actions that can be done now, and notes why the others cannot.
+pub fn add_tasks(desk: &Desk, place: &Place, row: Option<&Row>, depth: Depth, screen: &mut Screen) -> Result<()> {
+    let mut unavailable: Vec<(String, Vec<String>)> = Vec::new();
+    for mut task in place.tasks().into_iter().filter(|task| task.is_permitted) {
+        let reason = task.obstacles(desk, place, row)?.join(" ");
+        if let Some((_, names)) = unavailable.iter_mut().find(|(known, _)| *known == reason) {
+            names.push(task.name);
+        } else if !reason.is_empty() {
+            unavailable.push((reason, vec![task.name]));
+        } else {
+            if let Some((object, row)) = place.object().zip(row) {
+                task.narrow(desk, object, row)?;
+            }
+            screen.ui_narrative.actions.push(task.offer(place, row));
+            screen.forms.extend((depth == Depth::Details).then(|| forms::form(place, &task, JsonMap::new())));
+        }
+    }
+    unavailable
+        .into_iter()
+        .for_each(|(reason, names)| screen.note(format!("Cannot {} now. {reason}", names.join(" or "))));
+    add_ban(desk, place, screen);
+    Ok(())
+}
+
+/// Says why the caller has no writes here.
+pub fn add_ban(desk: &Desk, place: &Place, screen: &mut Screen) {
+    let rights = desk.access.rights;
+    let permitted = place
+        .object()
+        .map_or(rights.permit_writing(), |object| rights.permit(docent_model::definition::Event::Update, object));
+    if let Err(ban) = permitted {
+        screen.note(ban.message.clone());
+    }
+}
+
+fn add_related(desk: &Desk, object: &Object, row: &Row, screen: &mut Screen) -> Result<()> {
+    let app = desk.app();
+    let parents = object.fields.iter().zip(row).filter(|(_, value)| !value.is_null());
+    for (field, value) in parents.filter(|(field, _)| matches!(field.kind, Type::Relation(_))).take(MOST_RELATED) {
+        let Type::Relation(target) = field.kind else { continue };
+        screen.link(&field.title, links::open(links::record(app, &app.objects[target], value.text())));
+    }
+    let others = || object.children.iter().filter(|children| !children.owned);
+    for children in others().take(MOST_RELATED) {
+        let child = &app.objects[children.object];
+        if let count @ 1.. = desk.count(&Selection::by(child, children.link, row[ID].text()))? {
+            let link = &child.fields[children.link].name;
+            let parameters = json!({"filter": format!("{link} eq '{}'", row[ID].text().replace('\'', "''"))});
+            screen.link(
+                format!("Its {}", child.counted(count)),
+                Call::new("render_screen", json!({"path": links::list(app, child), "parameters": parameters})),
+            );
+        }
+    }
+    if others().count() > MOST_RELATED {
+        screen.note(format!(
+            "Also refer to it: {}.",
+            list(others().skip(MOST_RELATED).map(|children| &app.objects[children.object].name))
+        ));
+    }
+    Ok(())
+}
+
+/// Where a commit leads: the transitions that its record can take now, and the record itself.
+pub fn next_steps(desk: &Desk, object: &Object, row: &Row) -> Result<Vec<Link>> {
+    let place = Place::In(desk.access.clone(), Spot::Record(object.id, row[ID].text().to_owned()));
+    let mut steps = Vec::new();
+    for task in object.state.iter().flat_map(|_| place.tasks()).filter(|task| task.is_permitted) {
+        if task.action(&place).is_some_and(|action| action.to.is_some())
+            && task.obstacles(desk, &place, Some(row))?.is_empty()
+        {
+            steps.push(Link { label: format!("If wanted, {}", task.name), call: task.offer(&place, Some(row)).call });
+        }
+    }
+    steps.insert(0, Link { label: "Open".to_owned(), call: links::open(place.path()) });
+    Ok(steps)
+}

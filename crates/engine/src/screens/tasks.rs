@@ -1,0 +1,409 @@
+//! What can be done on a screen, and the tool call that each such action stands for.
+
+use docent_model::app::{Action, ID, Operation, PageAction};
+use docent_model::definition::Event;
+use docent_model::names::{self, Named, Notes};
+use docent_model::{App, Call, Error, FieldId, Json, JsonMap, Object, Problems, Result, Row};
+use serde_json::json;
+
+use super::links;
+use super::place::{Place, Spot};
+use crate::access::Access;
+use crate::answer::{Input, Offer};
+use crate::catalog::Tool;
+use crate::read::Desk;
+
+const WRITES: [(Event, &[&str]); 3] =
+    [(Event::Create, &["new", "add"]), (Event::Update, &["edit", "change", "set"]), (Event::Delete, &["remove"])];
+
+/// The tools that a screen offers, beside those that its own actions stand for.
+const ROOT_TOOLS: &[&str] = &["read_docs", "list_apps", "get_change"];
+const APP_TOOLS: &[&str] = &["describe_app", "apply_batch"];
+
+#[derive(Clone)]
+pub struct Task {
+    pub name: String,
+    pub label: String,
+    pub description: String,
+    aliases: Vec<String>,
+    pub inputs: Vec<Input>,
+    pub runs: Runs,
+    /// The input that names the record, where the screen does not.
+    pub id_input: Option<String>,
+    /// The only fields that it takes, where a page has narrowed it.
+    fields: Vec<FieldId>,
+    pub is_permitted: bool,
+}
+
+#[derive(Clone, Copy)]
+pub enum Runs {
+    Object(Operation),
+    /// An index into the app's own actions.
+    App(usize),
+    Tool(&'static Tool),
+}
+
+impl Named for Task {
+    fn name(&self) -> &str {
+        &self.name
+    }
+
+    fn aliases(&self) -> impl Iterator<Item = &str> {
+        self.aliases.iter().map(String::as_str)
+    }
+}
+
+pub fn is_task_name(object: &Object, name: &str) -> bool {
+    let writes = WRITES.iter().flat_map(|(event, aliases)| aliases.iter().copied().chain([event.name()]));
+    let tools = Tool::all().map(|tool| tool.name);
+    let is_found = |found: Result<bool>| found.unwrap_or(true);
+    is_found(names::find(name, writes.chain(tools)).map(|found| found.is_some()))
+        || is_found(names::find(name, object.actions.iter()).map(|found| found.is_some()))
+}
+
+impl Place {
+    /// The screen's own actions, whether or not the caller may run them.
+    pub fn tasks(&self) -> Vec<Task> {
+        let tools =
+            |names: &'static [&str]| names.iter().filter_map(|name| Tool::named(name)).map(|tool| self.tool_task(tool));
+        let Place::In(access, spot) = self else { return tools(ROOT_TOOLS).collect() };
+        match (spot, self.object()) {
+            (Spot::App, _) => {
+                let own = access.app().actions.iter().enumerate();
+                own.map(|(index, action)| Task::of_action(access, action, Runs::App(index)))
+                    .chain(tools(APP_TOOLS))
+                    .collect()
+            }
+            (Spot::Page(page), Some(object)) => {
+                access.app().pages[*page].actions.iter().map(|action| Task::of_page(access, object, action)).collect()
+            }
+            (Spot::Record(..), Some(object)) => {
+                operations(object).skip(1).map(|runs| Task::of_object(access, object, runs)).collect()
+            }
+            (_, Some(object)) => operations(object)
+                .map(|runs| Task::of_object(access, object, runs).naming_record(object, "id"))
+                .collect(),
+            (_, None) => Vec::new(),
+        }
+    }
+
+    /// One of the screen's actions. A page also takes its object's, and any screen takes any tool's name.
+    pub fn task(&self, name: &str, notes: &mut Notes) -> Result<Task> {
+        let own = self.tasks();
+        let inherited = match (self, self.object()) {
+            (Place::In(access, Spot::Page(_)), Some(object)) => {
+                Place::In(access.clone(), Spot::List(object.id)).tasks()
+            }
+            _ => Vec::new(),
+        };
+        let found = names::find(name, own.iter())?
+            .map_or_else(|| names::find(name, inherited.iter()), |task| Ok(Some(task)))?;
+        let is_action = |tool: &&Tool| !tool.name.contains("screen") && tool.name != "commit_change";
+        let task = match found {
+            Some(task) => task.clone(),
+            None => match names::find(name, Tool::all().filter(is_action))? {
+                Some(tool) => self.tool_task(tool),
+                None => {
+                    let permitted =
+                        own.iter().chain(inherited.iter().filter(|_| own.is_empty())).filter(|task| task.is_permitted);
+                    return Err(names::unknown(&format!("action of {}", self.path()), name, permitted));
+                }
+            },
+        };
+        notes.read_as(name, &task.name);
+        Ok(task)
+    }
+
+    /// The arguments that a tool gets from where it is run.
+    fn implied(&self, tool: &Tool) -> JsonMap {
+        let id = if let Place::In(_, Spot::Record(_, id)) = self { Some(id) } else { None };
+        let known = [
+            ("app", self.access().map(|access| &access.app().name)),
+            ("object", self.object().map(|object| &object.name)),
+            ("id", id),
+        ];
+        let is_taken = |name: &str| tool.parameters.iter().any(|parameter| parameter.name == name);
+        known
+            .into_iter()
+            .filter(|(name, _)| is_taken(name))
+            .filter_map(|(name, value)| Some((name.to_owned(), value?.as_str().into())))
+            .collect()
+    }
+
+    fn tool_task(&self, tool: &'static Tool) -> Task {
+        let implied = self.implied(tool);
+        let open = tool
+            .parameters
+            .iter()
+            .filter(|parameter| !implied.contains_key(parameter.name) && parameter.name != "dryRun");
+        let is_permitted = tool.read_only || self.access().is_none_or(|access| access.rights.can_write());
+        Task {
+            inputs: open.map(Input::from).collect(),
+            ..Task::new(tool.name, tool.title, tool.description, Runs::Tool(tool), is_permitted)
+        }
+    }
+}
+
+fn operations(object: &Object) -> impl Iterator<Item = Operation> {
+    WRITES.into_iter().map(|(event, _)| Operation::Write(event)).chain((0..object.actions.len()).map(Operation::Action))
+}
+
+/// What a create or update takes: the writable fields, then the lines.
+fn inputs(app: &App, object: &Object, event: Event, link: Option<FieldId>) -> Vec<Input> {
+    let is_open = |&field: &FieldId| object.is_writable(field) && link != Some(field);
+    let input = |field: FieldId| {
+        let input = Input::of(app, &object.fields[field]);
+        Input { required: input.required && event == Event::Create, ..input }
+    };
+    let lines = object.lines().filter(|lines| !app.objects[lines.object].read_only).map(|lines| {
+        let mut fields = inputs(app, &app.objects[lines.object], event, Some(lines.link));
+        if event == Event::Update {
+            let optional = |name: &str, kind: &str, description: &str| Input {
+                name: name.into(),
+                kind: kind.into(),
+                description: description.into(),
+                ..Input::default()
+            };
+            fields.insert(0, optional("id", "text", "the line to change; without it a line is added"));
+            fields.push(optional("_delete", "boolean", "true removes the line"));
+        }
+        Input {
+            name: lines.name.clone(),
+            kind: app.objects[lines.object].name.clone(),
+            list: true,
+            fields,
+            ..Input::default()
+        }
+    });
+    (0..object.fields.len()).filter(is_open).map(input).chain(lines).collect()
+}
+
+impl Task {
+    fn new(name: &str, label: &str, description: &str, runs: Runs, is_permitted: bool) -> Self {
+        let (name, label, description) = (name.to_owned(), label.to_owned(), description.to_owned());
+        Self {
+            name,
+            label,
+            description,
+            aliases: Vec::new(),
+            inputs: Vec::new(),
+            runs,
+            id_input: None,
+            fields: Vec::new(),
+            is_permitted,
+        }
+    }
+
+    fn of_action(access: &Access, action: &Action, runs: Runs) -> Self {
+        Self {
+            aliases: action.aliases().map(str::to_owned).collect(),
+            inputs: action.parameters.iter().map(|parameter| Input::of(access.app(), parameter)).collect(),
+            ..Self::new(
+                &action.name,
+                &action.title,
+                &action.description,
+                runs,
+                access.rights.permit_action(action).is_ok(),
+            )
+        }
+    }
+
+    fn of_object(access: &Access, object: &Object, operation: Operation) -> Self {
+        let event = match operation {
+            Operation::Action(index) => {
+                return Self::of_action(access, &object.actions[index], Runs::Object(operation));
+            }
+            Operation::Write(event) => event,
+        };
+        let (verb, inputs) = match event {
+            Event::Create => ("New", inputs(access.app(), object, event, None)),
+            Event::Update => ("Edit", inputs(access.app(), object, event, None)),
+            Event::Delete => ("Delete", Vec::new()),
+        };
+        let aliases = WRITES
+            .iter()
+            .filter(|(of, _)| *of == event)
+            .flat_map(|(_, aliases)| aliases.iter().map(|&alias| alias.to_owned()));
+        let (label, is_permitted) = (format!("{verb} {}", object.noun()), access.rights.permit(event, object).is_ok());
+        Self {
+            aliases: aliases.collect(),
+            inputs,
+            ..Self::new(event.name(), &label, "", Runs::Object(operation), is_permitted)
+        }
+    }
+
+    fn of_page(access: &Access, object: &Object, action: &PageAction) -> Self {
+        let mut task = Self::of_object(access, object, action.runs);
+        if !action.fields.is_empty() {
+            let is_alone = action.fields.len() == 1;
+            let input = |&field: &FieldId| {
+                let input = Input::of(access.app(), &object.fields[field]);
+                Input {
+                    required: is_alone || input.required && action.runs == Operation::Write(Event::Create),
+                    ..input
+                }
+            };
+            task.inputs = action.fields.iter().map(input).collect();
+        }
+        (task.name, task.label, task.fields) = (action.name.clone(), action.title.clone(), action.fields.clone());
+        task.naming_record(object, &action.id)
+    }
+
+    fn naming_record(mut self, object: &Object, name: &str) -> Self {
+        if !matches!(self.runs, Runs::Object(Operation::Write(Event::Create))) {
+            let aliases = ["id".to_owned(), object.name.clone(), format!("{}_id", object.name)].into();
+            self.inputs.insert(
+                0,
+                Input { name: name.into(), kind: object.name.clone(), required: true, aliases, ..Input::default() },
+            );
+            self.id_input = Some(name.to_owned());
+        }
+        self
+    }
+
+    pub fn action<'a>(&self, place: &'a Place) -> Option<&'a Action> {
+        match self.runs {
+            Runs::Object(Operation::Action(index)) => place.object()?.actions.get(index),
+            Runs::App(index) => place.access()?.app().actions.get(index),
+            _ => None,
+        }
+    }
+
+    pub fn works_on_record(&self) -> bool {
+        matches!(self.runs, Runs::Object(operation) if operation != Operation::Write(Event::Create))
+    }
+
+    /// Why it cannot be done to this record now.
+    pub fn obstacles(&self, desk: &Desk, place: &Place, row: Option<&Row>) -> Result<Vec<String>> {
+        let record = place.object().zip(row);
+        match (self.action(place), self.runs, record) {
+            (Some(action), ..) => desk.subject(record).obstacles(action),
+            (_, Runs::Object(Operation::Write(Event::Delete)), Some((object, row))) => {
+                let lock = desk
+                    .lock_on(object, row, None)?
+                    .map_or_else(|| desk.lock_above(object, row), |lock| Ok(Some(lock)))?;
+                Ok(lock.map_or_else(|| desk.referrers(object, row), |lock| Ok(Some(lock)))?.into_iter().collect())
+            }
+            (_, Runs::Object(Operation::Write(Event::Update)), Some((object, row))) => {
+                let locks = self
+                    .values()
+                    .map(|input| desk.lock_on(object, row, Some(&input.name)))
+                    .collect::<Result<Vec<_>>>()?;
+                let all_locked = locks.iter().all(Option::is_some).then(|| locks.into_iter().flatten().next());
+                let lock = all_locked.map(|lock| lock.unwrap_or_else(|| "It has no field to edit.".to_owned()));
+                Ok(desk.lock_above(object, row)?.or(lock).into_iter().collect())
+            }
+            _ => Ok(Vec::new()),
+        }
+    }
+
+    /// Leaves out the fields that are locked on this record, and gives the reasons.
+    pub fn narrow(&mut self, desk: &Desk, object: &Object, row: &Row) -> Result<Vec<String>> {
+        let mut reasons = Vec::new();
+        if matches!(self.runs, Runs::Object(Operation::Write(Event::Update))) {
+            for input in std::mem::take(&mut self.inputs) {
+                match desk
+                    .lock_on(object, row, Some(&input.name))?
+                    .filter(|_| self.id_input.as_ref() != Some(&input.name))
+                {
+                    Some(reason) if reasons.contains(&reason) => {}
+                    Some(reason) => reasons.push(reason),
+                    None => self.inputs.push(input),
+                }
+            }
+        }
+        Ok(reasons)
+    }
+
+    /// The inputs other than the one that names the record.
+    pub fn values(&self) -> impl Iterator<Item = &Input> {
+        self.inputs.iter().skip(usize::from(self.id_input.is_some()))
+    }
+
+    /// The action with a call that works as printed: it previews where every value is known, or else opens the form.
+    pub fn offer(&self, place: &Place, row: Option<&Row>) -> Offer {
+        let mut known = JsonMap::new();
+        known.extend(self.id_input.clone().zip(row.map(|row| row[ID].to_json())));
+        let is_complete = match (self.runs, place.object().zip(row)) {
+            (Runs::Object(Operation::Write(Event::Update)), Some((object, row))) => {
+                let current =
+                    self.fields.iter().map(|&field| (object.fields[field].name.clone(), row[field].to_json()));
+                let current: JsonMap =
+                    current.filter(|(_, value)| !value.is_null() && value.to_string().len() < 80).collect();
+                let is_complete = !current.is_empty() && current.len() == self.fields.len();
+                known.extend(current.into_iter().filter(|_| is_complete));
+                is_complete
+            }
+            (Runs::Object(Operation::Write(Event::Create)), _) => false,
+            (Runs::Object(_), None) => false,
+            _ => {
+                !self.values().any(|input| input.required) && !self.action(place).is_some_and(Action::guards_parameters)
+            }
+        };
+        let parameters = Some(known).filter(|known| !known.is_empty());
+        let arguments = match is_complete {
+            true => json!({"path": place.path(), "action": self.name, "parameters": parameters}),
+            false => json!({"path": links::form(&place.path(), &self.name), "parameters": parameters}),
+        };
+        Offer {
+            name: self.name.clone(),
+            label: self.label.clone(),
+            parameters: self.inputs.clone(),
+            call: Call::new("render_screen", arguments),
+        }
+    }
+
+    /// Takes the parameter that names the record out of `parameters`.
+    pub fn take_id(&self, parameters: &mut JsonMap, notes: &mut Notes) -> Option<Json> {
+        let name = self.id_input.as_ref()?;
+        let is_id = |key: &&String| {
+            names::find(key, self.inputs.iter()).is_ok_and(|input| input.is_some_and(|input| input.name == *name))
+        };
+        let key = parameters.keys().find(is_id)?.clone();
+        notes.read_as(&key, name);
+        parameters.shift_remove(&key).filter(|id| !id.is_null())
+    }
+
+    /// The tool and arguments that this action stands for.
+    pub fn call(
+        &self,
+        place: &Place,
+        mut parameters: JsonMap,
+        notes: &mut Notes,
+        problems: &mut Problems,
+    ) -> Result<(&'static Tool, JsonMap)> {
+        let (tool, key) = match self.runs {
+            Runs::Tool(tool) => return Ok((tool, place.implied(tool).into_iter().chain(parameters).collect())),
+            Runs::Object(Operation::Write(Event::Create)) => ("create_record", "data"),
+            Runs::Object(Operation::Write(Event::Update)) => ("update_record", "data"),
+            Runs::Object(Operation::Write(Event::Delete)) => ("delete_record", ""),
+            Runs::Object(Operation::Action(_)) | Runs::App(_) => ("run_action", "parameters"),
+        };
+        let tool = Tool::named(tool).ok_or_else(|| Error::internal("a screen names no tool"))?;
+        let mut arguments = place.implied(tool);
+        arguments.extend(self.action(place).map(|action| ("action".to_owned(), action.name.as_str().into())));
+        arguments.extend(self.take_id(&mut parameters, notes).map(|id| ("id".to_owned(), id)));
+
+        // The tool checks whatever it is given. The screen checks only what it has narrowed, or what the tool cannot get to.
+        let lacks_id = self.works_on_record() && !arguments.contains_key("id");
+        if lacks_id || key.is_empty() || !self.fields.is_empty() {
+            let what = format!("parameter of {}", self.name);
+            let mut given = Vec::new();
+            parameters.retain(|name, _| {
+                let input = problems.keep(name, names::pick(&what, name, self.inputs.iter(), &mut Notes::default()));
+                given.extend(input.map(|input| &input.name));
+                input.is_some()
+            });
+            let is_checked_later = matches!(self.runs, Runs::Object(Operation::Write(Event::Create)));
+            let missing = self.inputs.iter().take(usize::from(lacks_id)).chain(self.values());
+            for input in missing.filter(|input| input.required && !given.contains(&&input.name) && !is_checked_later) {
+                problems.push(input.missing());
+            }
+        }
+        if lacks_id {
+            problems.check()?;
+        }
+        arguments.extend((!key.is_empty()).then(|| (key.to_owned(), Json::Object(parameters))));
+        Ok((tool, arguments))
+    }
+}

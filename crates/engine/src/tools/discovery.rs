@@ -1,0 +1,185 @@
+//! The manual, and what each app holds.
+
+use std::fmt::Write;
+
+use docent_model::app::Action;
+use docent_model::definition::Event;
+use docent_model::names::{self, Named};
+use docent_model::text::{list, list_up_to};
+use docent_model::{Call, Error, Json, Object, Result};
+use serde_json::json;
+
+use super::{APP, OBJECT, records};
+use crate::Topic;
+use crate::access::Access;
+use crate::answer::{Answer, Input};
+use crate::catalog::{Api, Arguments, Kind, Parameter, Step, Tool};
+use crate::context::Context;
+use crate::screens::links;
+
+/// An app with more objects than this is described by their names alone.
+const MOST_DESCRIBED: usize = 12;
+const MOST_NAMED: usize = 200;
+
+pub const TOOLS: &[Tool] = &[
+    Tool {
+        name: "read_docs",
+        title: "Read the manual",
+        description: "Read the manual, or one topic of it.",
+        read_only: true,
+        destructive: false,
+        api: Api::new("GET", "/api/v1/docs"),
+        parameters: &[Parameter::optional("topic", Kind::Text)],
+        example: r#"{"topic": "queries"}"#,
+        handler: read_docs,
+    },
+    Tool {
+        name: "list_apps",
+        title: "List apps",
+        description: "The apps that you can use, with your role in each.",
+        read_only: true,
+        destructive: false,
+        api: Api::new("GET", "/api/app"),
+        parameters: &[],
+        example: "{}",
+        handler: list_apps,
+    },
+    Tool {
+        name: "describe_app",
+        title: "Describe an app",
+        description: "An app's objects, fields and actions, or one object in full.",
+        read_only: true,
+        destructive: false,
+        api: Api::new("GET", "/api/v1/schema/{app}"),
+        parameters: &[APP, OBJECT],
+        example: r#"{"app": "shop", "object": "order"}"#,
+        handler: describe_app,
+    },
+];
+
+impl Named for Topic {
+    fn name(&self) -> &str {
+        self.name
+    }
+}
+
+fn read_docs(context: &mut Context, arguments: Arguments) -> Result<Step> {
+    let topics = context.engine.topics();
+    let topic = match arguments.text("topic") {
+        Some(name) => names::pick("topic", name, topics.iter(), &mut context.notes)
+            .map_err(|error| error.or_not_found().at("topic").then(Call::new("read_docs", json!({}))))?,
+        None => topics.first().ok_or_else(|| Error::internal("there is no manual"))?,
+    };
+    let index: Vec<Json> = topics.iter().map(|topic| json!({"name": topic.name, "summary": topic.summary})).collect();
+    let text = format!("{}\nTopics: {}.", topic.text, list(topics.iter().map(Topic::name)));
+    let following = topics.iter().skip_while(|other| other.name != topic.name).nth(1);
+    let call =
+        following.map_or(links::open("/".to_owned()), |next| Call::new("read_docs", json!({"topic": next.name})));
+    Ok(Step::Answer(Answer::document(json!({"topic": topic.name, "text": topic.text, "topics": index}), text, call)))
+}
+
+fn list_apps(context: &mut Context, _: Arguments) -> Result<Step> {
+    let (mut apps, mut lines) = (Vec::new(), Vec::new());
+    for access in context.caller.apps() {
+        let (app, role) = (access.app(), access.rights.role.name());
+        let kind = access.installed.source.capabilities().kind;
+        lines.push(
+            format!("{} ({}; your role is {role}). {}", app.name, app.title, app.description).trim_end().to_owned(),
+        );
+        apps.push(json!({
+            "name": app.name, "title": app.title, "description": app.description, "kind": kind, "role": role,
+            "writable": access.rights.can_write(), "path": links::app(app),
+        }));
+    }
+    let text = if lines.is_empty() { "No app is open to you.".to_owned() } else { lines.join("\n") };
+    let first = context.caller.apps().next().map_or("/".to_owned(), |access| links::app(access.app()));
+    Ok(Step::Answer(Answer::document(json!({"apps": apps}), text, links::open(first))))
+}
+
+fn describe_app(context: &mut Context, arguments: Arguments) -> Result<Step> {
+    let access = context.access(&arguments)?;
+    let app = access.app();
+    if arguments.has("object") {
+        let object = records::object(context, &access, &arguments)?;
+        let (json, mut text) = describe_object(&access, object, Input::in_full);
+        for rule in &object.validations {
+            _ = write!(text, "\nRule: {}", rule.reason);
+        }
+        let json = json!({"app": app.name, "object": json});
+        return Ok(Step::Answer(Answer::document(json, text, links::open(links::list(app, object)))));
+    }
+    let (objects, texts): (Vec<Json>, Vec<String>) =
+        app.objects.iter().map(|o| describe_object(&access, o, Input::brief)).unzip();
+    let mut text = format!("{} ({}). {}", app.name, app.title, app.description).trim_end().to_owned();
+    if app.objects.len() <= MOST_DESCRIBED {
+        texts.iter().for_each(|object| _ = write!(text, "\n{object}"));
+    } else {
+        let names = list_up_to(app.objects.iter().map(Object::name), MOST_NAMED);
+        _ = write!(text, "\nObjects: {names}. Name one to see its fields, or search with a query.");
+    }
+    let (actions, signatures) = describe_actions(&access, &app.actions);
+    if !actions.is_empty() {
+        _ = write!(text, "\nApp actions: {}", list(signatures));
+    }
+    let modules: Vec<&str> = app.modules.iter().map(Named::name).collect();
+    let pages: Vec<Json> =
+        app.pages.iter().map(|page| json!({"title": page.title, "path": links::page(app, page)})).collect();
+    let json = json!({
+        "app": app.name, "title": app.title, "description": app.description, "timeZone": app.zone.iana_name(),
+        "role": access.rights.role.name(), "modules": modules, "objects": objects, "actions": actions, "pages": pages,
+    });
+    Ok(Step::Answer(Answer::document(json, text, links::open(links::app(app)))))
+}
+
+fn describe_object(access: &Access, object: &Object, show: fn(&Input) -> String) -> (Json, String) {
+    let app = access.app();
+    let field = |(id, field)| Input { read_only: id != 0 && !object.is_writable(id), ..Input::of(app, field) };
+    let fields: Vec<Input> = object.fields.iter().enumerate().skip(1).map(field).collect();
+    let lists: Vec<Json> = (object.children.iter())
+        .map(|list| json!({"name": list.name, "object": app.objects[list.object].name, "owned": list.owned}))
+        .collect();
+    let writes = [Event::Create, Event::Update, Event::Delete].into_iter();
+    let writes = writes.filter(|event| access.rights.permit(*event, object).is_ok()).map(Event::name);
+    let operations: Vec<&str> = ["read"].into_iter().chain(writes).collect();
+    let (actions, signatures) = describe_actions(access, &object.actions);
+
+    let lines = object.children.iter().map(|list| {
+        format!(
+            "{}: {} {}",
+            list.name,
+            if list.owned { "owned" } else { "related" },
+            app.objects[list.object].plural.to_lowercase()
+        )
+    });
+    let members: Vec<String> = fields.iter().map(show).chain(lines).collect();
+    let mut text = format!("{}(id, {})", object.name, members.join(", "));
+    if operations.len() == 1 {
+        text.push_str(" read-only");
+    }
+    if !signatures.is_empty() {
+        _ = write!(text, "; actions: {}", list(signatures));
+    }
+    let json = json!({
+        "name": object.name, "title": object.title, "description": object.description, "path": links::list(app, object),
+        "module": object.module.map(|module| &app.modules[module].name), "label": object.fields[object.label].name,
+        "fields": fields, "lists": lists, "operations": operations, "actions": actions,
+    });
+    (json, text)
+}
+
+fn describe_actions(access: &Access, actions: &[Action]) -> (Vec<Json>, Vec<String>) {
+    let describe = |action: &Action| {
+        let parameters: Vec<Input> = action.parameters.iter().map(|field| Input::of(access.app(), field)).collect();
+        let mut text =
+            format!("{}({})", action.name, parameters.iter().map(Input::brief).collect::<Vec<_>>().join(", "));
+        if let Some(to) = &action.to {
+            _ = write!(text, " {}→{to}", action.from.join("|"));
+        }
+        let json = json!({
+            "name": action.name, "label": action.title, "description": action.description, "readOnly": action.read_only,
+            "parameters": parameters, "from": action.from, "to": action.to,
+        });
+        (json, text)
+    };
+    actions.iter().filter(|action| access.rights.permit_action(action).is_ok()).map(describe).unzip()
+}

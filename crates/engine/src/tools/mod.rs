@@ -1,0 +1,21 @@
+//! The tools, one file for each family.
+
+mod changes;
+mod discovery;
+pub mod records;
+mod screens;
+pub mod writes;
+
+use crate::catalog::{Kind, Parameter, Tool};
+
+pub const FAMILIES: &[(&str, &[Tool])] = &[
+    ("Screens", screens::TOOLS),
+    ("Discovery", discovery::TOOLS),
+    ("Reading records", records::TOOLS),
+    ("Writing records", writes::TOOLS),
+    ("Changes", changes::TOOLS),
+];
+
+const APP: Parameter = Parameter::optional("app", Kind::Text).or(&["appId", "appName"]).needed();
+const OBJECT: Parameter = Parameter::optional("object", Kind::Text).or(&["objectName", "entity", "table", "model"]);
+const ID: Parameter = Parameter::optional("id", Kind::Text).or(&["recordId"]);

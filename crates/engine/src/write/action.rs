@@ -1,0 +1,124 @@
+//! Running an action: its parameters, its guards, then its transition and its script.
+
+use std::sync::Arc;
+
+use docent_model::app::{Action, ID};
+use docent_model::names::{self, Notes};
+use docent_model::{Code, Error, Field, Json, JsonMap, Object, Problems, Result, Row, Value, unstring};
+
+use super::{Hand, Session};
+use crate::answer::Input;
+use crate::screens::links;
+use crate::script;
+
+type Record<'a> = Option<(&'a Object, &'a Row)>;
+
+impl Session {
+    /// Gives the script's output. It only checks the parameters where `problems` has any.
+    pub fn act(
+        self: &Arc<Self>,
+        action: &Action,
+        record: Record,
+        data: &JsonMap,
+        hand: Hand,
+        mut problems: Problems,
+    ) -> Result<Json> {
+        let arguments = self.arguments(action, record, data, hand, &mut problems);
+        problems.check()?;
+        let single = |(parameter, values): &(&Field, Vec<Value>)| {
+            (parameter.name.clone(), values.first().cloned().unwrap_or(Value::Null))
+        };
+        let variables: Vec<(String, Value)> =
+            arguments.iter().filter(|(parameter, _)| !parameter.list).map(single).collect();
+        let subject = self.desk.subject(record).with(&variables);
+        for obstacle in subject.obstacles(action)? {
+            let error = Error::new(Code::Refused, format!("Cannot {}: {obstacle}", action.name));
+            let place = record.map(|(object, row)| links::record(self.app(), object, row[ID].text()));
+            problems.push(place.into_iter().map(links::open).fold(error, Error::then));
+        }
+        problems.check()?;
+
+        self.nested(|| {
+            let moved = record.map(|(object, row)| {
+                let set = action
+                    .set
+                    .iter()
+                    .map(|(field, expr)| Ok((*field, self.computed(&object.fields[*field], expr.eval(&subject)?)?)));
+                let transition = object.state.zip(action.to.as_deref()).map(|(state, to)| Ok((state, to.into())));
+                self.assign(object, row[ID].text(), set.chain(transition).collect::<Result<_>>()?)?;
+                self.current(object, row[ID].text()).map(|moved| (object, moved))
+            });
+            let (moved, Some(source)) = (moved.transpose()?, &action.script) else { return Ok(Json::Null) };
+            let run = script::Run {
+                record: moved.as_ref().map(|(object, row)| (*object, row)),
+                old: record.map(|(_, row)| row),
+                can_edit: !action.read_only,
+                arguments: Some(&arguments),
+            };
+            let (output, edits) = script::run(self, source, &run)?;
+            if let Some((object, row)) = moved.filter(|_| !edits.is_empty()) {
+                self.update(object, &self.current(object, row[ID].text())?, &edits, Hand::Script)?;
+            }
+            Ok(output)
+        })
+    }
+
+    /// Each parameter with its values: at most one, unless it is a list.
+    fn arguments<'a>(
+        &self,
+        action: &'a Action,
+        record: Record,
+        data: &JsonMap,
+        hand: Hand,
+        problems: &mut Problems,
+    ) -> Vec<(&'a Field, Vec<Value>)> {
+        let mut given: Vec<(&Field, &Json)> = Vec::new();
+        for (name, json) in data.iter().take(1000) {
+            let pick = |notes: &mut Notes| {
+                names::pick(&format!("parameter of {}", action.name), name, action.parameters.iter(), notes)
+            };
+            match problems.keep(name, self.noting(hand, pick)) {
+                Some(parameter) if given.iter().any(|(known, _)| known.name == parameter.name) => {
+                    problems.add(name, "This is given twice, under different spellings.");
+                }
+                Some(parameter) if !json.is_null() => given.push((parameter, json)),
+                _ => {}
+            }
+        }
+        let read = |parameter: &'a Field| {
+            let json = given.iter().find(|(known, _)| known.name == parameter.name).map(|(_, json)| *json);
+            let values = match (json, &parameter.default) {
+                (Some(json), _) => self.argument(parameter, json, hand),
+                // The record that a default may read was not found, and that is reported.
+                (None, Some(default)) if record.is_none() && !default.paths().is_empty() => Ok(Vec::new()),
+                (None, Some(default)) => {
+                    default.eval(&self.desk.subject(record)).and_then(|v| self.computed(parameter, v)).map(|v| vec![v])
+                }
+                (None, None) if parameter.required => {
+                    problems.push(Input::of(self.app(), parameter).missing());
+                    Ok(Vec::new())
+                }
+                (None, None) => Ok(Vec::new()),
+            };
+            (parameter, problems.keep(&parameter.name, values).unwrap_or_default())
+        };
+        action.parameters.iter().map(read).collect()
+    }
+
+    fn argument(&self, parameter: &Field, json: &Json, hand: Hand) -> Result<Vec<Value>> {
+        let one =
+            |json: &Json| self.value(parameter, json, hand).and_then(|value| parameter.check(&value).map(|()| value));
+        if !parameter.list {
+            return one(json).map(|value| vec![value]);
+        }
+        let json = unstring(json)?;
+        let mut problems = Problems::default();
+        let mut values = Vec::new();
+        for (index, item) in json.as_array().map_or(std::slice::from_ref(&*json), Vec::as_slice).iter().enumerate() {
+            if !problems.is_enough() {
+                values.extend(problems.keep(&format!("[{index}]"), one(item)));
+            }
+        }
+        problems.finish(Ok(values))
+    }
+}

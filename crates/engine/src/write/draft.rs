@@ -1,0 +1,295 @@
+//! Reading a write's data: every name, value and line is checked before anything is stored.
+
+use docent_model::app::{Children, Derived, ID, Member};
+use docent_model::definition::Event;
+use docent_model::expr::Expr;
+use docent_model::names;
+use docent_model::query::Selection;
+use docent_model::text::{list, list_up_to, quote, token};
+use docent_model::{
+    Call, Code, Error, Field, FieldId, Json, JsonMap, Object, Problems, Result, Row, Type, Value, expected,
+    read_boolean, read_text, unstring,
+};
+use serde_json::json;
+
+use super::{Hand, Session};
+use crate::answer::Input;
+use crate::screens::links;
+
+/// How a line in an update asks to be removed. All but the first give way to a field of that name.
+const REMOVE_KEYS: [&str; 5] = ["_delete", "_remove", "_destroy", "delete", "remove"];
+
+#[derive(Default)]
+pub struct Draft<'a> {
+    /// The id of the record to update.
+    pub existing: Option<String>,
+    pub values: Vec<(FieldId, Value)>,
+    pub lines: Vec<Line<'a>>,
+}
+
+pub struct Line<'a> {
+    /// Where it stands in the call, such as `lines[2]`.
+    pub place: String,
+    pub of: &'a Children,
+    pub draft: Draft<'a>,
+    pub is_removed: bool,
+}
+
+/// The record that data is meant for.
+#[derive(Clone, Copy)]
+pub enum Target<'r> {
+    New,
+    Existing(&'r Row),
+    /// It was not found, but its data is still checked.
+    Unknown,
+}
+
+struct Reading<'a, 'r> {
+    session: &'a Session,
+    object: &'a Object,
+    target: Target<'r>,
+    hand: Hand,
+    /// For a line, its link to the owner that it is written with.
+    link: Option<FieldId>,
+    draft: Draft<'a>,
+    /// The fields that were given, readable or not.
+    given: Vec<FieldId>,
+    problems: Problems,
+}
+
+impl Session {
+    pub(super) fn draft<'a>(
+        &'a self,
+        object: &'a Object,
+        target: Target,
+        data: &JsonMap,
+        hand: Hand,
+        link: Option<FieldId>,
+    ) -> Result<Draft<'a>> {
+        let existing = if let Target::Existing(row) = target { Some(row[ID].text().to_owned()) } else { None };
+        let draft = Draft { existing, ..Draft::default() };
+        let mut reading = Reading {
+            session: self,
+            object,
+            target,
+            hand,
+            link,
+            draft,
+            given: Vec::new(),
+            problems: Problems::default(),
+        };
+        for (name, json) in data {
+            if reading.problems.is_enough() {
+                break;
+            }
+            match self.noting(hand, |notes| object.member(name, notes)) {
+                Ok(Member::Field(field, _)) => reading.field(field, json),
+                Ok(Member::Children(children)) => reading.lines(children, json),
+                Err(error) => reading.problems.push(error.at(name)),
+            }
+        }
+        reading.finish()
+    }
+
+    /// One value for a field or parameter. A relation's record must exist.
+    pub(super) fn value(&self, field: &Field, json: &Json, hand: Hand) -> Result<Value> {
+        let Type::Relation(target) = field.kind else {
+            return self.noting(hand, |notes| field.kind.read(json, &self.app().zone, notes));
+        };
+        let target = &self.app().objects[target];
+        let reference =
+            json.as_object().filter(|record| record.len() == 1).and_then(|record| record.get("id")).unwrap_or(json);
+        if reference.is_null() || reference.as_str().is_some_and(|text| text.trim().is_empty()) {
+            return Ok(Value::Null);
+        }
+        let given = read_text(reference).map_err(|_| expected(&format!("the id of one {}", target.noun()), json))?;
+        // The record that the call is about was found; it is this value that is wrong.
+        let as_bad_value =
+            |error: Error| if error.code == Code::NotFound { error.with_code(Code::Invalid) } else { error };
+        Ok(self.find(target, &given, hand).map_err(as_bad_value)?.swap_remove(ID))
+    }
+}
+
+impl<'a> Reading<'a, '_> {
+    fn field(&mut self, id: FieldId, json: &Json) {
+        let field = &self.object.fields[id];
+        if self.given.contains(&id) {
+            return self.problems.add(&field.name, "This is given twice, under different spellings.");
+        }
+        let value = match self.session.value(field, json, self.hand) {
+            // On a new record, null for what must have a value means "not given".
+            Ok(Value::Null)
+                if matches!(self.target, Target::New) && (field.required || !self.object.is_writable(id)) =>
+            {
+                return;
+            }
+            value => value,
+        };
+        self.given.push(id);
+        let Some(value) = self.problems.keep(&field.name, value) else { return };
+        let is_unchanged = match self.target {
+            Target::Existing(row) => row[id] == value,
+            Target::New => matches!(&field.default, Some(Expr::Literal(default)) if *default == value),
+            Target::Unknown => id == ID,
+        };
+        if !is_unchanged
+            && self.problems.keep(&field.name, self.permit(id, &value).and_then(|()| field.check(&value))).is_some()
+        {
+            self.draft.values.push((id, value));
+        }
+    }
+
+    fn permit(&self, id: FieldId, value: &Value) -> Result<()> {
+        let (object, field) = (self.object, &self.object.fields[id]);
+        let refuse = |why: &str| Err(Error::new(Code::Refused, why));
+        match &field.derived {
+            Some(Derived::Formula { .. }) => refuse("This is computed from other fields. Set those instead."),
+            Some(Derived::Rollup { children, .. }) => {
+                refuse(&format!("This is computed from {}. Change those instead.", object.children[*children].name))
+            }
+            None if id == ID && !matches!(self.target, Target::New) => refuse("An id cannot be changed."),
+            None if self.link == Some(id) => {
+                refuse("A line belongs to the record that it is written with. Leave this out.")
+            }
+            None if object.state == Some(id) && self.hand != Hand::Seed => Err(self.point_to_transition(value)),
+            None if field.read_only && self.hand == Hand::Caller => {
+                refuse("This is read-only: the app's own actions set it.")
+            }
+            None => self.check_lock(&field.name),
+        }
+    }
+
+    fn check_lock(&self, member: &str) -> Result<()> {
+        let Target::Existing(row) = self.target else { return Ok(()) };
+        let lock =
+            if self.hand == Hand::Caller { self.session.desk.lock_on(self.object, row, Some(member))? } else { None };
+        lock.map_or(Ok(()), |reason| Err(Error::new(Code::Refused, reason).then(self.open(row))))
+    }
+
+    fn open(&self, row: &Row) -> Call {
+        links::open(links::record(self.session.app(), self.object, row[ID].text()))
+    }
+
+    fn point_to_transition(&self, wanted: &Value) -> Error {
+        let leading = || self.object.actions.iter().filter(|action| action.to.as_deref() == Some(wanted.text()));
+        let how = match list(leading().map(|action| &action.name)) {
+            _ if leading().next().is_none() => format!("No action leads to {}", token(wanted.text())),
+            names => format!("Run {names} to reach {wanted}"),
+        };
+        let error =
+            Error::new(Code::Refused, format!("Only actions move this, so that their effects happen too. {how}."));
+        let Target::Existing(row) = self.target else { return error };
+        let subject = self.session.desk.on(self.object, row);
+        match leading()
+            .find(|action| action.parameters.is_empty() && subject.obstacles(action).is_ok_and(|o| o.is_empty()))
+        {
+            Some(action) => {
+                let (app, id) = (&self.session.app().name, row[ID].text());
+                error.then(Call::new(
+                    "run_action",
+                    json!({"app": app, "action": action.name, "object": self.object.name, "id": id}),
+                ))
+            }
+            None => error.then(self.open(row)),
+        }
+    }
+
+    fn lines(&mut self, of: &'a Children, json: &Json) {
+        let child = &self.session.app().objects[of.object];
+        let items = unstring(json).and_then(|items| match &*items {
+            _ if !of.owned => Err(Error::invalid(format!(
+                "These are separate records. Write each {} with its {} set; a batch can do it all at once.",
+                child.name, child.fields[of.link].name
+            ))),
+            Json::Array(items) => Ok(items.clone()),
+            Json::Null => Ok(Vec::new()),
+            other => Err(expected("a list of lines, like [{…}, {…}]", other)),
+        });
+        let items = self.problems.keep(&of.name, items).unwrap_or_default();
+        if items.is_empty() && self.draft.existing.is_some() {
+            let note =
+                format!("An empty {} changes nothing. Remove a line with {{\"id\":…,\"_delete\":true}}.", of.name);
+            self.session.noting(self.hand, |notes| notes.add(note));
+        }
+        let before = self.draft.lines.len();
+        let mut named = std::collections::HashSet::new();
+        for (index, item) in items.iter().enumerate() {
+            if self.problems.is_enough() {
+                return;
+            }
+            let place = format!("{}[{index}]", of.name);
+            let Some((draft, is_removed)) = self.problems.keep(&place, self.line(of, child, item)) else { continue };
+            if draft.existing.as_ref().is_some_and(|id| !named.insert(id.clone())) {
+                self.problems.add(&place, "This line is named twice.");
+            } else if is_removed || draft.existing.is_none() || !draft.values.is_empty() || !draft.lines.is_empty() {
+                self.draft.lines.push(Line { place, of, draft, is_removed });
+            }
+        }
+        if self.draft.lines.len() > before {
+            let rights = self.session.desk.access.rights;
+            let permitted = if self.hand == Hand::Caller { rights.permit(Event::Update, child) } else { Ok(()) };
+            self.problems.keep(&of.name, permitted.and_then(|()| self.check_lock(&of.name)));
+        }
+    }
+
+    fn line(&self, of: &Children, child: &'a Object, item: &Json) -> Result<(Draft<'a>, bool)> {
+        let mut data =
+            unstring(item)?.as_object().cloned().ok_or_else(|| expected("a line, like {\"field\": …}", item))?;
+        let is_field =
+            |key: &&str| !key.starts_with('_') && child.fields.iter().any(|field| names::key(&field.name) == **key);
+        let mut is_removed = false;
+        for flag in REMOVE_KEYS.into_iter().filter(|key| !is_field(key)).filter_map(|key| data.shift_remove(key)) {
+            is_removed |= !flag.is_null() && read_boolean(&flag).map_err(|error| error.at(REMOVE_KEYS[0]))?;
+        }
+        let id_key =
+            data.keys().find(|key| matches!(child.member(key, &mut Default::default()), Ok(Member::Field(ID, _))));
+        let id = id_key.map(|key| &data[key]).filter(|id| !id.is_null()).map(read_text).transpose()?;
+        let row = match (self.target, &id) {
+            (Target::Existing(owner), Some(id)) => Some(self.own_line(of, child, owner, id)?),
+            (Target::Existing(_) | Target::New, _) if is_removed => {
+                return Err(Error::invalid("Name an existing line to remove by its id."));
+            }
+            _ => None,
+        };
+        let target = match (&row, self.target) {
+            (Some(row), _) => Target::Existing(row),
+            (None, Target::Unknown) if id.is_some() => Target::Unknown,
+            _ => Target::New,
+        };
+        Ok((self.session.draft(child, target, &data, self.hand, Some(of.link))?, is_removed))
+    }
+
+    fn own_line(&self, of: &Children, child: &Object, owner: &Row, id: &str) -> Result<Row> {
+        let desk = &self.session.desk;
+        if let Some(line) = desk.get(child, id)?.filter(|line| line[of.link] == owner[ID]) {
+            return Ok(line);
+        }
+        let lines = desk.rows(Selection::by(child, of.link, owner[ID].text()), 1000)?;
+        let ids = list_up_to(lines.iter().map(|line| token(line[ID].text())), 20);
+        let message = format!("{} is not one of these lines: {ids}. A new line takes no id.", quote(id));
+        Err(Error::invalid(message).at("id").then(self.open(owner)))
+    }
+
+    fn finish(mut self) -> Result<Draft<'a>> {
+        let app = self.session.app();
+        if let Target::New = self.target {
+            let is_missing = |(id, field): &(FieldId, &Field)| {
+                field.is_needed() && self.link != Some(*id) && !self.given.contains(id)
+            };
+            for (_, field) in self.object.fields.iter().enumerate().skip(1).filter(is_missing) {
+                self.problems.push(Input::of(app, field).missing());
+            }
+        }
+        // Where all else is right, the source's own keys find a clash without this extra look.
+        if !self.problems.is_empty() {
+            let mut row = if let Target::Existing(row) = self.target {
+                row.clone()
+            } else {
+                vec![Value::Null; self.object.fields.len()]
+            };
+            self.draft.values.iter().for_each(|(field, value)| row[*field] = value.clone());
+            self.session.find_clashes(self.object, self.draft.existing.as_deref(), &row, &mut self.problems)?;
+        }
+        self.problems.finish(Ok(self.draft))
+    }
+}

@@ -1,0 +1,351 @@
+//! Carrying out writes under an app's rules, inside one transaction.
+//!
+//! A rehearsal and a commit both run this same code; they differ only in whether the transaction is kept.
+
+mod action;
+mod draft;
+mod records;
+mod storing;
+
+use std::sync::Arc;
+use std::time::{Duration, Instant};
+
+use docent_model::app::{Action, ID};
+use docent_model::definition::Event;
+use docent_model::names::Notes;
+use docent_model::text::token;
+use docent_model::{App, Code, Error, FieldId, Json, JsonMap, Object, ObjectId, Problems, Result, Row};
+use docent_source::Transaction;
+use indexmap::IndexMap;
+use parking_lot::Mutex;
+
+use crate::access::Access;
+use crate::change::Effect;
+use crate::read::Desk;
+
+/// Other writes wait while a change runs, so it has a limit.
+const CHANGE_TIME: Duration = Duration::from_secs(10);
+const MOST_RECORDS: usize = 20_000;
+const MOST_DEPTH: usize = 32;
+
+#[derive(Clone)]
+pub struct Operation {
+    pub verb: Verb,
+    pub object: Option<ObjectId>,
+    pub id: Option<String>,
+    /// A record's fields, or an action's parameters.
+    pub data: JsonMap,
+}
+
+#[derive(Clone, Copy)]
+pub enum Verb {
+    Write(Event),
+    /// An index into the object's actions, or the app's.
+    Action(usize),
+    /// An entry of a batch that has been reported already. It keeps the others' numbers right.
+    Unreadable,
+}
+
+impl Operation {
+    pub fn action<'a>(&self, app: &'a App) -> Option<&'a Action> {
+        let Verb::Action(index) = self.verb else { return None };
+        self.object.map_or(&app.actions, |object| &app.objects[object].actions).get(index)
+    }
+}
+
+/// Who is writing. Formulas and roll-ups are closed to all three.
+#[derive(Clone, Copy, PartialEq)]
+pub enum Hand {
+    /// Bound by every rule.
+    Caller,
+    /// The app's own logic: it passes locks and sets read-only fields, but not a state.
+    Script,
+    /// An app's first records: they set states too, and run no hooks.
+    Seed,
+}
+
+#[derive(Default)]
+pub struct Outcome {
+    pub effects: Vec<Effect>,
+    pub output: Json,
+    pub notes: Notes,
+}
+
+pub struct Session {
+    pub desk: Desk,
+    /// A read-only action has none.
+    transaction: Option<Arc<dyn Transaction>>,
+    deadline: Option<Instant>,
+    /// When the outermost running script must have ended.
+    pub script_deadline: Mutex<Option<Instant>>,
+    state: Mutex<State>,
+}
+
+type Key = (ObjectId, String);
+
+#[derive(Default)]
+struct State {
+    touched: IndexMap<Key, Touched>,
+    /// Records whose after hooks are due, each as it was when they last ran.
+    unsettled: IndexMap<Key, Option<Row>>,
+    /// The id of each operation's record so far, for `$1`, `$2`, … in a batch.
+    subjects: Vec<Option<String>>,
+    deleting: Vec<Key>,
+    notes: Notes,
+    depth: usize,
+}
+
+#[derive(Default)]
+struct Touched {
+    before: Option<Row>,
+    after: Option<Row>,
+    /// Whether its validations must run though its own fields may be unchanged.
+    lines_changed: bool,
+    id_was_generated: bool,
+    incremented: Vec<FieldId>,
+    assigned: Vec<FieldId>,
+}
+
+impl Session {
+    pub fn for_writing(access: Access, transaction: Arc<dyn Transaction>) -> Arc<Self> {
+        let desk = Desk::new(access, Arc::clone(&transaction) as _);
+        Self::new(desk, Some(transaction), Some(Instant::now() + CHANGE_TIME))
+    }
+
+    pub fn for_seeding(access: Access, transaction: Arc<dyn Transaction>) -> Arc<Self> {
+        Self::new(Desk::new(access, Arc::clone(&transaction) as _), Some(transaction), None)
+    }
+
+    pub fn for_reading(desk: &Desk) -> Arc<Self> {
+        Self::new(desk.clone(), None, Some(Instant::now() + CHANGE_TIME))
+    }
+
+    fn new(desk: Desk, transaction: Option<Arc<dyn Transaction>>, deadline: Option<Instant>) -> Arc<Self> {
+        Arc::new(Self { desk, transaction, deadline, script_deadline: Mutex::default(), state: Mutex::default() })
+    }
+
+    /// Runs the operations, then judges the state that they leave. It fails if `problems` has any, or gains one.
+    pub fn run(self: &Arc<Self>, operations: &[Operation], is_batch: bool, mut problems: Problems) -> Result<Outcome> {
+        let mut outputs = Vec::new();
+        for (index, operation) in operations.iter().enumerate() {
+            if problems.is_enough() {
+                break;
+            }
+            let (subject, output) =
+                match self.perform(operation, is_batch).and_then(|done| self.settle().map(|()| done)) {
+                    Ok(done) => done,
+                    Err(error) => {
+                        problems.push(if is_batch { error.at(&format!("operations[{index}]")) } else { error });
+                        (None, Json::Null)
+                    }
+                };
+            self.state.lock().subjects.extend(is_batch.then_some(subject));
+            outputs.push(output);
+        }
+        problems.check()?;
+        self.validate()?;
+        let output = match is_batch && outputs.iter().any(|output| !output.is_null()) {
+            true => Json::Array(outputs),
+            false => outputs.pop().unwrap_or_default(),
+        };
+        let State { touched, notes, .. } = std::mem::take(&mut *self.state.lock());
+        let effects =
+            touched.into_iter().filter_map(|((object, id), touched)| touched.effect(&self.app().objects[object], id));
+        Ok(Outcome { effects: effects.collect(), output, notes })
+    }
+
+    /// Runs a read-only action.
+    pub fn consult(self: &Arc<Self>, operation: &Operation) -> Result<(Json, Notes)> {
+        let (_, output) = self.perform(operation, false)?;
+        Ok((output, std::mem::take(&mut self.state.lock().notes)))
+    }
+
+    /// Creates an app's first records, and says how many there were.
+    pub fn seed(self: &Arc<Self>, seed: &IndexMap<String, Vec<Json>>) -> Result<usize> {
+        let mut problems = Problems::default();
+        for (name, records) in seed {
+            let object = self.app().object(name, &mut Notes::default())?;
+            for (index, record) in records.iter().enumerate() {
+                let data = record.as_object().ok_or_else(|| docent_model::expected("an object", record));
+                problems.keep(
+                    &format!("seed.{name}[{index}]"),
+                    data.and_then(|data| self.create(object, data, Hand::Seed)),
+                );
+            }
+            problems.check()?;
+        }
+        self.validate().map(|()| self.state.lock().touched.len())
+    }
+
+    /// The id of the operation's record, and its output.
+    fn perform(self: &Arc<Self>, operation: &Operation, is_batch: bool) -> Result<(Option<String>, Json)> {
+        let object = operation.object.map(|object| &self.app().objects[object]);
+        let mut problems = Problems::default();
+        let named = match (object, &operation.id) {
+            (Some(object), Some(id)) => problems.keep("id", self.find(object, id, Hand::Caller)),
+            _ => None,
+        };
+        if let Some((object, row)) = object.zip(named.as_ref()) {
+            // The record that the call names comes first in the effects.
+            self.touch(object, row[ID].text(), Some(row), |_| {});
+        }
+        let mut id = named.as_ref().map(|row| row[ID].text().to_owned());
+        let output = match (operation.verb, object, &named) {
+            (Verb::Unreadable, ..) if is_batch => Ok(Json::Null),
+            (Verb::Write(Event::Create), Some(object), _) => self
+                .create(object, &operation.data, Hand::Caller)
+                .map(|created| id = Some(created))
+                .map(|()| Json::Null),
+            (Verb::Write(Event::Update), Some(object), Some(row)) => {
+                self.update(object, row, &operation.data, Hand::Caller).map(|()| Json::Null)
+            }
+            (Verb::Write(Event::Update), Some(object), None) => {
+                self.check_data(object, &operation.data).map(|()| Json::Null)
+            }
+            (Verb::Write(Event::Delete), Some(object), Some(row)) => {
+                self.delete(object, row, Hand::Caller).map(|()| Json::Null)
+            }
+            _ => match operation.action(self.app()) {
+                Some(action) => {
+                    match (object, &operation.id) {
+                        (Some(object), None) => {
+                            problems.add("id", format!("Name the {} to run this on.", object.noun()))
+                        }
+                        (None, Some(_)) => problems.add("id", "This action belongs to the app, not to a record."),
+                        _ => {}
+                    }
+                    self.act(
+                        action,
+                        object.zip(named.as_ref()),
+                        &operation.data,
+                        Hand::Caller,
+                        std::mem::take(&mut problems),
+                    )
+                }
+                None => Ok(Json::Null),
+            },
+        };
+        problems.finish(output).map(|output| (id, output))
+    }
+
+    pub fn app(&self) -> &App {
+        self.desk.app()
+    }
+
+    fn transaction(&self) -> Result<&dyn Transaction> {
+        self.transaction.as_deref().ok_or_else(|| Error::new(Code::ScriptFailed, "A readOnly action cannot write."))
+    }
+
+    /// Runs `work` with notes that reach the caller only where the names were the caller's own.
+    fn noting<T>(&self, hand: Hand, work: impl FnOnce(&mut Notes) -> T) -> T {
+        let mut notes = Notes::default();
+        let result = work(&mut notes);
+        if hand == Hand::Caller && !notes.is_empty() {
+            self.state.lock().notes.append(notes);
+        }
+        result
+    }
+
+    /// A caller may name a record by its label, or by `$1` in a batch. The app's own logic must be exact.
+    pub fn find(&self, object: &Object, given: &str, hand: Hand) -> Result<Row> {
+        if hand == Hand::Script {
+            let missing = || Error::new(Code::NotFound, format!("No {} has the id {}.", object.noun(), token(given)));
+            return self.desk.get(object, given)?.ok_or_else(missing);
+        }
+        let number = given.strip_prefix('$').and_then(|number| number.parse::<usize>().ok()?.checked_sub(1));
+        match number.and_then(|number| self.state.lock().subjects.get(number).cloned()) {
+            Some(Some(id)) => self.find(object, &id, Hand::Script),
+            Some(None) => Err(Error::invalid(format!("{given} is an operation that failed, or that has no record."))),
+            None => self.noting(hand, |notes| self.desk.find(object, given, notes)),
+        }
+    }
+
+    fn touch(&self, object: &Object, id: &str, current: Option<&Row>, edit: impl FnOnce(&mut Touched)) {
+        let untouched = || Touched { before: current.cloned(), after: current.cloned(), ..Touched::default() };
+        edit(self.state.lock().touched.entry((object.id, id.to_owned())).or_insert_with(untouched));
+    }
+
+    /// Runs work that can set off more work, within the limits of one change.
+    fn nested<T>(&self, work: impl FnOnce() -> Result<T>) -> Result<T> {
+        let (depth, touched) = {
+            let state = self.state.lock();
+            (state.depth, state.touched.len())
+        };
+        if depth == MOST_DEPTH {
+            return Err(Error::new(
+                Code::TooLarge,
+                format!("Scripts, hooks and cascades nest over {MOST_DEPTH} deep here."),
+            ));
+        }
+        if self.deadline.is_some() && touched > MOST_RECORDS {
+            return Err(Error::new(Code::TooLarge, format!("One change can touch at most {MOST_RECORDS} records.")));
+        }
+        if self.deadline.is_some_and(|deadline| Instant::now() > deadline) {
+            return Err(Error::new(
+                Code::Timeout,
+                format!("The change ran for over {CHANGE_TIME:?}. Do it in smaller steps."),
+            ));
+        }
+        self.state.lock().depth = depth + 1;
+        let result = work();
+        self.state.lock().depth = depth;
+        result
+    }
+
+    /// Validations judge the final state, so the order of writes within a change does not matter.
+    fn validate(&self) -> Result<()> {
+        let mut problems = Problems::default();
+        for ((object, _), touched) in &self.state.lock().touched {
+            let object = &self.app().objects[*object];
+            let Some(row) = touched.after.as_ref().filter(|_| touched.lines_changed || touched.before != touched.after)
+            else {
+                continue;
+            };
+            let refuse =
+                |why: &str| Error::new(Code::Refused, format!("{} {}: {why}", object.title, object.mention(row)));
+            for (field, value) in object.fields.iter().zip(row).filter(|(field, _)| field.derived.is_some()) {
+                if let Err(error) = field.check(value) {
+                    problems.push(refuse(&error.message).at(&field.name));
+                }
+            }
+            for rule in &object.validations {
+                if !self.desk.on(object, row).holds(&rule.check)? {
+                    problems.push(refuse(&rule.reason));
+                }
+            }
+            if problems.is_enough() {
+                break;
+            }
+        }
+        problems.check()
+    }
+}
+
+impl Touched {
+    fn effect(self, object: &Object, id: String) -> Option<Effect> {
+        let (before, after) = (self.before.as_ref(), self.after.as_ref());
+        let op = match (before, after) {
+            _ if before == after => return None,
+            (None, _) => Event::Create,
+            (_, None) => Event::Delete,
+            _ => Event::Update,
+        };
+        let value =
+            |row: Option<&'_ Row>, field: FieldId| row.map(|row| row[field].clone()).filter(|value| !value.is_null());
+        let changed: Vec<FieldId> = (1..object.fields.len()).filter(|&f| value(before, f) != value(after, f)).collect();
+        let values = |row: &Row| changed.iter().map(|&f| (object.fields[f].name.clone(), row[f].to_json())).collect();
+        let is_increment = |field: &&FieldId| {
+            op == Event::Update && self.incremented.contains(field) && !self.assigned.contains(field)
+        };
+        Some(Effect {
+            op,
+            object: object.name.clone(),
+            id,
+            before: before.map(values),
+            after: after.map(values),
+            label: value(before.or(after), object.label).filter(|_| object.label != ID).map(|label| label.to_string()),
+            id_was_generated: self.id_was_generated,
+            increments: changed.iter().filter(is_increment).map(|&field| object.fields[field].name.clone()).collect(),
+        })
+    }
+}

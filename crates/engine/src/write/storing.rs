@@ -1,0 +1,187 @@
+//! Putting a row into the source, and keeping every formula and roll-up that reads it true.
+
+use docent_model::app::{Derived, ID};
+use docent_model::expr::{Comparison, Expr, Function};
+use docent_model::query::{Metric, Select, Selection};
+use docent_model::{Code, Error, Field, FieldId, Object, Problems, Result, Row, Type, Value};
+
+use super::{Hand, MOST_RECORDS, Session};
+use crate::screens::links;
+
+impl Session {
+    /// A record that is known to exist, as it is now.
+    pub(super) fn current(&self, object: &Object, id: &str) -> Result<Row> {
+        let known =
+            self.state.lock().touched.get(&(object.id, id.to_owned())).and_then(|touched| touched.after.clone());
+        known.map_or_else(|| self.find(object, id, Hand::Script), Ok)
+    }
+
+    /// An expression's result, made fit for a field.
+    pub(super) fn computed(&self, field: &Field, value: Value) -> Result<Value> {
+        match field.kind {
+            Type::Relation(_) => self.value(field, &value.to_json(), Hand::Script),
+            _ => field.kind.fit_rounded(value),
+        }
+    }
+
+    pub(super) fn compute_formulas(&self, object: &Object, row: &mut Row) -> Result<()> {
+        for &id in &object.formulas {
+            let field = &object.fields[id];
+            if let Some(Derived::Formula { expr, .. }) = &field.derived {
+                let value = expr.eval(&self.desk.on(object, row)).and_then(|value| self.computed(field, value));
+                row[id] = value.map_err(|error| error.at(&field.name))?;
+            }
+        }
+        Ok(())
+    }
+
+    pub(super) fn store(&self, object: &Object, before: Option<&Row>, mut row: Row) -> Result<()> {
+        self.compute_formulas(object, &mut row)?;
+        if before == Some(&row) {
+            return Ok(());
+        }
+        let mut problems = Problems::default();
+        for (id, field) in
+            object.fields.iter().enumerate().filter(|(id, _)| before.is_none_or(|old| old[*id] != row[*id]))
+        {
+            // A derived value's limits wait for the final state, like validations.
+            if field.derived.is_none() || row[id].is_null() {
+                problems.keep(&field.name, field.check(&row[id]));
+            }
+        }
+        problems.check()?;
+        let stored = match before {
+            Some(before) => self.transaction()?.update(object, before, &row),
+            None => self.transaction()?.insert(object, &row),
+        };
+        if stored.as_ref().is_err_and(|error| error.code == Code::Conflict) {
+            self.find_clashes(object, before.map(|row| row[ID].text()), &row, &mut problems)?;
+            problems.check()?;
+        }
+        stored?;
+        self.record(object, row[ID].text(), before, Some(&row))
+    }
+
+    pub(super) fn erase(&self, object: &Object, row: &Row) -> Result<()> {
+        self.transaction()?.delete(object, row[ID].text())?;
+        self.record(object, row[ID].text(), Some(row), None)
+    }
+
+    /// Names each record that has one of the row's unique values.
+    pub(super) fn find_clashes(
+        &self,
+        object: &Object,
+        own_id: Option<&str>,
+        row: &Row,
+        problems: &mut Problems,
+    ) -> Result<()> {
+        for key in
+            [&vec![ID]].into_iter().chain(&object.unique).filter(|key| key.iter().all(|&field| !row[field].is_null()))
+        {
+            let same = Expr::And(key.iter().map(|&field| Expr::equals(object, field, row[field].clone())).collect());
+            let mut others = self.desk.rows(Selection::new(object, same), 1)?;
+            if let Some(other) = others.pop().filter(|other| own_id != Some(other[ID].text())) {
+                let names: Vec<&str> = key.iter().map(|&field| object.fields[field].name.as_str()).collect();
+                let message =
+                    format!("{} {} has this {} already.", object.title, object.mention(&other), names.join(" and "));
+                let open = links::open(links::record(self.app(), object, other[ID].text()));
+                let is_new = self
+                    .state
+                    .lock()
+                    .touched
+                    .get(&(object.id, other[ID].text().to_owned()))
+                    .is_some_and(|t| t.before.is_none() && t.after.is_some());
+                let error = Error::new(Code::Conflict, message).at(names[0]);
+                problems.push(if is_new { error } else { error.then(open) });
+            }
+        }
+        Ok(())
+    }
+
+    fn record(&self, object: &Object, id: &str, before: Option<&Row>, after: Option<&Row>) -> Result<()> {
+        self.touch(object, id, before, |touched| touched.after = after.cloned());
+        self.mark_unsettled(object, id, before);
+        self.nested(|| {
+            self.roll_up(object, before, after)?;
+            before.zip(after).map_or(Ok(()), |(before, after)| self.refresh_watchers(object, before, after))
+        })
+    }
+
+    fn roll_up(&self, object: &Object, before: Option<&Row>, after: Option<&Row>) -> Result<()> {
+        for (link, field) in object.fields.iter().enumerate() {
+            let Type::Relation(parent) = field.kind else { continue };
+            let (old, new) = (before.map(|row| &row[link]), after.map(|row| &row[link]));
+            let parents = [old, new.filter(|_| new != old)].into_iter().flatten().filter(|id| !id.is_null());
+            for id in parents {
+                let under = |row: &&Row| row[link] == *id;
+                self.roll_into(
+                    &self.app().objects[parent],
+                    id.text(),
+                    (object, link),
+                    before.filter(under),
+                    after.filter(under),
+                )?;
+            }
+        }
+        Ok(())
+    }
+
+    /// Sums and counts move by the difference, so their cost does not grow with the number of children.
+    fn roll_into(
+        &self,
+        parent: &Object,
+        id: &str,
+        (child, link): (&Object, FieldId),
+        before: Option<&Row>,
+        after: Option<&Row>,
+    ) -> Result<()> {
+        let mut rows: Option<(Row, Row)> = None;
+        for (field, definition) in parent.fields.iter().enumerate() {
+            let Some(Derived::Rollup { children, metric, filter }) = &definition.derived else { continue };
+            if (parent.children[*children].object, parent.children[*children].link) != (child.id, link) {
+                continue;
+            }
+            let share = |row: Option<&Row>| -> Result<Option<Value>> {
+                let Some(row) = row else { return Ok(None) };
+                let counts = filter.as_ref().map_or(Ok(true), |filter| self.desk.on(child, row).holds(filter))?;
+                Ok(Some(metric.field().map_or(Value::Integer(1), |field| row[field].clone()))
+                    .filter(|v| counts && !v.is_null()))
+            };
+            let (old, new) = (share(before)?, share(after)?);
+            if old == new {
+                continue;
+            }
+            let (_, row) = match &mut rows {
+                Some(rows) => rows,
+                // A record that was its own parent may be gone.
+                None if child.id == parent.id && self.desk.get(parent, id)?.is_none() => return Ok(()),
+                None => rows.insert(self.current(parent, id).map(|row| (row.clone(), row))?),
+            };
+            let value = if matches!(metric, Metric::Count | Metric::Sum(_)) && definition.kind != Type::Float {
+                let steps =
+                    old.map(|old| (Function::Subtract, old)).into_iter().chain(new.map(|new| (Function::Add, new)));
+                steps
+                    .into_iter()
+                    .try_fold(row[field].clone(), |sum, (step, value)| step.apply(&[sum, value], &self.app().zone))?
+            } else {
+                let children = filter.iter().cloned().fold(Selection::by(child, link, id), Selection::and);
+                self.desk.measure(&children, *metric)?
+            };
+            row[field] = definition.kind.fit(value).map_err(|error| error.at(&definition.name))?;
+        }
+        rows.map_or(Ok(()), |(current, row)| self.store(parent, Some(&current), row))
+    }
+
+    fn refresh_watchers(&self, object: &Object, before: &Row, after: &Row) -> Result<()> {
+        for watcher in object.watchers.iter().filter(|watcher| before[watcher.field] != after[watcher.field]) {
+            let watching = &self.app().objects[watcher.object];
+            let leads_here =
+                Expr::compare(Comparison::Eq, Expr::Field(watcher.via.clone()), Expr::Literal(after[ID].clone()));
+            for row in self.desk.all(Select::records(Selection::new(watching, leads_here), MOST_RECORDS))? {
+                let row = self.current(watching, row[ID].text())?;
+                self.store(watching, Some(&row), row.clone())?;
+            }
+        }
+        Ok(())
+    }
+}

@@ -1,0 +1,405 @@
+//! An app with every name resolved: what a source shows and the engine works on.
+
+use jiff::tz::TimeZone;
+
+use crate::definition::{Event, Matching, OnDelete};
+use crate::expr::{Expr, Path};
+use crate::names::{self, Named, Notes};
+use crate::query::{Metric, Sort};
+use crate::text::{quote, token};
+use crate::{Code, Error, Result, Row, Type, Value};
+
+/// An index into [`App::objects`].
+pub type ObjectId = usize;
+/// An index into [`Object::fields`].
+pub type FieldId = usize;
+/// Every object's first field.
+pub const ID: FieldId = 0;
+
+/// What an item is called, and what it says of itself.
+#[derive(Clone, Debug, Default)]
+pub struct About {
+    pub name: String,
+    pub title: String,
+    pub description: String,
+    pub aliases: Vec<String>,
+}
+
+#[derive(Debug)]
+pub struct App {
+    pub about: About,
+    pub zone: TimeZone,
+    pub modules: Vec<Module>,
+    pub objects: Vec<Object>,
+    pub actions: Vec<Action>,
+    pub pages: Vec<Page>,
+}
+
+#[derive(Debug)]
+pub struct Module {
+    pub about: About,
+}
+
+#[derive(Debug, Default)]
+pub struct Object {
+    pub id: ObjectId,
+    pub about: About,
+    /// The title of a list of these.
+    pub plural: String,
+    pub module: Option<usize>,
+    /// `id`, the relations, then the properties.
+    pub fields: Vec<Field>,
+    pub label: FieldId,
+    pub id_format: IdFormat,
+    /// Only the app's own scripts write these records.
+    pub read_only: bool,
+    /// The relation to the record that these are lines of.
+    pub owner: Option<FieldId>,
+    /// Every relation that points here.
+    pub children: Vec<Children>,
+    pub unique: Vec<Vec<FieldId>>,
+    pub indexes: Vec<Vec<FieldId>>,
+    /// What a screen lists, and in which order.
+    pub columns: Vec<Path>,
+    pub sort: Vec<Sort>,
+    /// The choice that only transitions move.
+    pub state: Option<FieldId>,
+    pub validations: Vec<Rule>,
+    pub locks: Vec<Lock>,
+    pub hooks: Vec<Hook>,
+    pub actions: Vec<Action>,
+    /// The formula fields, each after those that it reads.
+    pub formulas: Vec<FieldId>,
+    /// Other records' formulas that read a field of this object.
+    pub watchers: Vec<Watcher>,
+}
+
+#[derive(Clone, Debug)]
+pub struct Field {
+    pub about: About,
+    pub kind: Type,
+    pub required: bool,
+    /// Only the app's own scripts write it.
+    pub read_only: bool,
+    /// An action's parameter that takes several values.
+    pub list: bool,
+    pub min: Value,
+    pub max: Value,
+    pub max_length: Option<usize>,
+    pub default: Option<Expr>,
+    pub derived: Option<Derived>,
+}
+
+#[derive(Clone, Debug)]
+pub enum Derived {
+    /// `rolls_up` is true where a roll-up feeds it, however indirectly.
+    Formula { expr: Expr, rolls_up: bool },
+    /// Over the [`Object::children`] at that index.
+    Rollup { children: usize, metric: Metric, filter: Option<Expr> },
+}
+
+/// The records of `object` whose relation `link` points at a record.
+#[derive(Debug)]
+pub struct Children {
+    pub name: String,
+    pub object: ObjectId,
+    pub link: FieldId,
+    pub owned: bool,
+    pub on_delete: OnDelete,
+}
+
+/// Records of `object` recompute their formulas when `field` changes on the record that `via` leads to.
+#[derive(Debug)]
+pub struct Watcher {
+    pub field: FieldId,
+    pub object: ObjectId,
+    pub via: Path,
+}
+
+/// Generated ids: a running number, padded to `digits`, between two fixed texts.
+#[derive(Debug, Default)]
+pub struct IdFormat {
+    pub prefix: String,
+    pub digits: usize,
+    pub suffix: String,
+}
+
+#[derive(Debug)]
+pub struct Rule {
+    pub check: Expr,
+    pub reason: String,
+}
+
+/// While `when` holds, callers can neither delete the record nor change `fields` (all, where empty).
+#[derive(Debug)]
+pub struct Lock {
+    pub when: Expr,
+    pub reason: String,
+    pub fields: Vec<String>,
+}
+
+#[derive(Debug)]
+pub struct Hook {
+    pub before: Vec<Event>,
+    pub after: Vec<Event>,
+    pub when: Option<Expr>,
+    pub script: Script,
+}
+
+#[derive(Debug)]
+pub struct Script {
+    /// Where it stands in the definition, which also identifies it.
+    pub place: String,
+    pub source: String,
+}
+
+#[derive(Debug)]
+pub struct Action {
+    pub about: About,
+    pub read_only: bool,
+    pub parameters: Vec<Field>,
+    /// The states that it may start from; any, where empty.
+    pub from: Vec<String>,
+    pub to: Option<String>,
+    pub guards: Vec<Rule>,
+    pub set: Vec<(FieldId, Expr)>,
+    pub script: Option<Script>,
+}
+
+#[derive(Debug)]
+pub struct Page {
+    pub about: About,
+    pub object: Option<ObjectId>,
+    pub module: Option<usize>,
+    /// They narrow the first list.
+    pub parameters: Vec<PageParameter>,
+    pub lists: Vec<List>,
+    pub figures: Vec<Figure>,
+    pub actions: Vec<PageAction>,
+}
+
+#[derive(Debug)]
+pub struct PageParameter {
+    pub about: About,
+    pub path: Path,
+    pub matching: Matching,
+}
+
+#[derive(Debug)]
+pub struct List {
+    pub about: About,
+    pub object: ObjectId,
+    pub columns: Vec<Path>,
+    pub filter: Option<Expr>,
+    /// The filter as it was written, for the call that lists the same records in full.
+    pub filter_text: Option<String>,
+    pub sort: Vec<Sort>,
+    pub limit: Option<usize>,
+}
+
+#[derive(Debug)]
+pub struct Figure {
+    pub label: String,
+    pub object: ObjectId,
+    pub metric: Metric,
+    pub filter: Option<Expr>,
+}
+
+/// One of the page's object's operations, under a name and with parameters that suit the page.
+#[derive(Debug)]
+pub struct PageAction {
+    pub about: About,
+    pub runs: Operation,
+    /// The parameter that names the record.
+    pub id: String,
+    /// The fields that a create or update takes; all, where empty.
+    pub fields: Vec<FieldId>,
+}
+
+#[derive(Clone, Copy, Debug, PartialEq)]
+pub enum Operation {
+    Write(Event),
+    /// An index into [`Object::actions`].
+    Action(usize),
+}
+
+macro_rules! named {
+    ($($item:ty),*) => {$(
+        impl std::ops::Deref for $item {
+            type Target = About;
+
+            fn deref(&self) -> &About {
+                &self.about
+            }
+        }
+
+        impl Named for $item {
+            fn name(&self) -> &str {
+                &self.about.name
+            }
+
+            fn aliases(&self) -> impl Iterator<Item = &str> {
+                self.about.aliases.iter().chain([&self.about.title]).map(String::as_str)
+            }
+        }
+    )*};
+}
+
+named!(App, Module, Object, Field, Action, Page, PageParameter, List, PageAction);
+
+/// What a name means inside an object.
+#[derive(Clone, Copy)]
+pub enum Member<'a> {
+    Field(FieldId, &'a Field),
+    Children(&'a Children),
+}
+
+impl Named for Member<'_> {
+    fn name(&self) -> &str {
+        match self {
+            Member::Field(_, field) => &field.name,
+            Member::Children(children) => &children.name,
+        }
+    }
+
+    fn aliases(&self) -> impl Iterator<Item = &str> {
+        let field = if let Member::Field(_, field) = self { Some(*field) } else { None };
+        field.into_iter().flat_map(Field::aliases)
+    }
+}
+
+impl App {
+    pub fn object(&self, name: &str, notes: &mut Notes) -> Result<&Object> {
+        names::pick("object", name, self.objects.iter(), notes).map_err(Error::or_not_found)
+    }
+
+    /// A type as callers know it: a relation goes by the name of its object.
+    pub fn type_name(&self, kind: &Type) -> &str {
+        if let Type::Relation(object) = kind { &self.objects[*object].name } else { kind.name() }
+    }
+
+    pub fn scripts(&self) -> impl Iterator<Item = &Script> {
+        let hooks = self.objects.iter().flat_map(|object| &object.hooks).map(|hook| &hook.script);
+        let actions = self.objects.iter().flat_map(|object| &object.actions).chain(&self.actions);
+        hooks.chain(actions.filter_map(|action| action.script.as_ref()))
+    }
+}
+
+impl Error {
+    /// For a name that says where to look rather than what to do there.
+    pub fn or_not_found(self) -> Self {
+        if self.code == Code::Invalid { self.with_code(Code::NotFound) } else { self }
+    }
+}
+
+impl Object {
+    pub fn members(&self) -> impl Iterator<Item = Member<'_>> + Clone {
+        let fields = self.fields.iter().enumerate().map(|(id, field)| Member::Field(id, field));
+        fields.chain(self.children.iter().map(Member::Children))
+    }
+
+    pub fn member(&self, name: &str, notes: &mut Notes) -> Result<Member<'_>> {
+        match self.members().find(|member| member.name() == name) {
+            Some(member) => Ok(member),
+            None => names::pick(&format!("field of {}", self.name), name, self.members(), notes),
+        }
+    }
+
+    pub fn field(&self, name: &str, notes: &mut Notes) -> Result<FieldId> {
+        match self.member(name, notes)? {
+            Member::Field(id, _) => Ok(id),
+            Member::Children(children) => Err(Error::invalid(format!("{} is a list of records.", children.name))),
+        }
+    }
+
+    pub fn lines(&self) -> impl Iterator<Item = &Children> {
+        self.children.iter().filter(|children| children.owned)
+    }
+
+    /// The fields that `search` looks at.
+    pub fn searched(&self) -> impl Iterator<Item = FieldId> {
+        let is_searched = |kind: &Type| kind.is_text() && !matches!(kind, Type::Relation(_));
+        (0..self.fields.len()).filter(move |&field| is_searched(&self.fields[field].kind))
+    }
+
+    /// Whether a caller's data can set the field.
+    pub fn is_writable(&self, field: FieldId) -> bool {
+        field != ID
+            && self.state != Some(field)
+            && !self.fields[field].read_only
+            && self.fields[field].derived.is_none()
+    }
+
+    /// The title, for use inside a sentence.
+    pub fn noun(&self) -> String {
+        self.title.to_lowercase()
+    }
+
+    /// `3 orders`.
+    pub fn counted(&self, count: u64) -> String {
+        format!("{count} {}", if count == 1 { &self.title } else { &self.plural }.to_lowercase())
+    }
+
+    /// A record's id and label: `PROD-001 "Blue Widget"`.
+    pub fn mention(&self, row: &Row) -> String {
+        match &row[self.label] {
+            label if self.label == ID || label.is_null() => token(row[ID].text()).into_owned(),
+            label => format!("{} {}", token(row[ID].text()), quote(&label.to_string())),
+        }
+    }
+}
+
+impl Field {
+    pub fn new(about: About, kind: Type) -> Self {
+        let (min, max) = (Value::Null, Value::Null);
+        let (required, read_only, list) = (false, false, false);
+        Self { about, kind, required, read_only, list, min, max, max_length: None, default: None, derived: None }
+    }
+
+    /// Whether a caller has to give it.
+    pub fn is_needed(&self) -> bool {
+        self.required && self.default.is_none() && self.derived.is_none() && !self.read_only
+    }
+
+    /// Checks a value of the right type against the field's own limits.
+    pub fn check(&self, value: &Value) -> Result<()> {
+        let blank = value.is_null() || matches!(value, Value::Text(text) if text.trim().is_empty());
+        let fault = if blank && self.required {
+            "A value is required.".to_owned()
+        } else if value.compare(&self.min).is_some_and(|order| order.is_lt()) {
+            format!("{value} is below the minimum, {}.", self.min)
+        } else if value.compare(&self.max).is_some_and(|order| order.is_gt()) {
+            format!("{value} is above the maximum, {}.", self.max)
+        } else if let Some(most) = self.max_length.filter(|most| value.text().chars().count() > *most) {
+            format!("The text is longer than {most} characters.")
+        } else {
+            return Ok(());
+        };
+        Err(Error::invalid(fault))
+    }
+}
+
+impl Action {
+    /// Whether `guard` can be judged only once the parameters are known.
+    pub fn reads_parameters(&self, guard: &Rule) -> bool {
+        guard
+            .check
+            .has(|part| matches!(part, Expr::Variable(name, _) if self.parameters.iter().any(|p| p.name == *name)))
+    }
+
+    pub fn guards_parameters(&self) -> bool {
+        self.guards.iter().any(|guard| self.reads_parameters(guard))
+    }
+}
+
+impl IdFormat {
+    pub fn id(&self, number: u64) -> String {
+        format!("{}{number:0width$}{}", self.prefix, self.suffix, width = self.digits)
+    }
+
+    /// The running number in an id of this format, unless it is too large ever to be reached.
+    pub fn number(&self, id: &str) -> Option<u64> {
+        let digits = id.strip_prefix(&self.prefix)?.strip_suffix(&self.suffix)?;
+        digits.parse().ok().filter(|number| *number < 1_000_000_000_000 && self.id(*number) == id)
+    }
+}

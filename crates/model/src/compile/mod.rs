@@ -1,0 +1,105 @@
+//! Checks a definition and resolves its names, reporting every problem with its place.
+//!
+//! The shape of the data comes first, since rules, actions and pages are all bound to it.
+
+mod derived;
+mod pages;
+mod rules;
+mod shape;
+
+use heck::ToTitleCase;
+use jiff::tz::{TimeZone, TimeZoneDatabase};
+
+use crate::app::{About, Module};
+use crate::names::{self, Notes};
+use crate::text::quote;
+use crate::{App, Error, Json, Problems, Result, definition};
+
+impl definition::App {
+    pub fn read(document: &Json) -> Result<Self> {
+        serde_path_to_error::deserialize(document).map_err(|error| {
+            let place = error.path().to_string();
+            Error::invalid(format!("{}.", error.inner())).at(place.trim_start_matches('.'))
+        })
+    }
+
+    pub fn compile(&self) -> Result<App> {
+        let mut problems = Problems::default();
+        let zone = self.time_zone.as_ref().and_then(|name| {
+            let unknown = |_| Error::invalid(format!("{} is not a time zone like Europe/Berlin.", quote(name)));
+            problems.keep("timeZone", TimeZoneDatabase::bundled().get(name).map_err(unknown))
+        });
+        let mut app = App {
+            about: about(&self.name, &self.title, &self.description, &[]),
+            zone: zone.unwrap_or(TimeZone::UTC),
+            modules: self.modules(),
+            objects: Vec::new(),
+            actions: Vec::new(),
+            pages: Vec::new(),
+        };
+        check_names("", [&self.name], &mut problems);
+        check_names("modules", app.modules.iter().map(|module| &module.name), &mut problems);
+        check_names("objects", self.objects.iter().map(|object| &object.name), &mut problems);
+        shape::add_objects(&mut app, self, &mut problems);
+        derived::add_derived(&mut app, self, &mut problems);
+        rules::add_rules(&mut app, self, &mut problems);
+        pages::add_pages(&mut app, self, &mut problems);
+        for object in self.seed.keys() {
+            problems.keep("seed", app.object(object, &mut Notes::default()));
+        }
+        problems.finish(Ok(app)).map_err(|error| error.with_code(crate::Code::Invalid))
+    }
+
+    /// The declared modules, then those that only an object or page names.
+    fn modules(&self) -> Vec<Module> {
+        let declared = self.modules.iter().map(|m| Module { about: about(&m.name, &m.title, &m.description, &[]) });
+        let mut modules: Vec<Module> = declared.collect();
+        let used = self.objects.iter().map(|object| &object.module).chain(self.pages.iter().map(|page| &page.module));
+        for name in used.flatten() {
+            if module_of(&modules, Some(name)).is_none() {
+                modules.push(Module { about: about(name, &None, "", &[]) });
+            }
+        }
+        modules
+    }
+}
+
+fn module_of(modules: &[Module], name: Option<&String>) -> Option<usize> {
+    let name = names::key(name?);
+    modules.iter().position(|module| names::key(&module.name) == name)
+}
+
+fn about(name: &str, title: &Option<String>, description: &str, aliases: &[String]) -> About {
+    let sentence_case = |(index, c): (usize, char)| if index == 0 { c } else { c.to_ascii_lowercase() };
+    let title = title.clone().unwrap_or_else(|| name.to_title_case().char_indices().map(sentence_case).collect());
+    About { name: name.to_owned(), title, description: description.trim().to_owned(), aliases: aliases.to_vec() }
+}
+
+/// Names go into SQL, paths and filters, and must differ by more than case or underscores.
+fn check_names<'a>(place: &str, names: impl IntoIterator<Item = &'a String>, problems: &mut Problems) {
+    let mut seen = std::collections::HashSet::new();
+    for name in names {
+        let is_plain = name.len() <= 60
+            && name.starts_with(|c: char| c.is_ascii_alphabetic())
+            && name.chars().all(|c| c.is_ascii_alphanumeric() || c == '_');
+        if !is_plain {
+            let rule = "a name is a letter, then up to 59 letters, digits or underscores";
+            problems.add(place, format!("{} cannot be a name: {rule}. Put other wording in title.", quote(name)));
+        } else if !seen.insert(names::key(name)) {
+            problems.add(
+                place,
+                format!("The name {name} is used twice, or differs from another only in case or underscores."),
+            );
+        }
+    }
+}
+
+/// Resolves each of a list of names, keeping the problems.
+fn each<T>(
+    place: &str,
+    names: &[String],
+    problems: &mut Problems,
+    read: impl Fn(&str, &mut Notes) -> Result<T>,
+) -> Vec<T> {
+    names.iter().filter_map(|name| problems.keep(place, read(name, &mut Notes::default()))).collect()
+}

@@ -1,0 +1,224 @@
+//! Objects, their fields and the relations between them.
+
+use super::{about, check_names, each, module_of};
+use crate::app::{Children, ID, IdFormat};
+use crate::definition::{self, OnDelete};
+use crate::expr::{Expr, Path};
+use crate::names::{self, Named, Notes};
+use crate::query::Sort;
+use crate::text::{plural, quote};
+use crate::{App, Error, Field, Json, Object, Problems, Result, Type, Value};
+
+const MOST_FIELDS: usize = 500;
+const MOST_SCALE: u32 = 12;
+const DEFAULT_COLUMNS: usize = 8;
+const TYPES: &[&str] =
+    &["text", "integer", "decimal", "float", "boolean", "date", "datetime", "choice", "email", "url", "json"];
+
+pub fn add_objects(app: &mut App, written: &definition::App, problems: &mut Problems) {
+    for (id, object) in written.objects.iter().enumerate() {
+        let about = about(&object.name, &object.title, &object.description, &object.aliases);
+        let plural = object.plural.clone().unwrap_or_else(|| plural(&about.title));
+        let module = module_of(&app.modules, object.module.as_ref());
+        app.objects.push(Object { id, about, plural, module, read_only: object.read_only, ..Object::default() });
+    }
+    for (id, object) in written.objects.iter().enumerate() {
+        add_fields(app, id, object, problems);
+    }
+    for (id, object) in written.objects.iter().enumerate() {
+        let place = format!("objects.{}", object.name);
+        let members: Vec<String> = app.objects[id].members().map(|member| member.name().to_owned()).collect();
+        check_names(&place, &members, problems);
+        add_keys(&mut app.objects[id], object, &place, problems);
+        check_ownership(app, id, &place, problems);
+    }
+    for (id, written) in written.objects.iter().enumerate() {
+        let (object, place) = (&app.objects[id], format!("objects.{}", written.name));
+        let columns = match written.columns.as_slice() {
+            [] => default_columns(app, object),
+            names => {
+                each(&format!("{place}.columns"), names, problems, |name, notes| Path::parse(app, object, name, notes))
+            }
+        };
+        let sort = each(&format!("{place}.sort"), &written.sort, problems, |name, notes| {
+            Sort::parse(app, object, name, notes)
+        });
+        (app.objects[id].columns, app.objects[id].sort) = (columns, sort);
+    }
+}
+
+fn add_fields(app: &mut App, id: usize, written: &definition::Object, problems: &mut Problems) {
+    let place = |name: &str| format!("objects.{}.{name}", written.name);
+    let id_about = about("id", &None, "", &[format!("{}_id", written.name)]);
+    let mut fields = vec![Field { required: true, ..Field::new(id_about, Type::Id) }];
+    for relation in &written.relations {
+        let place = place(&relation.name);
+        let target = app.object(&relation.to, &mut Notes::default()).map(|object| object.id);
+        let target = problems.keep(&format!("{place}.to"), target).unwrap_or(id);
+        let required = relation.required || relation.owner;
+        let on_delete = if relation.owner { OnDelete::Cascade } else { relation.on_delete.unwrap_or_default() };
+        if relation.on_delete.is_some_and(|asked| asked != on_delete) || required && on_delete == OnDelete::Clear {
+            problems.add(
+                &place,
+                "This onDelete cannot hold: lines go with their owner, and a required relation cannot be cleared.",
+            );
+        }
+        if relation.owner && app.objects[id].owner.replace(fields.len()).is_some() {
+            problems.add(&place, "An object can have only one owner.");
+        }
+        let is_only_link = written.relations.iter().filter(|other| other.to == relation.to).count() == 1;
+        let name = relation.inverse.clone().unwrap_or_else(|| match plural(&written.name) {
+            name if is_only_link => name,
+            name => format!("{name}_by_{}", relation.name),
+        });
+        app.objects[target].children.push(Children {
+            name,
+            object: id,
+            link: fields.len(),
+            owned: relation.owner,
+            on_delete,
+        });
+
+        let mut about = about(&relation.name, &relation.title, &relation.description, &relation.aliases);
+        about.aliases.push(format!("{}_id", relation.name));
+        let mut field = Field { required, read_only: relation.read_only, ..Field::new(about, Type::Relation(target)) };
+        field.default =
+            literal(app, &field.kind, &relation.default, &format!("{place}.default"), problems).map(Expr::Literal);
+        fields.push(field);
+    }
+    for property in &written.properties {
+        let place = place(&property.name);
+        let field = field(app, property, &place, problems);
+        if property.list || matches!(field.kind, Type::Relation(_)) {
+            problems.add(&place, "A property holds one plain value. Link to other records under relations.");
+        }
+        fields.push(field);
+    }
+    if fields.len() > MOST_FIELDS {
+        problems.add(&place("properties"), format!("An object can have at most {MOST_FIELDS} fields."));
+    }
+    app.objects[id].fields = fields;
+}
+
+/// A property, or an action's parameter, without its expressions.
+pub fn field(app: &App, written: &definition::Property, place: &str, problems: &mut Problems) -> Field {
+    let kind = problems.keep(&format!("{place}.type"), kind(app, written)).unwrap_or(Type::Text);
+    let mut value = |key: &str, json: &Json| literal(app, &kind, json, &format!("{place}.{key}"), problems);
+    let field = Field {
+        required: written.required,
+        read_only: written.read_only,
+        list: written.list,
+        min: value("min", &written.min).unwrap_or(Value::Null),
+        max: value("max", &written.max).unwrap_or(Value::Null),
+        max_length: written.max_length,
+        default: value("default", &written.default).map(Expr::Literal),
+        ..Field::new(about(&written.name, &written.title, &written.description, &written.aliases), kind.clone())
+    };
+    let misplaced = [
+        ("scale", written.scale.is_some() && !matches!(kind, Type::Decimal(_))),
+        ("choices", !written.choices.is_empty() && !matches!(kind, Type::Choice(_))),
+        ("min or max", !(written.min.is_null() && written.max.is_null() || kind.is_number() || kind.is_time())),
+        ("maxLength", written.max_length.is_some() && !kind.is_free_text()),
+    ];
+    for (key, _) in misplaced.iter().filter(|(_, is_misplaced)| *is_misplaced) {
+        problems.add(place, format!("A {} has no {key}.", kind.name()));
+    }
+    if let Some(Expr::Literal(default)) = &field.default {
+        problems.keep(&format!("{place}.default"), field.check(default));
+    }
+    field
+}
+
+fn literal(app: &App, kind: &Type, json: &Json, place: &str, problems: &mut Problems) -> Option<Value> {
+    problems.keep(place, kind.read(json, &app.zone, &mut Notes::default())).filter(|value| !value.is_null())
+}
+
+fn kind(app: &App, written: &definition::Property) -> Result<Type> {
+    let implied = if written.choices.is_empty() { "text" } else { "choice" };
+    let name = written.kind.as_deref().unwrap_or(implied);
+    Ok(match names::key(name).as_str() {
+        "text" => Type::Text,
+        "integer" => Type::Integer,
+        "decimal" if written.scale > Some(MOST_SCALE) => {
+            return Err(Error::invalid(format!("A decimal's scale can be at most {MOST_SCALE}.")));
+        }
+        "decimal" => Type::Decimal(Some(written.scale.unwrap_or(2))),
+        "float" => Type::Float,
+        "boolean" => Type::Boolean,
+        "date" => Type::Date,
+        "datetime" => Type::DateTime,
+        "choice" => {
+            let distinct: std::collections::HashSet<&str> =
+                written.choices.iter().map(|choice| choice.trim()).collect();
+            if distinct.is_empty() || distinct.len() < written.choices.len() || distinct.contains("") {
+                return Err(Error::invalid("A choice needs choices, all different and none empty."));
+            }
+            Type::Choice(written.choices.as_slice().into())
+        }
+        "email" => Type::Email,
+        "url" => Type::Url,
+        "json" => Type::Json,
+        _ => match names::find(name, app.objects.iter())? {
+            Some(object) => Type::Relation(object.id),
+            None => return Err(names::unknown("type", name, TYPES.iter().copied())),
+        },
+    })
+}
+
+fn add_keys(object: &mut Object, written: &definition::Object, place: &str, problems: &mut Problems) {
+    let mut keys = |key: &str, lists: &[Vec<String>]| -> Vec<Vec<usize>> {
+        let place = format!("{place}.{key}");
+        let lists = lists.iter().map(|names| each(&place, names, problems, |name, notes| object.field(name, notes)));
+        lists.filter(|fields| !fields.is_empty()).collect()
+    };
+    let (mut unique, mut indexes) = (keys("unique", &written.unique), keys("indexes", &written.indexes));
+    let relations = written.relations.iter().map(|relation| (relation.unique, true));
+    let flags = relations.chain(written.properties.iter().map(|property| (property.unique, property.index)));
+    for (field, (is_unique, is_indexed)) in (1..).zip(flags) {
+        if is_unique {
+            unique.push(vec![field]);
+        } else if is_indexed {
+            indexes.push(vec![field]);
+        }
+    }
+    let label = match &written.label {
+        Some(name) => problems.keep(&format!("{place}.label"), object.field(name, &mut Notes::default())),
+        None => object.fields.iter().position(|field| field.name == "name" && field.kind.is_free_text()),
+    };
+    if label.is_some_and(|label| !object.searched().any(|field| field == label)) {
+        problems.add(&format!("{place}.label"), "A label is a text property. A formula with concat can make one.");
+    }
+    let format = written.id_format.clone().unwrap_or_else(|| format!("{}_{{000000}}", written.name));
+    object.id_format = problems.keep(&format!("{place}.idFormat"), id_format(&format)).unwrap_or_default();
+    (object.unique, object.indexes, object.label) = (unique, indexes, label.unwrap_or(ID));
+}
+
+fn id_format(format: &str) -> Result<IdFormat> {
+    let parts = format.split_once('{').and_then(|(prefix, rest)| Some((prefix, rest.split_once('}')?)));
+    match parts {
+        Some((prefix, (zeros, suffix))) if (1..=12).contains(&zeros.len()) && zeros.bytes().all(|b| b == b'0') => {
+            let format =
+                IdFormat { prefix: prefix.trim_start().into(), digits: zeros.len(), suffix: suffix.trim_end().into() };
+            Type::Id.fit(Value::Text(format.id(u64::from(u32::MAX)))).map(|_| format)
+        }
+        _ => Err(Error::invalid(format!("{} needs a running number, as in ORD-{{0000}}.", quote(format)))),
+    }
+}
+
+fn check_ownership(app: &App, id: usize, place: &str, problems: &mut Problems) {
+    let owner_of = |object: &usize| match app.objects[*object].fields[app.objects[*object].owner?].kind {
+        Type::Relation(owner) => Some(owner),
+        _ => None,
+    };
+    if std::iter::successors(Some(id), owner_of).nth(5).is_some() {
+        problems.add(place, "Lines can nest at most 4 deep, and cannot own their owner.");
+    }
+}
+
+/// The id and label, then the first few fields, with a relation shown by its label.
+fn default_columns(app: &App, object: &Object) -> Vec<Path> {
+    let others = (1..object.fields.len()).filter(|&f| f != object.label && object.fields[f].kind != Type::Json);
+    let fields = [ID].into_iter().chain(Some(object.label).filter(|&label| label != ID)).chain(others);
+    let column = |field| Path::to(object, field).label(app).unwrap_or_else(|| Path::to(object, field));
+    fields.take(DEFAULT_COLUMNS).map(column).collect()
+}

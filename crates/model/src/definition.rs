@@ -1,0 +1,245 @@
+//! An app definition as it is written, in JSON or YAML. `docs/apps.md` describes each key.
+
+use indexmap::IndexMap;
+use serde::Deserialize;
+
+use crate::{Error, Json, Result};
+
+/// Reads a JSON or YAML document.
+pub fn parse_document(text: &str) -> Result<Json> {
+    let text = text.trim_start_matches('\u{feff}');
+    // YAML would read JSON too, but only JSON's reader keeps every digit of a number.
+    if let Ok(json) = serde_json::from_str(text) {
+        return Ok(json);
+    }
+    let options = serde_saphyr::options! { strict_booleans: true, leading_zero_numbers_as_strings: true };
+    let json = serde_saphyr::from_str_with_options(text, options)
+        .map_err(|error| Error::invalid(format!("The definition is neither JSON nor YAML: {error}")))?;
+    match inexact_number(&json) {
+        Some(number) => Err(Error::invalid(format!("YAML cannot keep every digit near {number}. Put it in quotes."))),
+        None => Ok(json),
+    }
+}
+
+/// A number with more digits than a float is sure to have kept.
+fn inexact_number(json: &Json) -> Option<&Json> {
+    match json {
+        Json::Array(items) => items.iter().find_map(inexact_number),
+        Json::Object(map) => map.values().find_map(inexact_number),
+        Json::Number(number) if number.is_f64() => {
+            let digits = number.as_str().split('e').next()?.replace(['-', '.'], "");
+            (digits.trim_matches('0').len() > 15).then_some(json)
+        }
+        _ => None,
+    }
+}
+
+macro_rules! written {
+    ($(pub struct $name:ident { $($body:tt)* })*) => {$(
+        #[derive(Clone, Debug, Default, Deserialize)]
+        #[serde(default, deny_unknown_fields, rename_all = "camelCase")]
+        pub struct $name { $($body)* }
+    )*};
+}
+
+written! {
+    pub struct App {
+        pub name: String,
+        pub title: Option<String>,
+        pub description: String,
+        pub time_zone: Option<String>,
+        pub modules: Vec<Module>,
+        pub objects: Vec<Object>,
+        pub actions: Vec<Action>,
+        pub pages: Vec<Page>,
+        pub seed: IndexMap<String, Vec<Json>>,
+    }
+
+    pub struct Module {
+        pub name: String,
+        pub title: Option<String>,
+        pub description: String,
+    }
+
+    pub struct Object {
+        pub name: String,
+        pub title: Option<String>,
+        pub plural: Option<String>,
+        pub description: String,
+        pub aliases: Vec<String>,
+        pub module: Option<String>,
+        pub label: Option<String>,
+        pub id_format: Option<String>,
+        pub read_only: bool,
+        pub properties: Vec<Property>,
+        pub relations: Vec<Relation>,
+        pub unique: Vec<Vec<String>>,
+        pub indexes: Vec<Vec<String>>,
+        pub columns: Vec<String>,
+        pub sort: Vec<String>,
+        pub state: Option<String>,
+        pub validations: Vec<Rule>,
+        pub locks: Vec<Lock>,
+        pub hooks: Vec<Hook>,
+        pub actions: Vec<Action>,
+    }
+
+    pub struct Property {
+        pub name: String,
+        #[serde(rename = "type")]
+        pub kind: Option<String>,
+        pub title: Option<String>,
+        pub description: String,
+        pub aliases: Vec<String>,
+        pub required: bool,
+        pub unique: bool,
+        pub index: bool,
+        pub read_only: bool,
+        pub list: bool,
+        pub scale: Option<u32>,
+        pub choices: Vec<String>,
+        pub min: Json,
+        pub max: Json,
+        pub max_length: Option<usize>,
+        pub default: Json,
+        pub default_from: Option<String>,
+        pub formula: Option<String>,
+        pub rollup: Option<String>,
+        pub filter: Option<String>,
+    }
+
+    pub struct Relation {
+        pub name: String,
+        pub to: String,
+        pub title: Option<String>,
+        pub description: String,
+        pub aliases: Vec<String>,
+        pub inverse: Option<String>,
+        pub owner: bool,
+        pub required: bool,
+        pub unique: bool,
+        pub read_only: bool,
+        pub on_delete: Option<OnDelete>,
+        pub default: Json,
+        pub default_from: Option<String>,
+    }
+
+    pub struct Rule {
+        pub check: String,
+        pub reason: String,
+    }
+
+    pub struct Lock {
+        pub when: String,
+        pub reason: String,
+        pub fields: Vec<String>,
+    }
+
+    pub struct Hook {
+        pub before: Vec<Event>,
+        pub after: Vec<Event>,
+        pub when: Option<String>,
+        pub script: String,
+    }
+
+    pub struct Action {
+        pub name: String,
+        pub label: Option<String>,
+        pub description: String,
+        pub aliases: Vec<String>,
+        pub read_only: bool,
+        pub parameters: Vec<Property>,
+        pub from: Vec<String>,
+        pub to: Option<String>,
+        pub guards: Vec<Rule>,
+        pub set: IndexMap<String, String>,
+        pub script: Option<String>,
+    }
+
+    pub struct Page {
+        pub name: String,
+        pub title: Option<String>,
+        pub description: String,
+        pub aliases: Vec<String>,
+        pub object: Option<String>,
+        pub module: Option<String>,
+        pub parameters: Vec<PageParameter>,
+        pub lists: Vec<List>,
+        pub metrics: Vec<Metric>,
+        pub actions: Vec<PageAction>,
+    }
+
+    pub struct PageParameter {
+        pub name: String,
+        pub aliases: Vec<String>,
+        pub field: Option<String>,
+        #[serde(rename = "match")]
+        pub matching: Option<Matching>,
+    }
+
+    pub struct List {
+        pub name: String,
+        pub title: Option<String>,
+        pub object: Option<String>,
+        pub fields: Vec<String>,
+        pub filter: Option<String>,
+        pub sort: Vec<String>,
+        pub limit: Option<usize>,
+    }
+
+    pub struct Metric {
+        pub label: String,
+        pub object: Option<String>,
+        pub value: String,
+        pub filter: Option<String>,
+    }
+
+    pub struct PageAction {
+        pub name: String,
+        pub label: Option<String>,
+        pub run: Option<String>,
+        pub id: Option<String>,
+        pub fields: Vec<String>,
+    }
+}
+
+#[derive(Clone, Copy, Debug, Default, Deserialize, PartialEq)]
+#[serde(rename_all = "camelCase")]
+pub enum OnDelete {
+    #[default]
+    Restrict,
+    Cascade,
+    #[serde(alias = "setNull")]
+    Clear,
+}
+
+#[derive(Clone, Copy, Debug, Deserialize, PartialEq, serde::Serialize)]
+#[serde(rename_all = "camelCase")]
+pub enum Event {
+    Create,
+    Update,
+    Delete,
+}
+
+impl Event {
+    pub fn name(self) -> &'static str {
+        match self {
+            Event::Create => "create",
+            Event::Update => "update",
+            Event::Delete => "delete",
+        }
+    }
+}
+
+/// How a page's parameter narrows its list.
+#[derive(Clone, Copy, Debug, Deserialize, PartialEq)]
+#[serde(rename_all = "camelCase")]
+pub enum Matching {
+    Equals,
+    /// The field holds every word given, anywhere.
+    Contains,
+    AtLeast,
+    AtMost,
+    /// As `search` in `list_records`.
+    Search,
+}

@@ -1,0 +1,359 @@
+//! Resolves an expression's names and checks its types, reporting every fault with its position.
+
+use jiff::civil::Date;
+
+use super::function::SPELLINGS;
+use super::parse::{Fault, Form, Parsed, Syntax, parse};
+use super::{Comparison, Expr, Function, Path};
+use crate::app::{ID, Member};
+use crate::names::{self, Notes};
+use crate::text::{quote, quote_up_to};
+use crate::{App, Error, Field, Json, JsonMap, Object, Problems, Result, Type, Value};
+
+/// What an expression can name.
+#[derive(Clone, Copy)]
+pub struct Scope<'a> {
+    pub app: &'a App,
+    pub object: Option<&'a Object>,
+    /// An action's parameters, each known as `$name`.
+    pub parameters: &'a [Field],
+    /// Values that stand in for `$name` as if they were written there, so that a script need not build text.
+    pub given: Option<&'a JsonMap>,
+}
+
+impl<'a> Scope<'a> {
+    pub fn of(app: &'a App, object: &'a Object) -> Self {
+        Self { app, object: Some(object), parameters: &[], given: None }
+    }
+
+    /// Reads an expression that is true or false.
+    pub fn condition(self, source: &str, notes: &mut Notes) -> Result<Expr> {
+        self.bind(source, notes, |binder, syntax| binder.condition(syntax))
+    }
+
+    /// Reads an expression whose value can be stored as `kind`.
+    pub fn value(self, source: &str, kind: &Type) -> Result<Expr> {
+        self.bind(source, &mut Notes::default(), |binder, syntax| {
+            let expr = binder.expr_like(syntax, kind)?;
+            Binder::alike(syntax.at, kind, &expr.kind()).map(|()| expr)
+        })
+    }
+
+    /// The test that a value given for `path` stands for.
+    pub fn test(self, path: &Path, comparison: Comparison, given: &str, notes: &mut Notes) -> Result<Expr> {
+        let mut binder = Binder { scope: self, records: Vec::new(), notes, faults: Vec::new() };
+        let given = Syntax { at: 0, form: Form::Text(given.to_owned()) };
+        binder
+            .compare_with(comparison, Expr::Field(path.clone()), &given)
+            .map_err(|fault| Error::invalid(fault.message))
+    }
+
+    fn bind(
+        self,
+        source: &str,
+        notes: &mut Notes,
+        read: impl Fn(&mut Binder, &Syntax) -> Parsed<Expr>,
+    ) -> Result<Expr> {
+        let locate = |fault: Fault| {
+            let (position, rest) = (source[..fault.at].chars().count() + 1, &source[fault.at..]);
+            let near: String = rest.chars().take(20).collect();
+            let near = if near.is_empty() { String::new() } else { format!(" ({})", quote_up_to(&near, 20)) };
+            Error::invalid(format!("At position {position}{near}: {}", fault.message))
+        };
+        let syntax = parse(source, self.given).map_err(|fault| {
+            locate(Fault { message: format!("{} Example: {}", fault.message, self.example()), ..fault })
+        })?;
+        let records = self.object.map(|object| (None, object)).into_iter().collect();
+        let mut binder = Binder { scope: self, records, notes, faults: Vec::new() };
+        let expr = read(&mut binder, &syntax).map_err(locate);
+        let mut problems = Problems::default();
+        binder.faults.into_iter().for_each(|fault| problems.push(locate(fault)));
+        problems.finish(expr)
+    }
+
+    /// A valid filter on the object.
+    pub fn example(self) -> String {
+        let fields = self.object.map_or(&[][..], |object| &object.fields);
+        let choice = fields.iter().find_map(|field| match &field.kind {
+            Type::Choice(choices) => Some(format!("{} eq '{}'", field.name, choices.first()?.replace('\'', "''"))),
+            _ => None,
+        });
+        let text = fields.iter().find(|field| field.kind == Type::Text).map(|f| format!("contains({},'a')", f.name));
+        let number = fields.iter().find(|field| field.kind.is_number()).map(|field| format!("{} gt 10", field.name));
+        let parts: Vec<String> = choice.or(text).into_iter().chain(number).collect();
+        if parts.is_empty() { "id ne null".to_owned() } else { parts.join(" and ") }
+    }
+}
+
+struct Binder<'a> {
+    scope: Scope<'a>,
+    /// The record, then one child for each enclosing `any`, with its variable.
+    records: Vec<(Option<String>, &'a Object)>,
+    notes: &'a mut Notes,
+    /// Faults that binding has carried on past.
+    faults: Vec<Fault>,
+}
+
+fn fault(at: usize) -> impl Fn(Error) -> Fault {
+    move |error| Fault::new(at, error.message.clone())
+}
+
+impl<'a> Binder<'a> {
+    fn condition(&mut self, syntax: &Syntax) -> Parsed<Expr> {
+        let expr = self.expr(syntax)?;
+        if expr.kind() != Type::Boolean {
+            return Err(Fault::new(syntax.at, format!("This is not a condition. Example: {}", self.scope.example())));
+        }
+        Ok(expr)
+    }
+
+    fn conditions(&mut self, items: &[Syntax]) -> Vec<Expr> {
+        items.iter().filter_map(|item| self.condition(item).map_err(|fault| self.faults.push(fault)).ok()).collect()
+    }
+
+    fn expr(&mut self, syntax: &Syntax) -> Parsed<Expr> {
+        let at = syntax.at;
+        Ok(match &syntax.form {
+            Form::Null => Expr::Literal(Value::Null),
+            Form::Boolean(value) => Expr::Literal(Value::Boolean(*value)),
+            Form::Text(text) => Expr::Literal(text.as_str().into()),
+            Form::Number(text) => {
+                let kind = match text.as_bytes() {
+                    [_, _, _, _, b'-', _, _, b'-', _, _] => Type::Date,
+                    [_, _, _, _, b'-', _, _, b'-', ..] => Type::DateTime,
+                    _ => Type::Decimal(None),
+                };
+                self.expr_like(syntax, &kind)?
+            }
+            Form::Name(name) => self.name(name).map_err(fault(at))?,
+            Form::Not(inner) => self.condition(inner)?.negated(),
+            Form::And(items) => Expr::And(self.conditions(items)),
+            Form::Or(items) => Expr::Or(self.conditions(items)),
+            Form::Compare(comparison, left, right)
+                if matches!(left.form, Form::Text(_) | Form::Number(_) | Form::Null) =>
+            {
+                if let (Form::Text(name), Form::Text(_) | Form::Number(_)) = (&left.form, &right.form) {
+                    return Err(Fault::new(
+                        at,
+                        format!("{} is text. Write a field's name without quotes.", quote(name)),
+                    ));
+                }
+                let right = self.expr(right)?;
+                self.compare_with(comparison.mirrored(), right, left)?
+            }
+            Form::Compare(comparison, left, right) => {
+                let left = self.expr(left)?;
+                self.compare_with(*comparison, left, right)?
+            }
+            Form::In(item, list) => self.one_of(item, list)?,
+            Form::Operator(function, arguments) => self.call(at, "This operator", *function, arguments)?,
+            Form::Call(name, arguments) => match (name.to_lowercase().as_str(), arguments.is_empty()) {
+                ("now", true) => variable("now()", Type::DateTime),
+                ("today", true) => variable("today()", Type::Date),
+                _ => {
+                    let spelling = names::pick("function", name, SPELLINGS.iter(), self.notes).map_err(fault(at))?;
+                    self.call(at, name, spelling.1, arguments)?
+                }
+            },
+            Form::Children { all, path, variable, condition } => {
+                let (parent, children) = self.children(path).map_err(fault(at))?;
+                self.records.push((variable.map(str::to_owned), &self.scope.app.objects[children.object]));
+                let condition = condition.as_ref().map(|condition| self.condition(condition)).transpose();
+                self.records.pop();
+                let mut condition = condition?.unwrap_or(Expr::Literal(Value::Boolean(true)));
+                if *all {
+                    condition = Expr::compare(Comparison::Ne, condition, Expr::Literal(Value::Boolean(true)));
+                }
+                let any =
+                    Expr::Any { parent, object: children.object, link: children.link, condition: condition.into() };
+                if *all { any.negated() } else { any }
+            }
+        })
+    }
+
+    /// Reads a literal as a value of `kind`, so that `'5'` can be a number and `5` an id.
+    fn expr_like(&mut self, syntax: &Syntax, kind: &Type) -> Parsed<Expr> {
+        let text = match (&syntax.form, kind) {
+            (_, Type::Json | Type::Null) => return self.expr(syntax),
+            (Form::Text(text), kind) if kind.is_free_text() => return Ok(Expr::Literal(text.as_str().into())),
+            (Form::Text(text) | Form::Number(text), _) => text.as_str(),
+            (Form::Name(word), Type::Choice(choices))
+                if choices.iter().any(|c| c == word) && self.name(word).is_err() =>
+            {
+                word
+            }
+            (Form::Name(word), kind) if kind.is_text() && !word.starts_with('$') => {
+                let hint =
+                    |fault: Fault| Fault { message: format!("{} Text goes in 'quotes'.", fault.message), ..fault };
+                return self.expr(syntax).map_err(hint);
+            }
+            _ => return self.expr(syntax),
+        };
+        let value = kind.read_loosely(&Json::from(text), &self.scope.app.zone, self.notes);
+        value.map(Expr::Literal).map_err(fault(syntax.at))
+    }
+
+    fn alike(at: usize, a: &Type, b: &Type) -> Parsed<()> {
+        if a.is_like(b) {
+            Ok(())
+        } else {
+            Err(Fault::new(at, format!("Expected {}, but this is {}.", a.name(), b.name())))
+        }
+    }
+
+    fn compare_with(&mut self, comparison: Comparison, left: Expr, right: &Syntax) -> Parsed<Expr> {
+        let kind = left.kind();
+        let day_of = |time: Expr| Expr::Call(Function::Date, vec![time], Type::Date);
+        if kind == Type::DateTime
+            && let Form::Text(text) | Form::Number(text) = &right.form
+            && let Some(day) = text.trim().parse().ok().filter(|_| text.trim().len() == 10)
+        {
+            return match left {
+                Expr::Field(_) => self.compare_day(comparison, left, day).map_err(fault(right.at)),
+                _ => Ok(Expr::compare(comparison, day_of(left), Expr::Literal(Value::Date(day)))),
+            };
+        }
+        let other = self.expr_like(right, &kind)?;
+        if kind == Type::Json && other.kind() != Type::Null {
+            return Err(Fault::new(right.at, "A JSON field can only be compared with null."));
+        }
+        Ok(match (&kind, other.kind()) {
+            (Type::DateTime, Type::Date) => Expr::compare(comparison, day_of(left), other),
+            (Type::Date, Type::DateTime) => Expr::compare(comparison, left, day_of(other)),
+            (_, other_kind) => {
+                Self::alike(right.at, &kind, &other_kind).map(|()| Expr::compare(comparison, left, other))?
+            }
+        })
+    }
+
+    /// Against an instant, a date stands for that whole day in the app's time zone.
+    fn compare_day(&self, comparison: Comparison, instant: Expr, day: Date) -> Result<Expr> {
+        let start_of = |comparison, day: Option<Date>| {
+            let start = day.and_then(|day| self.scope.app.zone.to_timestamp(day.into()).ok());
+            let start = start.ok_or_else(|| Error::invalid("This date is out of range."))?;
+            Ok(Expr::compare(comparison, instant.clone(), Expr::Literal(Value::DateTime(start))))
+        };
+        let (day, next_day) = (Some(day), day.tomorrow().ok());
+        match comparison {
+            Comparison::Lt | Comparison::Ge => start_of(comparison, day),
+            Comparison::Le => start_of(Comparison::Lt, next_day),
+            Comparison::Gt => start_of(Comparison::Ge, next_day),
+            Comparison::Eq | Comparison::Ne => {
+                let within = Expr::And(vec![start_of(Comparison::Ge, day)?, start_of(Comparison::Lt, next_day)?]);
+                Ok(if comparison == Comparison::Eq { within } else { within.negated() })
+            }
+        }
+    }
+
+    /// Plain values stay one list, which an index can serve; any other entry is its own comparison.
+    fn one_of(&mut self, item: &Syntax, list: &[Syntax]) -> Parsed<Expr> {
+        let subject = self.expr(item)?;
+        let mut size = 0;
+        subject.visit(&mut |_| size += 1);
+        let (mut values, mut tests) = (Vec::new(), Vec::new());
+        for entry in list {
+            match self.compare_with(Comparison::Eq, subject.clone(), entry) {
+                Ok(Expr::Compare(Comparison::Eq, left, right)) if left.kind() == subject.kind() => match *right {
+                    Expr::Literal(value) if !value.is_null() => values.push(value),
+                    right => tests.push(Expr::compare(Comparison::Eq, *left, right)),
+                },
+                Ok(test) => tests.push(test),
+                Err(fault) => self.faults.push(fault),
+            }
+            if size > 16 || tests.len() > 100 {
+                return Err(Fault::new(item.at, "in takes a field on its left and plain values on its right."));
+            }
+        }
+        tests.push(Expr::In(Box::new(subject), values));
+        Ok(if tests.len() == 1 { tests.remove(0) } else { Expr::Or(tests) })
+    }
+
+    fn call(&mut self, at: usize, name: &str, function: Function, arguments: &[Syntax]) -> Parsed<Expr> {
+        let tests_text =
+            matches!(function, Function::Contains | Function::StartsWith | Function::EndsWith | Function::Like);
+        if tests_text && let [Syntax { form: Form::Text(name), .. }, Syntax { form: Form::Text(_), .. }] = arguments {
+            return Err(Fault::new(at, format!("{} is text. Write a field's name without quotes.", quote(name))));
+        }
+        let bind = |argument| if tests_text { self.expr_like(argument, &Type::Text) } else { self.expr(argument) };
+        let arguments = arguments.iter().map(bind).collect::<Parsed<Vec<_>>>()?;
+        let kinds: Vec<Type> = arguments.iter().map(Expr::kind).collect();
+        let kind = function.result(&kinds).map_err(|takes| {
+            Fault::new(
+                at,
+                format!("{name} takes {takes}, but got: {}.", crate::text::list(kinds.iter().map(Type::name))),
+            )
+        })?;
+        // An id is not what a person means by `contains(customer, 'ada')`.
+        if tests_text && let Expr::Field(path @ Path { kind: Type::Relation(object), .. }) = &arguments[0] {
+            let (object, path) = (&self.scope.app.objects[*object], path.name(self.scope.app));
+            if object.label != ID {
+                self.notes.add(format!("{path} is an id; its label is {path}.{}.", object.fields[object.label].name));
+            }
+        }
+        Ok(Expr::Call(function, arguments, kind))
+    }
+
+    fn name(&mut self, dotted: &str) -> Result<Expr> {
+        let Some(dotted) = dotted.strip_prefix('$') else {
+            let (scope, object, rest) = self.record_of(dotted)?;
+            return Ok(Expr::Field(Path {
+                scope,
+                ..Path::parse(self.scope.app, object, rest.unwrap_or("id"), self.notes)?
+            }));
+        };
+        let mut names = dotted.split(['.', '/']);
+        let name = names.next().unwrap_or_default();
+        let single = self.scope.parameters.iter().filter(|parameter| !parameter.list);
+        let kind = match single.clone().find(|parameter| parameter.name == name) {
+            Some(parameter) => parameter.kind.clone(),
+            None if name == "user" => Type::Text,
+            None => return Err(names::unknown("variable", name, single.map(|p| p.name.as_str()).chain(["user"]))),
+        };
+        let start = Path { scope: 0, steps: Vec::new(), kind };
+        let path = names.try_fold(start, |path, name| path.then(self.scope.app, name, self.notes))?;
+        Ok(Expr::Variable(name.to_owned(), path))
+    }
+
+    /// The record that a path starts from, and the rest of the path.
+    ///
+    /// A path starts at the variable that it names, or else at the innermost record that has its first name and no variable.
+    fn record_of<'p>(&self, dotted: &'p str) -> Result<(usize, &'a Object, Option<&'p str>)> {
+        let (first, rest) = dotted.split_once(['.', '/']).map_or((dotted, None), |(first, rest)| (first, Some(rest)));
+        if let Some(scope) = self.records.iter().rposition(|(variable, _)| variable.as_deref() == Some(first)) {
+            return Ok((scope, self.records[scope].1, rest));
+        }
+        let mut unnamed = self.records.iter().enumerate().rev().filter(|(_, (variable, _))| variable.is_none());
+        let innermost = unnamed.clone().next();
+        let owner = unnamed.find(|(_, (_, object))| object.member(first, &mut Notes::default()).is_ok());
+        let (scope, (_, object)) = owner.or(innermost).ok_or_else(|| {
+            Error::invalid(format!(
+                "There is no record here, so {} is no field. Parameters start with $.",
+                quote(first)
+            ))
+        })?;
+        Ok((scope, object, Some(dotted)))
+    }
+
+    /// The path to a parent's id, and which of its children `dotted` names.
+    fn children(&mut self, dotted: &str) -> Result<(Path, &'a crate::app::Children)> {
+        let (scope, start, rest) = self.record_of(dotted)?;
+        let rest = rest.unwrap_or_default();
+        let (via, name) = rest.rsplit_once(['.', '/']).unwrap_or(("id", rest));
+        let parent = Path { scope, ..Path::parse(self.scope.app, start, via, self.notes)? };
+        let object = parent.identifies().ok_or_else(|| Error::invalid(format!("{} is not a relation.", quote(via))))?;
+        let object = &self.scope.app.objects[object];
+        match names::find(name, object.members())? {
+            Some(Member::Children(children)) => {
+                self.notes.read_as(name, &children.name);
+                Ok((parent, children))
+            }
+            _ => {
+                Err(names::unknown(&format!("list of {}", object.name), name, object.children.iter().map(|c| &c.name)))
+            }
+        }
+    }
+}
+
+fn variable(name: &str, kind: Type) -> Expr {
+    Expr::Variable(name.to_owned(), Path { scope: 0, steps: Vec::new(), kind })
+}

@@ -1,0 +1,111 @@
+//! What the engine asks of a source: typed, with every name resolved and every variable filled in.
+
+use crate::expr::{Expr, Path};
+use crate::names::Notes;
+use crate::{App, Error, FieldId, Object, ObjectId, Result, Row};
+
+/// Which records of an object are meant.
+#[derive(Clone, Debug)]
+pub struct Selection {
+    pub object: ObjectId,
+    pub filter: Option<Expr>,
+    /// Folded words, each of which must begin a word of the record's text.
+    pub search: Vec<String>,
+}
+
+impl Selection {
+    pub fn new(object: &Object, filter: impl Into<Option<Expr>>) -> Self {
+        Self { object: object.id, filter: filter.into(), search: Vec::new() }
+    }
+
+    /// The records whose `field` holds the text `value`.
+    pub fn by(object: &Object, field: FieldId, value: &str) -> Self {
+        Self::new(object, Expr::equals(object, field, value.into()))
+    }
+
+    pub fn and(mut self, condition: Expr) -> Self {
+        self.filter = Some(match self.filter {
+            Some(filter) => Expr::And(vec![filter, condition]),
+            None => condition,
+        });
+        self
+    }
+}
+
+#[derive(Clone, Debug)]
+pub struct Select {
+    pub from: Selection,
+    pub columns: Columns,
+    /// Ties, and a query with no sort, go by order of creation.
+    pub sort: Vec<Sort>,
+    pub limit: usize,
+    /// The `next` of the page before.
+    pub cursor: Option<String>,
+}
+
+impl Select {
+    /// Whole records in the order of their creation.
+    pub fn records(from: Selection, limit: usize) -> Self {
+        Self { from, columns: Columns::All, sort: Vec::new(), limit, cursor: None }
+    }
+}
+
+#[derive(Clone, Debug)]
+pub enum Columns {
+    /// Every field of the object, in order.
+    All,
+    These(Vec<Path>),
+}
+
+#[derive(Clone, Debug)]
+pub struct Sort {
+    pub path: Path,
+    pub descending: bool,
+}
+
+impl Sort {
+    /// Reads `total`, `-total` or `total desc`.
+    pub fn parse(app: &App, object: &Object, given: &str, notes: &mut Notes) -> Result<Self> {
+        let given = given.trim();
+        let (name, descending) = match given.rsplit_once([' ', ':']) {
+            Some((name, word)) if word.eq_ignore_ascii_case("desc") => (name, true),
+            Some((name, word)) if word.eq_ignore_ascii_case("asc") => (name, false),
+            _ => (given.trim_start_matches(['+', '-']), given.starts_with('-')),
+        };
+        let path = Path::parse(app, object, name, notes)?;
+        if path.kind == crate::Type::Json {
+            return Err(Error::invalid(format!("{} holds JSON, which has no order.", path.name(app))));
+        }
+        Ok(Self { path, descending })
+    }
+
+    pub fn name(&self, app: &App) -> String {
+        format!("{}{}", if self.descending { "-" } else { "" }, self.path.name(app))
+    }
+}
+
+#[derive(Clone, Debug, Default)]
+pub struct Page {
+    pub rows: Vec<Row>,
+    /// How many records the pages before this one held.
+    pub offset: u64,
+    pub next: Option<String>,
+}
+
+/// One figure over a set of records.
+#[derive(Clone, Copy, Debug, PartialEq)]
+pub enum Metric {
+    Count,
+    Sum(FieldId),
+    Min(FieldId),
+    Max(FieldId),
+}
+
+impl Metric {
+    pub fn field(self) -> Option<FieldId> {
+        match self {
+            Metric::Count => None,
+            Metric::Sum(field) | Metric::Min(field) | Metric::Max(field) => Some(field),
+        }
+    }
+}

@@ -1,0 +1,68 @@
+//! The HTTP server and its routes.
+
+pub mod agent_api;
+mod gate;
+mod public;
+pub mod reply;
+mod rest;
+
+use std::sync::Arc;
+use std::time::Duration;
+
+use axum::Router;
+use axum::extract::Request;
+use axum::routing::{any, get, post};
+use axum::serve::ListenerExt;
+use docent_engine::Engine;
+use docent_model::{Code, Error};
+use gate::Public;
+pub use gate::{Authenticated, Hosts};
+use reply::Failure;
+use tokio::net::TcpListener;
+
+/// How long requests that are under way get to finish.
+const SHUTDOWN_TIME: Duration = Duration::from_secs(15);
+
+pub struct Server {
+    pub engine: Arc<Engine>,
+    pub hosts: Hosts,
+}
+
+/// Serves until `stop` resolves, then lets the requests that are under way finish.
+pub async fn serve(
+    engine: Arc<Engine>,
+    listener: TcpListener,
+    hosts: Hosts,
+    stop: impl Future<Output = ()>,
+) -> std::io::Result<()> {
+    let (stopping, stopped) = tokio::sync::oneshot::channel::<()>();
+    let listener = listener.tap_io(|stream| _ = stream.set_nodelay(true));
+    let routes = routes().with_state(Arc::new(Server { engine, hosts }));
+    let serving = axum::serve(listener, routes).with_graceful_shutdown(async { _ = stopped.await });
+    let patience = async {
+        stop.await;
+        drop(stopping);
+        tokio::time::sleep(SHUTDOWN_TIME).await;
+    };
+    tokio::select! {
+        served = serving.into_future() => served,
+        () = patience => Ok(()),
+    }
+}
+
+fn routes() -> Router<Arc<Server>> {
+    let refuse = |code, what: &'static str| {
+        move |_: Public, request: Request| async move {
+            let route = docent_model::text::quote(&format!("{} {}", request.method(), request.uri().path()));
+            Failure(Error::new(code, format!("{what} {route}. GET /llms.txt lists the routes.")))
+        }
+    };
+    rest::routes()
+        .merge(public::routes())
+        .route("/mcp", any(crate::mcp::http::endpoint))
+        .route("/api/mcp", any(crate::mcp::http::endpoint))
+        .route("/api/agent/catalog", get(agent_api::catalog))
+        .route("/api/agent/execute", post(agent_api::execute))
+        .method_not_allowed_fallback(refuse(Code::MethodNotAllowed, "This method is not allowed:"))
+        .fallback(refuse(Code::NotFound, "There is no route"))
+}

@@ -1,0 +1,65 @@
+//! What needs no token: health, and discovery. It comes from the catalog alone, and tells nothing of any app.
+
+use std::fmt::Write;
+use std::sync::Arc;
+
+use axum::Router;
+use axum::http::StatusCode;
+use axum::routing::get;
+use docent_engine::catalog::{Agent, Tool};
+use docent_model::Json;
+use serde_json::json;
+
+use super::gate::Public;
+use super::{Server, reply};
+use crate::{VERSION, mcp};
+
+const SUMMARY: &str = "Docent lets a language model operate business apps safely. Every screen says where you are and gives \
+                       the exact next call. Every write is previewed, permitted and audited.";
+
+pub fn routes() -> Router<Arc<Server>> {
+    Router::new()
+        .route("/healthz", get(|_: Public| async { reply::json(StatusCode::OK, &json!({"status": "ok"})) }))
+        .route("/", get(|_: Public| async { llms() }))
+        .route("/llms.txt", get(|_: Public| async { llms() }))
+        .route("/fastapp/public-docs/llms.txt", get(|_: Public| async { llms() }))
+        .route(
+            "/fastapp/public-docs/manifest.json",
+            get(|_: Public| async { reply::json(StatusCode::OK, &manifest()) }),
+        )
+        .route("/fastapp/public-docs/agents.json", get(|_: Public| async { reply::json(StatusCode::OK, &agents()) }))
+}
+
+fn llms() -> String {
+    let mut text = format!(
+        "# Docent\n\n> {SUMMARY}\n\nEvery route below needs the header `Authorization: Bearer TOKEN`.\n\n## Interfaces\n\n\
+         - [MCP](/api/mcp): Streamable HTTP, also at `/mcp`. `?agent=ID` picks the tools that are listed.\n\
+         - [Any tool](/api/agent/execute): `POST` `{{\"name\": \"browse_screens\", \"arguments\": {{}}}}` is the place to start.\n\
+         - [Catalog](/api/agent/catalog): each tool with its schema and an example.\n\n## Tools\n\n"
+    );
+    Tool::all().for_each(|tool| {
+        _ = writeln!(text, "- `{}` (`{} {}`): {}", tool.name, tool.api.method, tool.api.path, tool.description)
+    });
+    text.push_str("\n## Agents\n\n");
+    Agent::all().iter().for_each(|agent| _ = writeln!(text, "- `{}`: {}", agent.id, agent.description));
+    text.push_str(
+        "\n## Optional\n\n- [Manifest](/fastapp/public-docs/manifest.json): all this as JSON, without a token.\n\
+         - [Agents](/fastapp/public-docs/agents.json): each agent's tools, without a token.\n",
+    );
+    text
+}
+
+fn manifest() -> Json {
+    json!({
+        "name": "docent", "version": VERSION, "description": SUMMARY,
+        "authentication": {"type": "bearer"},
+        "endpoints": {"mcp": "/api/mcp", "catalog": "/api/agent/catalog", "execute": "/api/agent/execute", "data": "/api/v1/data"},
+        "docs": {"llms": "/fastapp/public-docs/llms.txt", "agents": "/fastapp/public-docs/agents.json"},
+        "protocolVersions": mcp::versions(),
+        "tools": Tool::all().map(Tool::describe).collect::<Vec<_>>(),
+    })
+}
+
+fn agents() -> Json {
+    json!({"agents": Agent::all().iter().map(|agent| agent.describe(true)).collect::<Vec<_>>()})
+}

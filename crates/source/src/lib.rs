@@ -1,0 +1,30 @@
+//! What the engine asks of a data source, and of Docent's own store.
+//!
+//! Work is handed over as a closure. The source decides on which thread it runs, and in which transaction.
+
+mod source;
+mod store;
+
+use std::pin::Pin;
+use std::sync::Arc;
+
+use docent_model::{Error, Result};
+pub use source::{Capabilities, Reader, Source, Transaction};
+pub use store::{Account, Entry, Ledger, Membership, Store, StoredApp, StoredChange, Token};
+
+/// Work for one transaction. Its writes are kept if it succeeds, and rolled back if it fails.
+pub type Job<T> = Box<dyn FnOnce(Arc<T>) -> Result<()> + Send>;
+
+/// Resolves once a job's writes are durable, or have been rolled back.
+pub type Pending = Pin<Box<dyn Future<Output = Result<()>> + Send>>;
+
+/// Runs `work` as a job and hands back its value, but only once its writes are durable.
+async fn complete<C: ?Sized + 'static, T: Send + 'static>(
+    submit: impl FnOnce(Job<C>) -> Pending,
+    work: impl FnOnce(Arc<C>) -> Result<T> + Send + 'static,
+) -> Result<T> {
+    let slot = Arc::new(parking_lot::Mutex::new(None));
+    let filled = Arc::clone(&slot);
+    submit(Box::new(move |context| work(context).map(|value| *filled.lock() = Some(value)))).await?;
+    slot.lock().take().ok_or_else(|| Error::internal("a job ended without running"))
+}

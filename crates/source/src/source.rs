@@ -1,0 +1,78 @@
+//! The records of one app.
+
+use std::sync::Arc;
+
+use docent_model::query::{Metric, Page, Select, Selection};
+use docent_model::{App, Error, Object, Result, Row, Value};
+
+use crate::{Job, Ledger, Pending, complete};
+
+#[derive(Clone, Copy, Debug)]
+pub struct Capabilities {
+    /// What kind of system it is, such as `native`.
+    pub kind: &'static str,
+    pub writable: bool,
+}
+
+pub trait Source: Send + Sync {
+    fn app(&self) -> &Arc<App>;
+
+    fn capabilities(&self) -> Capabilities;
+
+    /// Runs `job` on one consistent snapshot. A source may abandon a run and start it again.
+    fn run_read(&self, job: &mut dyn FnMut(&Arc<dyn Reader>) -> Result<()>) -> Result<()>;
+
+    /// Runs `job` from start to end on one thread, isolated from every other write.
+    fn run_write(&self, job: Job<dyn Transaction>) -> Pending;
+}
+
+impl dyn Source {
+    pub fn read<T>(&self, mut work: impl FnMut(&Arc<dyn Reader>) -> Result<T>) -> Result<T> {
+        let mut slot = None;
+        self.run_read(&mut |reader| work(reader).map(|value| slot = Some(value)))?;
+        slot.ok_or_else(|| Error::internal("a read ended without running"))
+    }
+
+    pub async fn write<T: Send + 'static>(
+        &self,
+        work: impl FnOnce(Arc<dyn Transaction>) -> Result<T> + Send + 'static,
+    ) -> Result<T> {
+        complete(|job| self.run_write(job), work).await
+    }
+}
+
+pub trait Reader: Send + Sync {
+    fn select(&self, select: &Select) -> Result<Page>;
+
+    /// A sum of nothing is zero; a minimum or maximum of nothing is null.
+    fn measure(&self, records: &Selection, metric: Metric) -> Result<Value>;
+
+    fn count(&self, records: &Selection) -> Result<u64> {
+        match self.measure(records, Metric::Count)? {
+            Value::Integer(count) => Ok(count.unsigned_abs()),
+            other => Err(Error::internal(format!("a count came back as {other}"))),
+        }
+    }
+}
+
+/// Plain storage. The app's rules are the engine's business.
+pub trait Transaction: Reader {
+    /// Fails with `Code::Conflict` where a unique value is taken; so does [`Self::update`].
+    fn insert(&self, object: &Object, row: &Row) -> Result<()>;
+
+    fn update(&self, object: &Object, before: &Row, after: &Row) -> Result<()>;
+
+    fn delete(&self, object: &Object, id: &str) -> Result<()>;
+
+    /// Takes the counter's next number. A rollback gives it back, so committed numbers have no gaps.
+    fn next_number(&self, counter: &str) -> Result<u64>;
+
+    /// Makes sure that the counter never gives `number` or less.
+    fn skip_to(&self, counter: &str, number: u64) -> Result<()>;
+
+    /// Takes back all that this job has written so far. It ends a rehearsal.
+    fn discard(&self) -> Result<()>;
+
+    /// Docent's own records, in this same transaction.
+    fn ledger(&self) -> &dyn Ledger;
+}

@@ -1,0 +1,129 @@
+//! Expressions as SQL, with OData's nulls.
+//!
+//! In OData a comparison is never null. Where only truth matters, SQL's null serves as false and the plain
+//! comparison is kept, so that an index can be used.
+
+use docent_model::expr::{Comparison, Expr, Function};
+use docent_model::{Type, Value};
+
+use super::Compiler;
+use crate::dialect::Term;
+
+const MOST_OPERAND_BYTES: usize = 64 * 1024;
+
+impl Compiler<'_> {
+    /// SQL that is true exactly where `expr` is.
+    pub(super) fn condition(&mut self, expr: &Expr) -> String {
+        match expr {
+            Expr::And(items) => self.join_all(items, " AND ", Self::condition),
+            Expr::Or(items) => self.join_all(items, " OR ", Self::condition),
+            Expr::Compare(comparison, left, right) => self.compare(*comparison, left, right),
+            Expr::In(item, values) => self.one_of(item, values),
+            other => self.value(other).sql,
+        }
+    }
+
+    /// SQL with exactly the value of `expr`, null included.
+    fn value(&mut self, expr: &Expr) -> Term {
+        let exactly = |compiler: &mut Self, expr: &Expr| compiler.value(expr).sql;
+        let sql = match expr {
+            Expr::Literal(Value::Null) | Expr::Variable(..) => "NULL".to_owned(),
+            Expr::Literal(value) => return self.bind(value, &value.kind()),
+            Expr::Field(path) => return self.path(path),
+            Expr::Not(inner) => format!("(NOT {})", self.value(inner).sql),
+            Expr::And(items) => self.join_all(items, " AND ", exactly),
+            Expr::Or(items) => self.join_all(items, " OR ", exactly),
+            Expr::Compare(..) | Expr::In(..) => format!("coalesce({},FALSE)", self.condition(expr)),
+            Expr::Call(function, arguments, kind) => {
+                let arguments: Vec<Term> = arguments.iter().map(|argument| self.value(argument)).collect();
+                self.dialect.call(self.app, *function, &arguments, kind)
+            }
+            Expr::Any { parent, object, link, condition } => {
+                let parent = self.path(parent).sql;
+                let alias = self.enter(*object);
+                let (link, condition) = (self.column(alias, *object, *link).sql, self.condition(condition));
+                format!("EXISTS(SELECT 1{} WHERE {link}={parent} AND {condition})", self.leave())
+            }
+        };
+        Term { sql, kind: expr.kind() }
+    }
+
+    fn join_all(&mut self, items: &[Expr], joint: &str, each: impl Fn(&mut Self, &Expr) -> String) -> String {
+        format!("({})", items.iter().map(|item| each(self, item)).collect::<Vec<_>>().join(joint))
+    }
+
+    fn compare(&mut self, comparison: Comparison, left: &Expr, right: &Expr) -> String {
+        use Comparison::*;
+        if matches!(left, Expr::Literal(_)) && !matches!(right, Expr::Literal(_)) {
+            return self.compare(comparison.mirrored(), right, left);
+        }
+        let a = self.value(left);
+        let (b, is_present) = match right {
+            Expr::Literal(Value::Null) => {
+                return match comparison {
+                    Eq | Le | Ge => format!("({} IS NULL)", a.sql),
+                    Ne => format!("({} IS NOT NULL)", a.sql),
+                    Lt | Gt => format!("({} IS NULL AND FALSE)", a.sql),
+                };
+            }
+            Expr::Literal(value) => (self.bind_like(value, &a.kind), true),
+            other => (self.value(other), false),
+        };
+        // Each side is written twice below, which nested comparisons would compound.
+        if a.sql.len() + b.sql.len() > MOST_OPERAND_BYTES {
+            self.is_too_large = true;
+            return "FALSE".to_owned();
+        }
+        let both_null = (!is_present).then(|| format!("{} IS NULL AND {} IS NULL", a.sql, b.sql));
+        let test = self.test(if comparison == Ne { Eq } else { comparison }, a, b);
+        let test = match both_null {
+            Some(both_null) if !matches!(comparison, Lt | Gt) => format!("({test} OR {both_null})"),
+            _ => test,
+        };
+        if comparison == Ne { format!("({test} IS NOT TRUE)") } else { test }
+    }
+
+    fn test(&self, comparison: Comparison, a: Term, b: Term) -> String {
+        let operator = match comparison {
+            Comparison::Eq => "=",
+            Comparison::Ne => "<>",
+            Comparison::Lt => "<",
+            Comparison::Le => "<=",
+            Comparison::Gt => ">",
+            Comparison::Ge => ">=",
+        };
+        if self.dialect.compares(&a.kind, &b.kind) {
+            format!("({}{operator}{})", a.sql, b.sql)
+        } else {
+            format!("({}{operator}0)", self.dialect.call(self.app, Function::Order, &[a, b], &Type::Integer))
+        }
+    }
+
+    /// Binds a number in the column's own form where it has one, so that an index can be used.
+    fn bind_like(&mut self, value: &Value, kind: &Type) -> Term {
+        match kind.is_number().then(|| kind.fit(value.clone())) {
+            Some(Ok(fitted)) => self.bind(&fitted, kind),
+            _ => self.bind(value, &value.kind()),
+        }
+    }
+
+    fn one_of(&mut self, item: &Expr, values: &[Value]) -> String {
+        let item = self.value(item);
+        // A number that the item's type cannot hold equals none of its values.
+        let fitted = values.iter().filter_map(|value| match &item.kind {
+            Type::Decimal(None) => value.to_decimal().map(Value::Decimal),
+            kind if kind.is_number() => kind.fit(value.clone()).ok(),
+            _ => Some(value.clone()),
+        });
+        let normal = |value: Value| match value {
+            Value::Decimal(number) if item.kind == Type::Decimal(None) => Value::Decimal(number.normalize()),
+            other => other,
+        };
+        let list: Vec<String> = fitted.map(|value| self.bind(&normal(value), &item.kind).sql).collect();
+        if list.is_empty() {
+            format!("({} IS NULL AND FALSE)", item.sql)
+        } else {
+            format!("({} IN ({}))", item.sql, list.join(","))
+        }
+    }
+}

@@ -1,0 +1,165 @@
+//! The one query compiler: a [`Select`] or a [`Metric`] in, SQL and its parameters out.
+
+mod condition;
+mod order;
+
+use std::fmt::Write;
+
+use docent_model::app::ID;
+use docent_model::expr::Path;
+use docent_model::query::{Columns, Metric, Select, Selection};
+use docent_model::{App, Error, FieldId, ObjectId, Result, Type, Value};
+pub use order::Range;
+
+use crate::dialect::{Dialect, ROW, Term};
+
+const MOST_TABLES: usize = 48;
+const MOST_PARAMETERS: usize = 30_000;
+
+pub struct Statement {
+    pub sql: String,
+    pub parameters: Vec<Value>,
+    pub kinds: Vec<Type>,
+}
+
+/// A page's rows: the columns asked for, then the sort keys, then [`ROW`].
+pub fn select(dialect: &dyn Dialect, app: &App, select: &Select, range: &Range, limit: usize) -> Result<Statement> {
+    let mut compiler = Compiler::new(dialect, app, select.from.object);
+    let object = &app.objects[select.from.object];
+    let mut sql = String::with_capacity(512);
+    let mut kinds = Vec::with_capacity(object.fields.len() + 2);
+    let mut add = |term: Term| {
+        sql.extend([if kinds.is_empty() { "SELECT " } else { "," }, &term.sql]);
+        kinds.push(term.kind);
+    };
+    match &select.columns {
+        Columns::All => (0..object.fields.len()).for_each(|field| add(compiler.column(0, object.id, field))),
+        Columns::These(paths) => paths.iter().for_each(|path| add(compiler.path(path))),
+    }
+    select.sort.iter().for_each(|sort| add(compiler.path(&sort.path)));
+    add(Term { sql: ["t0.", ROW].concat(), kind: Type::Integer });
+
+    let mut conditions = compiler.conditions(&select.from);
+    conditions.extend(compiler.range(&select.sort, range));
+    let order = compiler.order_by(&select.sort);
+    let limit = compiler.bind(&Value::Integer(limit.try_into().unwrap_or(i64::MAX)), &Type::Integer).sql;
+    compiler.finish(sql, &conditions, &format!(" ORDER BY {order} LIMIT {limit}"), kinds)
+}
+
+pub fn measure(dialect: &dyn Dialect, app: &App, records: &Selection, metric: Metric) -> Result<Statement> {
+    let mut compiler = Compiler::new(dialect, app, records.object);
+    let whole = Term { sql: "*".to_owned(), kind: Type::Integer };
+    let Term { sql, kind } = metric.field().map_or(whole, |field| compiler.column(0, records.object, field));
+    let sql = match metric {
+        Metric::Count => format!("SELECT count({sql})"),
+        Metric::Sum(_) => format!("SELECT coalesce(sum({sql}),0)"),
+        Metric::Min(_) => format!("SELECT min({sql})"),
+        Metric::Max(_) => format!("SELECT max({sql})"),
+    };
+    let conditions = compiler.conditions(records);
+    compiler.finish(sql, &conditions, "", vec![kind])
+}
+
+struct Compiler<'a> {
+    dialect: &'a dyn Dialect,
+    app: &'a App,
+    parameters: Vec<Value>,
+    /// The query's own tables, then those of each enclosing subquery.
+    scopes: Vec<Tables>,
+    /// How many tables have been named `t0`, `t1`, …
+    aliases: usize,
+    is_too_large: bool,
+}
+
+/// A `FROM` clause, which grows a join for each relation that is followed.
+struct Tables {
+    alias: usize,
+    sql: String,
+    /// From which table, through which relation, to which table.
+    joins: Vec<(usize, FieldId, usize)>,
+}
+
+impl<'a> Compiler<'a> {
+    fn new(dialect: &'a dyn Dialect, app: &'a App, object: ObjectId) -> Self {
+        let mut compiler =
+            Self { dialect, app, parameters: Vec::new(), scopes: Vec::new(), aliases: 0, is_too_large: false };
+        compiler.enter(object);
+        compiler
+    }
+
+    fn table(&self, object: ObjectId) -> String {
+        self.dialect.table(self.app, &self.app.objects[object])
+    }
+
+    /// Opens the scope of a query or subquery, and gives its table's alias.
+    fn enter(&mut self, object: ObjectId) -> usize {
+        let alias = self.aliases;
+        self.aliases += 1;
+        self.scopes.push(Tables { alias, sql: format!(" FROM {} t{alias}", self.table(object)), joins: Vec::new() });
+        alias
+    }
+
+    fn leave(&mut self) -> String {
+        self.scopes.pop().map(|tables| tables.sql).unwrap_or_default()
+    }
+
+    fn column(&self, alias: usize, object: ObjectId, field: FieldId) -> Term {
+        let field = &self.app.objects[object].fields[field];
+        Term { sql: format!("t{alias}.\"{}\"", field.name), kind: field.kind.clone() }
+    }
+
+    fn path(&mut self, path: &Path) -> Term {
+        // `customer.id` is the relation's own column.
+        let steps = match path.steps.as_slice() {
+            [before @ .., (_, ID)] if !before.is_empty() => before,
+            steps => steps,
+        };
+        let mut alias = self.scopes[path.scope].alias;
+        for pair in steps.windows(2) {
+            alias = self.join(path.scope, alias, pair[0], pair[1].0);
+        }
+        let (object, field) = steps[steps.len() - 1];
+        self.column(alias, object, field)
+    }
+
+    fn join(&mut self, scope: usize, from: usize, (object, link): (ObjectId, FieldId), target: ObjectId) -> usize {
+        if let Some(&(.., alias)) = self.scopes[scope].joins.iter().find(|join| (join.0, join.1) == (from, link)) {
+            return alias;
+        }
+        let (alias, table, key) = (self.aliases, self.table(target), self.column(from, object, link).sql);
+        self.aliases += 1;
+        let tables = &mut self.scopes[scope];
+        _ = write!(tables.sql, " LEFT JOIN {table} t{alias} ON t{alias}.\"id\"={key}");
+        tables.joins.push((from, link, alias));
+        alias
+    }
+
+    fn bind(&mut self, value: &Value, kind: &Type) -> Term {
+        self.parameters.push(self.dialect.stored(value, kind));
+        Term { sql: self.dialect.parameter(self.parameters.len(), kind), kind: kind.clone() }
+    }
+
+    fn conditions(&mut self, records: &Selection) -> Vec<String> {
+        let mut conditions: Vec<String> = records.filter.iter().map(|filter| self.condition(filter)).collect();
+        if !records.search.is_empty() {
+            let pattern = self.bind(&Value::Text(self.dialect.search_pattern(&records.search)), &Type::Text);
+            conditions.push(self.dialect.search(&self.table(records.object), "t0", &pattern.sql));
+        }
+        conditions
+    }
+
+    fn finish(mut self, mut sql: String, conditions: &[String], tail: &str, kinds: Vec<Type>) -> Result<Statement> {
+        if self.aliases > MOST_TABLES {
+            return Err(Error::invalid(format!("A query can follow at most {} relations.", MOST_TABLES - 1)));
+        }
+        if self.is_too_large || self.parameters.len() > MOST_PARAMETERS {
+            return Err(Error::invalid("This filter is too large. Split it into several calls."));
+        }
+        sql.push_str(&self.leave());
+        for (index, condition) in conditions.iter().enumerate() {
+            sql.extend([if index == 0 { " WHERE " } else { " AND " }, condition]);
+        }
+        sql.push_str(tail);
+        Ok(Statement { sql, parameters: self.parameters, kinds })
+    }
+}

@@ -1,0 +1,129 @@
+//! One SQLite connection, with a clock that can stop its queries.
+
+use std::path::Path;
+use std::sync::Arc;
+use std::time::{Duration, Instant};
+
+use docent_model::{Code, Error, Result, Row, Type, Value};
+use parking_lot::Mutex;
+use rusqlite::config::DbConfig;
+use rusqlite::{ErrorCode, params_from_iter};
+
+use super::dialect::SqliteDialect;
+use super::values::{self, Bound};
+use crate::database::Connection;
+use crate::dialect::Dialect;
+
+pub struct Handle {
+    connection: Mutex<rusqlite::Connection>,
+    /// When the running statement is stopped.
+    deadline: Arc<Mutex<Option<Instant>>>,
+    /// When the running job's time is up, if it has a limit of its own.
+    job_deadline: Mutex<Option<Instant>>,
+    query_time: Duration,
+}
+
+pub fn open(file: &Path, query_time: Duration) -> Result<Handle> {
+    let deadline = Arc::new(Mutex::new(None));
+    let watched = Arc::clone(&deadline);
+    let connect = || {
+        let mut connection = rusqlite::Connection::open(file)?;
+        connection.busy_timeout(Duration::from_secs(10))?;
+        connection.execute_batch(
+            "PRAGMA synchronous=FULL; PRAGMA fullfsync=ON; PRAGMA foreign_keys=ON; PRAGMA temp_store=MEMORY; \
+             PRAGMA cache_size=-8000; PRAGMA journal_size_limit=67108864; PRAGMA wal_autocheckpoint=4000",
+        )?;
+        // Without this, SQLite plans a cached statement again for each new parameter.
+        connection.set_db_config(DbConfig::SQLITE_DBCONFIG_ENABLE_QPSG, true)?;
+        connection.set_db_config(DbConfig::SQLITE_DBCONFIG_DQS_DML, false)?;
+        connection.set_prepared_statement_cache_capacity(256);
+        connection.progress_handler(2000, Some(move || watched.lock().is_some_and(|end| Instant::now() > end)))?;
+        values::register_functions(&connection)?;
+        Ok(connection)
+    };
+    let connection = connect().map_err(|error: rusqlite::Error| {
+        Error::new(Code::Unavailable, format!("Cannot open {}: {error}.", file.display()))
+    })?;
+    Ok(Handle { connection: Mutex::new(connection), deadline, job_deadline: Mutex::new(None), query_time })
+}
+
+impl Handle {
+    pub fn batch(&self, sql: &str) -> Result<()> {
+        self.connection.lock().execute_batch(sql).map_err(|error| self.explain(error))
+    }
+
+    pub fn in_transaction(&self) -> bool {
+        !self.connection.lock().is_autocommit()
+    }
+
+    pub fn limit_job(&self, time: Duration) {
+        *self.job_deadline.lock() = Some(Instant::now() + time);
+    }
+
+    fn explain(&self, error: rusqlite::Error) -> Error {
+        let unavailable = |why: &str| Error::new(Code::Unavailable, format!("The store {why} ({error})."));
+        match error.sqlite_error_code() {
+            Some(ErrorCode::OperationInterrupted) => Error::new(
+                Code::Timeout,
+                format!(
+                    "The query passed its limit of {:?}. Narrow the filter, or index what it tests.",
+                    self.query_time
+                ),
+            ),
+            Some(ErrorCode::ConstraintViolation) => Error::new(Code::Conflict, format!("The store refused: {error}.")),
+            Some(ErrorCode::DatabaseBusy | ErrorCode::DatabaseLocked) => unavailable("is busy; try again"),
+            Some(ErrorCode::DiskFull) => unavailable("is out of disk space; free some and try again"),
+            Some(ErrorCode::SystemIoFailure | ErrorCode::ReadOnly | ErrorCode::CannotOpen) => {
+                unavailable("cannot be written")
+            }
+            Some(ErrorCode::DatabaseCorrupt | ErrorCode::NotADatabase) => unavailable("is damaged"),
+            _ => match error.to_string() {
+                text if text.contains("out of range") || text.contains("integer overflow") => {
+                    Error::invalid("A computed value is out of range.")
+                }
+                text => Error::internal(text),
+            },
+        }
+    }
+}
+
+impl Connection for Handle {
+    fn dialect(&self) -> &'static dyn Dialect {
+        &SqliteDialect
+    }
+
+    fn query(&self, sql: &str, parameters: &[Value], kinds: &[Type]) -> Result<Vec<Row>> {
+        let connection = self.connection.lock();
+        let run = || {
+            let mut statement = connection.prepare_cached(sql)?;
+            // Stopping a write would roll back the whole group that it is in.
+            if statement.readonly() {
+                *self.deadline.lock() = self.job_deadline.lock().or_else(|| Some(Instant::now() + self.query_time));
+            }
+            let rows = statement.query(params_from_iter(parameters.iter().map(Bound)))?;
+            let read = |row: &rusqlite::Row| -> rusqlite::Result<Row> {
+                let mut values = Vec::with_capacity(kinds.len());
+                for (index, kind) in kinds.iter().enumerate() {
+                    values.push(values::read(row.get_ref(index)?, kind)?);
+                }
+                Ok(values)
+            };
+            rows.mapped(read).collect::<rusqlite::Result<Vec<Row>>>()
+        };
+        let rows = run();
+        *self.deadline.lock() = None;
+        rows.map_err(|error| self.explain(error))
+    }
+
+    fn execute(&self, sql: &str, parameters: &[Value]) -> Result<u64> {
+        let connection = self.connection.lock();
+        let statement = connection.prepare_cached(sql);
+        let changed =
+            statement.and_then(|mut statement| statement.execute(params_from_iter(parameters.iter().map(Bound))));
+        changed.map(|changed| changed as u64).map_err(|error| self.explain(error))
+    }
+
+    fn discard(&self) -> Result<()> {
+        self.execute("ROLLBACK TO job", &[]).map(drop)
+    }
+}

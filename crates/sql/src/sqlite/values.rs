@@ -1,0 +1,80 @@
+//! Values in SQLite's four storage classes, and the function through which SQL computes on them exactly.
+//!
+//! A decimal with a scale is stored as a scaled integer, a computed one as text, and an instant in microseconds.
+
+use std::sync::Arc;
+
+use docent_model::expr::Function;
+use docent_model::{Type, Value};
+use jiff::Timestamp;
+use jiff::tz::{TimeZone, TimeZoneDatabase};
+use rusqlite::functions::{Context, FunctionFlags};
+use rusqlite::types::{Assign, ToSql, ValueRef};
+use rust_decimal::Decimal;
+
+type Fault = Box<dyn std::error::Error + Send + Sync>;
+
+pub struct Bound<'a>(pub &'a Value);
+
+impl ToSql for Bound<'_> {
+    fn to_sql(&self, target: Assign) -> rusqlite::Result<()> {
+        match self.0 {
+            Value::Text(text) => text.to_sql(target),
+            other => owned(other).to_sql(target),
+        }
+    }
+}
+
+fn owned(value: &Value) -> rusqlite::types::Value {
+    match value {
+        Value::Null => rusqlite::types::Value::Null,
+        Value::Boolean(value) => (*value).into(),
+        Value::Integer(value) => (*value).into(),
+        Value::Float(value) => (*value).into(),
+        Value::DateTime(instant) => instant.as_microsecond().into(),
+        // Normalised, so that equal numbers are equal text.
+        Value::Decimal(number) => number.normalize().to_string().into(),
+        Value::Text(_) | Value::Date(_) | Value::Json(_) => value.to_string().into(),
+    }
+}
+
+pub fn read(stored: ValueRef, kind: &Type) -> rusqlite::Result<Value> {
+    let convert = || -> Result<Value, Fault> {
+        Ok(match (stored, kind) {
+            (ValueRef::Null, _) => Value::Null,
+            (_, Type::Integer) => Value::Integer(stored.as_i64()?),
+            (_, Type::Boolean) => Value::Boolean(stored.as_i64()? != 0),
+            (_, Type::Decimal(Some(scale))) => Value::Decimal(Decimal::new(stored.as_i64()?, *scale)),
+            (_, Type::Decimal(None)) => Value::Decimal(stored.as_str()?.parse()?),
+            (ValueRef::Integer(number), Type::Float) => Value::Float(number as f64),
+            (_, Type::Float) => Value::Float(stored.as_f64()?),
+            (_, Type::Date) => Value::Date(stored.as_str()?.parse()?),
+            (_, Type::DateTime) => Value::DateTime(Timestamp::from_microsecond(stored.as_i64()?)?),
+            (_, Type::Json) => Value::Json(Arc::new(serde_json::from_str(stored.as_str()?)?)),
+            _ => stored.as_str()?.into(),
+        })
+    };
+    convert().map_err(rusqlite::Error::UserFunctionError)
+}
+
+/// The first argument of `docent_apply`: the function, its arguments' types, its result's, and the time zone.
+pub type Signature = (Function, Vec<Type>, Type, String);
+
+pub fn register_functions(connection: &rusqlite::Connection) -> rusqlite::Result<()> {
+    let flags = FunctionFlags::SQLITE_UTF8 | FunctionFlags::SQLITE_DETERMINISTIC;
+    connection.create_scalar_function("docent_apply", -1, flags, apply)
+}
+
+fn apply(context: &mut Context) -> rusqlite::Result<rusqlite::types::Value> {
+    let prepared = context.get_or_create_aux(0, |text| -> Result<(Signature, TimeZone), Fault> {
+        let signature: Signature = serde_json::from_str(text.as_str()?)?;
+        let zone = TimeZoneDatabase::bundled().get(&signature.3)?;
+        Ok((signature, zone))
+    })?;
+    let ((function, kinds, result, _), zone) = &*prepared;
+    let arguments = kinds.iter().zip(1..).map(|(kind, index)| read(context.get_raw(index), kind));
+    match function.apply(&arguments.collect::<rusqlite::Result<Vec<_>>>()?, zone) {
+        Ok(value) => Ok(owned(&result.widen(value))),
+        Err(error) => Err(rusqlite::Error::UserFunctionError(error.message.clone().into())),
+    }
+}

@@ -1,0 +1,29 @@
+//! The `docent` command: its arguments, and the wiring of concrete stores to the engine.
+
+mod cli;
+mod commands;
+mod manual;
+mod serve;
+
+use std::process::ExitCode;
+
+use clap::Parser;
+
+#[global_allocator]
+static ALLOCATOR: mimalloc::MiMalloc = mimalloc::MiMalloc;
+
+/// Read-only scripts run on these threads. A stack costs memory only as far as it is used.
+const STACK_BYTES: usize = 64 << 20;
+
+fn main() -> ExitCode {
+    let cli = cli::Cli::parse();
+    tracing_subscriber::fmt().with_writer(std::io::stderr).init();
+    let runtime = tokio::runtime::Builder::new_multi_thread().enable_all().thread_stack_size(STACK_BYTES).build();
+    let outcome = runtime.map_err(docent_model::Error::internal).and_then(|runtime| {
+        runtime.block_on(runtime.spawn(commands::run(cli))).map_err(docent_model::Error::internal)?
+    });
+    outcome.unwrap_or_else(|error| {
+        eprintln!("{error}");
+        ExitCode::FAILURE
+    })
+}

@@ -1,0 +1,21 @@
+//! The pages of the manual that a model can read through `read_docs`, and as MCP resources and prompts.
+
+use docent_engine::Topic;
+
+macro_rules! topics {
+    ($($name:literal: $summary:literal),* $(,)?) => {
+        &[$(Topic { name: $name, summary: $summary, text: include_str!(concat!("../docs/", $name, ".md")) }),*]
+    };
+}
+
+pub const TOPICS: &[Topic] = topics! {
+    "guide": "How to operate an app, in one page",
+    "screens": "Paths, narratives, parameters, forms and search by intent",
+    "queries": "Filters, search, sorting, fields and paging",
+    "records": "Values, lines, actions and batches",
+    "changes": "Previews, commits, staleness, retries and approval",
+    "apps": "The format of an app definition",
+    "scripts": "What an action's or a hook's script can do",
+    "tools": "Every tool and agent",
+    "errors": "Every error code",
+};
