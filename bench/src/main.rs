@@ -1,1 +1,107 @@
-fn main() {}
+//! Times Docent beside MCP Toolbox on the same data, in one run, and prints Markdown tables.
+
+mod data;
+mod docent;
+mod load;
+mod peer;
+mod process;
+mod scenarios;
+
+use std::path::PathBuf;
+use std::time::Duration;
+
+use clap::Parser;
+use load::{Figures, Probe};
+use process::Server;
+
+type Result<T> = std::result::Result<T, Box<dyn std::error::Error>>;
+
+#[derive(Parser)]
+struct Options {
+    #[arg(long)]
+    docent: PathBuf,
+    #[arg(long)]
+    toolbox: PathBuf,
+    #[arg(long, default_value_t = 100_000)]
+    orders: usize,
+    /// How long each round of each measurement lasts
+    #[arg(long, default_value_t = 2.0)]
+    seconds: f64,
+    /// The servers take turns, and the median round counts
+    #[arg(long, default_value_t = 3)]
+    rounds: usize,
+    #[arg(long, default_value_t = 16)]
+    connections: usize,
+    /// Run only the operations whose names contain this
+    #[arg(long, default_value = "")]
+    only: String,
+}
+
+fn main() -> Result<()> {
+    let options = Options::parse();
+    let folder = tempfile::tempdir_in("target")?;
+    let data = data::Data::generate(options.orders);
+    let store = docent::Store::fill(&options.docent, folder.path(), &data)?;
+    let toolbox = peer::Toolbox::fill(&options.toolbox, folder.path(), &data)?;
+
+    let (docent_start, toolbox_start) =
+        (process::median_start(|| store.serve())?, process::median_start(|| toolbox.serve())?);
+    let (docent, peer) = (store.serve()?, toolbox.serve()?);
+    std::thread::sleep(Duration::from_secs(1));
+    let idle = [docent.memory("VmRSS")?, peer.memory("VmRSS")?];
+
+    println!(
+        "{} orders, {} connections, median of {} rounds of {} s.\n",
+        options.orders, options.connections, options.rounds, options.seconds
+    );
+    println!(
+        "| Calls per second (p50 / p99 ms, CPU µs) | Docent MCP | Docent REST | Toolbox MCP | MCP ratio | REST ratio |"
+    );
+    println!("|---|---|---|---|---|---|");
+    for scenario in
+        scenarios::all(&data, &store.token).into_iter().filter(|scenario| scenario.name.contains(&options.only))
+    {
+        let [mcp, rest, other] =
+            measure(&options, [(&docent, &scenario.mcp), (&docent, &scenario.rest), (&peer, &scenario.peer)])?;
+        let cell = |figures: &Option<Figures>| figures.as_ref().map_or("–".to_owned(), Figures::to_string);
+        let ratio = |own: &Option<Figures>| {
+            own.as_ref().zip(other.as_ref()).map_or("–".to_owned(), |(a, b)| format!("{:.1}x", a.rate / b.rate))
+        };
+        println!(
+            "| {} | {} | {} | {} | {} | {} |",
+            scenario.name,
+            cell(&mcp),
+            cell(&rest),
+            cell(&other),
+            ratio(&mcp),
+            ratio(&rest)
+        );
+    }
+
+    println!("\n| | Docent | Toolbox |\n|---|---|---|");
+    println!(
+        "| Start to first answer, ms | {:.1} | {:.1} |",
+        docent_start.as_secs_f64() * 1e3,
+        toolbox_start.as_secs_f64() * 1e3
+    );
+    println!("| Idle memory, MiB | {:.1} | {:.1} |", idle[0], idle[1]);
+    println!("| Peak memory, MiB | {:.1} | {:.1} |", docent.memory("VmHWM")?, peer.memory("VmHWM")?);
+    drop(docent);
+    store.time_commands(&data)
+}
+
+/// The median round of each target that has any probes.
+fn measure<const N: usize>(options: &Options, targets: [(&Server, &Vec<Probe>); N]) -> Result<[Option<Figures>; N]> {
+    let mut rounds: [Vec<Figures>; N] = std::array::from_fn(|_| Vec::new());
+    for _ in 0..options.rounds {
+        for ((server, probes), rounds) in targets.iter().zip(&mut rounds).filter(|((_, probes), _)| !probes.is_empty())
+        {
+            rounds.push(load::run(server, probes, options.connections, Duration::from_secs_f64(options.seconds))?);
+        }
+    }
+    Ok(rounds.map(|mut rounds| {
+        rounds.sort_by(|a, b| a.rate.total_cmp(&b.rate));
+        let middle = rounds.len() / 2;
+        rounds.into_iter().nth(middle)
+    }))
+}

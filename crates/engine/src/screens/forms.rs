@@ -113,8 +113,7 @@ fn on_data(desk: &Desk, place: &Place, mut task: Task, mut known: JsonMap, notes
         _ => given.map(read_text).transpose()?,
     };
     let row: Option<Row> = place.object().zip(id).map(|(object, id)| desk.find(object, &id, notes)).transpose()?;
-    let is_judged = row.is_some() || !task.works_on_record();
-    let obstacles = if is_judged { task.obstacles(desk, place, row.as_ref())? } else { Vec::new() };
+    let obstacles = task.obstacles(desk, place, row.as_ref())?;
     if !obstacles.is_empty() {
         let path = links::form(&place.path(), &task.name);
         let mut screen = Screen::new(path, &task.label, &task.description, "This cannot be done now.");

@@ -2,16 +2,16 @@
 
 use docent_model::app::ID;
 use docent_model::names::Notes;
-use docent_model::query::{Select, Selection};
-use docent_model::text::{fold, quote, words};
-use docent_model::{Call, Code, Error, JsonMap, Object, Result, Row};
+use docent_model::text::quote;
+use docent_model::{Call, Code, Error, JsonMap, Object, Result, Type};
 use serde_json::json;
 
+use super::mentions::Mention;
 use super::place::{Place, Spot};
 use super::ranking::{Intent, IntentIndex, Target};
-use super::{links, lists};
+use super::{links, lists, record};
 use crate::access::Access;
-use crate::answer::{Answer, Screen};
+use crate::answer::{Answer, Link, Screen};
 use crate::catalog::Step;
 use crate::context::Context;
 use crate::read::Desk;
@@ -21,6 +21,15 @@ const MOST_HITS: usize = 3;
 /// A hit is shown only if it scores this share of the best one.
 const CLOSE_ENOUGH: f32 = 0.8;
 const MOST_OBJECTS_SEARCHED: usize = 60;
+const MOST_APPS_LINKED: usize = 20;
+
+/// One screen's or action's share of the result.
+#[derive(Default)]
+struct Hit {
+    guidance: Screen,
+    /// Whether it found a record that the request names.
+    is_grounded: bool,
+}
 
 pub fn search(context: &mut Context, path: &str, query: &str) -> Result<Step> {
     if query.len() > MOST_BYTES {
@@ -30,179 +39,164 @@ pub fn search(context: &mut Context, path: &str, query: &str) -> Result<Step> {
     let apps: Vec<Access> =
         base.access().map_or_else(|| context.caller.apps().collect(), |access| vec![access.clone()]);
     let intent = Intent::read(query);
-    let mut hits: Vec<(f32, &Access, &Target)> = Vec::new();
+    let mut ranked: Vec<(f32, &Access, &Target)> = Vec::new();
     for access in &apps {
         let index = access.installed.intents.get_or_init(|| IntentIndex::build(access.app()));
-        hits.extend(index.rank(&intent).map(|(score, target)| (score, access, target)));
+        ranked.extend(index.rank(&intent).map(|(score, target)| (score, access, target)));
     }
-    hits.sort_by(|a, b| b.0.total_cmp(&a.0));
-    let best = hits.first().map_or(0.0, |hit| hit.0);
+    ranked.sort_by(|a, b| b.0.total_cmp(&a.0));
+    let best = ranked.first().map_or(0.0, |(score, ..)| *score);
+    let close = ranked.iter().take_while(|(score, ..)| *score >= best * CLOSE_ENOUGH).take(MOST_HITS);
+    let mut hits: Vec<Hit> =
+        close.map(|(_, access, target)| access.read(|desk| hit(desk, target, &intent))).collect::<Result<_>>()?;
+    if !hits.iter().any(|hit| hit.is_grounded) {
+        for access in &apps {
+            hits.push(
+                access.read(|desk| records_named(desk, &intent.rest(ranked.first().map(|(.., target)| *target))))?,
+            );
+        }
+    } else {
+        hits.sort_by_key(|hit| !hit.is_grounded);
+    }
 
     let mut screen = Screen::new(base.path(), "Search", "", "Best match first. Put your own values into its call.");
-    for (_, access, target) in hits.into_iter().take_while(|hit| hit.0 >= best * CLOSE_ENOUGH).take(MOST_HITS) {
-        let hit = access.read(|desk| hit(desk, target, &intent))?;
-        screen.absorb(hit);
-    }
-    if best == 0.0 {
-        for access in &apps {
-            screen.absorb(access.read(|desk| records_named(desk, &intent.rest(None)))?);
-        }
-    }
-    if screen.ui_narrative.actions.is_empty() && screen.ui_narrative.navigation.is_empty() {
-        screen.ui_narrative.state =
-            format!("Nothing fits {}. Try other words, or look through the screens.", quote(query));
-        apps.iter().take(20).for_each(|access| {
-            screen.ui_narrative.navigation.push(crate::answer::Link {
-                label: access.app().title.clone(),
-                call: links::open(links::app(access.app())),
-            })
-        });
+    hits.into_iter().for_each(|hit| screen.absorb(hit.guidance));
+    let narrative = &mut screen.ui_narrative;
+    if narrative.actions.is_empty() && narrative.navigation.is_empty() {
+        narrative.state = format!("Nothing fits {}. Try other words, or look through the screens.", quote(query));
+        let link =
+            |access: &Access| Link { label: access.app().title.clone(), call: links::open(links::app(access.app())) };
+        narrative.navigation.extend(apps.iter().take(MOST_APPS_LINKED).map(link));
     }
     Ok(Step::Answer(Answer::Screen(Box::new(screen))))
 }
 
 impl Screen {
-    /// Takes over another screen's guidance. A second way to do the same thing is left out.
+    /// Takes over another screen's guidance, unless that is a second way to do the same thing.
     fn absorb(&mut self, other: Screen) {
-        let narrative = other.ui_narrative;
-        let is_repeat =
-            narrative.actions.iter().any(|new| self.ui_narrative.actions.iter().any(|old| old.label == new.label));
-        if !is_repeat {
-            self.ui_narrative.actions.extend(narrative.actions);
-            narrative.navigation.into_iter().for_each(|link| self.link(link.label, link.call));
-            narrative
-                .notes
-                .into_iter()
-                .filter(|note| !self.ui_narrative.notes.contains(note))
-                .collect::<Vec<_>>()
-                .into_iter()
-                .for_each(|note| self.note(note));
+        let (own, mut other) = (&mut self.ui_narrative, other.ui_narrative);
+        if other.actions.iter().any(|new| own.actions.iter().any(|old| old.label == new.label)) {
+            return;
+        }
+        own.actions.append(&mut other.actions);
+        other.notes.retain(|note| !own.notes.contains(note));
+        own.notes.append(&mut other.notes);
+        other.navigation.into_iter().for_each(|link| self.link(link.label, link.call));
+    }
+}
+
+fn hit(desk: &Desk, target: &Target, intent: &Intent) -> Result<Hit> {
+    let place = Place::In(desk.access.clone(), target.spot.clone());
+    let rest = intent.rest(Some(target));
+    match (&target.action, place.object()) {
+        (Some(action), _) => action_hit(desk, &place, action, &rest),
+        (None, Some(object)) => list_hit(desk, &place, object, &rest),
+        (None, None) => {
+            let mut hit = Hit::default();
+            hit.guidance.link(place.page().map_or("", |page| &page.title), links::open(place.path()));
+            Ok(hit)
         }
     }
 }
 
-/// The records that some words name: all the words together, or else one that is an id.
-struct Named {
-    search: String,
-    count: u64,
-    /// Set where they can mean only one.
-    only: Option<Row>,
+/// The one related record that the words name for each relation, under the relation's name.
+fn related(desk: &Desk, object: &Object, rest: &[&str]) -> Result<JsonMap> {
+    let mut related = JsonMap::new();
+    for field in &object.fields {
+        let Type::Relation(target) = field.kind else { continue };
+        let row = Mention::find(desk, &desk.app().objects[target], rest)?.and_then(|mention| mention.only);
+        related.extend(row.map(|row| (field.name.clone(), row[ID].to_json())));
+    }
+    Ok(related)
 }
 
-fn named(desk: &Desk, object: &Object, rest: &[&str]) -> Result<Option<Named>> {
-    for word in rest.iter().filter(|word| word.contains(|c: char| c.is_ascii_digit())) {
-        if let Some(row) =
-            desk.get(object, word)?.map_or_else(|| desk.get(object, &word.to_uppercase()), |row| Ok(Some(row)))?
-        {
-            return Ok(Some(Named { search: (*word).to_owned(), count: 1, only: Some(row) }));
+fn list_hit(desk: &Desk, place: &Place, object: &Object, rest: &[&str]) -> Result<Hit> {
+    let mut hit = Hit::default();
+    let mention = Mention::find(desk, object, rest)?;
+    let only = mention.as_ref().and_then(|mention| mention.only.clone());
+    let parameters = match &mention {
+        Some(mention) if mention.count > 1 => {
+            JsonMap::from_iter([("search".to_owned(), mention.search.as_str().into())])
         }
-    }
-    let search = rest.join(" ");
-    let records = Selection { search: words(&search), ..Selection::new(object, None) };
-    if !(1..=16).contains(&records.search.len()) {
-        return Ok(None);
-    }
-    let mut rows = desk.rows(records.clone(), 50)?;
-    let count = if rows.len() < 50 { rows.len() as u64 } else { desk.count(&records)? };
-    rows.retain(|row| count == 1 || count < 50 && fold(row[object.label].text()) == fold(&search));
-    let only = rows.pop().filter(|_| rows.is_empty());
-    Ok((count > 0).then_some(Named { search, count, only }))
-}
-
-impl Named {
-    fn link(&self, desk: &Desk, object: &Object, list: &str, screen: &mut Screen) {
-        if let Some(row) = &self.only {
-            let path = links::record(desk.app(), object, row[ID].text());
-            screen.link(format!("{} {}", object.title, object.mention(row)), links::open(path));
-        }
-        if self.count > 1 {
-            let call = Call::new("render_screen", json!({"path": list, "parameters": {"search": self.search}}));
-            screen.link(format!("{} with {}", object.counted(self.count), quote(&self.search)), call);
-        }
-    }
-}
-
-fn hit(desk: &Desk, target: &Target, intent: &Intent) -> Result<Screen> {
-    let mut place = Place::In(desk.access.clone(), target.spot.clone());
-    let mut screen = Screen::default();
-    let object = place.object().map(|object| &desk.app().objects[object.id]);
-    let named = object.map(|object| named(desk, object, &intent.rest(Some(target)))).transpose()?.flatten();
-    let sample = object.map(|object| -> Result<Select> {
-        let plan = lists::base_plan(desk.app(), &place, object);
-        Ok(Select { sort: plan.sort.clone(), ..Select::records(plan.selection(desk, &mut Notes::default())?, 1) })
-    });
-    let sample = sample.transpose()?;
-
-    let Some(action) = &target.action else {
-        match object.zip(sample) {
-            Some((object, sample)) => {
-                named.iter().for_each(|named| named.link(desk, object, &place.path(), &mut screen));
-                let row = named
-                    .and_then(|named| named.only)
-                    .map_or_else(|| desk.select(&sample).map(|mut page| page.rows.pop()), |row| Ok(Some(row)))?;
-                screen.ui_narrative.actions.push(lists::find_offer(
-                    desk,
-                    &place,
-                    object,
-                    row.as_ref(),
-                    &JsonMap::new(),
-                )?);
-            }
-            None => screen.link(place.page().map_or("", |page| &page.title), links::open(place.path())),
-        }
-        return Ok(screen);
+        Some(_) => JsonMap::new(),
+        None => related(desk, object, rest)?,
     };
+    hit.is_grounded = mention.is_some() || !parameters.is_empty();
+    if let Some(row) = &only {
+        Mention::link_record(desk, object, row, &mut hit.guidance);
+    }
+    let sample = only.map_or_else(
+        || desk.select(&lists::samples(desk, place, object)?).map(|mut page| page.rows.pop()),
+        |row| Ok(Some(row)),
+    )?;
+    let mut offer = lists::find_offer(desk, place, object, sample.as_ref())?;
+    if !parameters.is_empty() {
+        offer.call = Call::new("render_screen", json!({"path": place.path(), "parameters": parameters}));
+    }
+    hit.guidance.ui_narrative.actions.push(offer);
+    Ok(hit)
+}
 
-    let mut task = place.task(action, &mut Notes::default())?;
+fn action_hit(desk: &Desk, place: &Place, action: &str, rest: &[&str]) -> Result<Hit> {
+    let mut hit = Hit::default();
+    let task = place.task(action, &mut Notes::default())?;
+    let object = place.object();
     if !task.is_permitted {
-        super::record::add_ban(desk, &place, &mut screen);
-        screen.link(object.map_or(&desk.app().title, |object| &object.plural), links::open(place.path()));
-        return Ok(screen);
+        record::add_ban(desk, place, &mut hit.guidance);
+        hit.guidance.link(object.map_or(&desk.app().title, |object| &object.plural), links::open(place.path()));
+        return Ok(hit);
     }
-    let named = named.filter(|_| task.works_on_record());
-    let row = match (named.as_ref().and_then(|named| named.only.clone()), object) {
-        (Some(row), Some(object)) if place.page().is_none() => {
-            place = Place::In(desk.access.clone(), Spot::Record(object.id, row[ID].text().to_owned()));
-            task = place.task(action, &mut Notes::default())?;
-            Some(row)
+    let Some(object) = object.filter(|_| task.works_on_record()) else {
+        let mut known = object.map_or(Ok(JsonMap::new()), |object| related(desk, object, rest))?;
+        known.retain(|name, _| task.inputs.iter().any(|input| input.name == *name));
+        hit.is_grounded = !known.is_empty();
+        record::offer_or_explain(desk, place, &task, None, &mut hit.guidance)?;
+        if let Some(offer) = hit.guidance.ui_narrative.actions.last_mut().filter(|_| hit.is_grounded) {
+            offer.call.arguments.insert("parameters".to_owned(), known.into());
         }
-        (Some(row), _) => Some(row),
-        // Only a page's author has said that an example record is safe to print.
-        (None, _) => sample
-            .filter(|_| place.page().is_some() && task.works_on_record())
-            .map(|sample| task.sample(desk, &place, &sample))
-            .transpose()?
-            .flatten(),
+        return Ok(hit);
     };
-    let obstacles =
-        if row.is_some() || !task.works_on_record() { task.obstacles(desk, &place, row.as_ref())? } else { Vec::new() };
-    if obstacles.is_empty() {
-        screen.ui_narrative.actions.push(task.offer(&place, row.as_ref()));
-    } else {
-        screen.note(format!("Cannot {} now. {}", task.name, obstacles.join(" ")));
-        screen.link("See why", links::open(place.path()));
+    let mention = Mention::find(desk, object, rest)?;
+    hit.is_grounded = mention.is_some();
+    match (mention.as_ref().and_then(|mention| mention.only.as_ref()), place.page()) {
+        (Some(row), None) => {
+            let place = Place::In(desk.access.clone(), Spot::Record(object.id, row[ID].text().to_owned()));
+            record::offer_or_explain(
+                desk,
+                &place,
+                &place.task(action, &mut Notes::default())?,
+                Some(row),
+                &mut hit.guidance,
+            )?;
+        }
+        (Some(row), Some(_)) => record::offer_or_explain(desk, place, &task, Some(row), &mut hit.guidance)?,
+        // Only a page's author has said that an example record is safe to print.
+        (None, page) => {
+            let is_sampled = page.is_some() && mention.is_none();
+            let sample =
+                if is_sampled { task.sample(desk, place, &lists::samples(desk, place, object)?)? } else { None };
+            record::offer_or_explain(desk, place, &task, sample.as_ref(), &mut hit.guidance)?;
+            mention.iter().for_each(|mention| mention.link(desk, object, &place.path(), &mut hit.guidance));
+        }
     }
-    if let Some((object, named)) = object.zip(named).filter(|(_, named)| named.only.is_none()) {
-        named.link(desk, object, &place.path(), &mut screen);
-    }
-    Ok(screen)
+    Ok(hit)
 }
 
-/// Where a request names no screen, it may still name records.
-fn records_named(desk: &Desk, rest: &[&str]) -> Result<Screen> {
-    let (app, mut screen) = (desk.app(), Screen::default());
+/// Words that no screen accounts for may still name records.
+fn records_named(desk: &Desk, rest: &[&str]) -> Result<Hit> {
+    let (app, mut hit) = (desk.app(), Hit::default());
     for object in app.objects.iter().take(MOST_OBJECTS_SEARCHED) {
-        if screen.ui_narrative.navigation.len() < 2 * MOST_HITS {
-            named(desk, object, rest)?
-                .iter()
-                .for_each(|named| named.link(desk, object, &links::list(app, object), &mut screen));
+        if hit.guidance.ui_narrative.navigation.len() < MOST_HITS
+            && let Some(mention) = Mention::find(desk, object, rest)?
+        {
+            mention.link(desk, object, &links::list(app, object), &mut hit.guidance);
         }
     }
-    if app.objects.len() > MOST_OBJECTS_SEARCHED {
-        screen.note(format!(
+    if app.objects.len() > MOST_OBJECTS_SEARCHED && !rest.is_empty() {
+        hit.guidance.note(format!(
             "Only the records of the first {MOST_OBJECTS_SEARCHED} objects of {} were searched.",
             app.name
         ));
     }
-    Ok(screen)
+    Ok(hit)
 }

@@ -78,11 +78,17 @@ fn plan_of<'a>(app: &'a App, list: &List) -> ListPlan<'a> {
 }
 
 /// The plan of the screen's own list, before any parameter narrows it.
-pub fn base_plan<'a>(app: &'a App, place: &Place, object: &'a Object) -> ListPlan<'a> {
+fn base_plan<'a>(app: &'a App, place: &Place, object: &'a Object) -> ListPlan<'a> {
     match place.page().and_then(|page| page.lists.first()) {
         Some(list) => plan_of(app, list),
         None => ListPlan { count: true, ..ListPlan::new(object, object.columns.clone(), object.sort.clone()) },
     }
+}
+
+/// The records from which a screen's examples are drawn.
+pub fn samples(desk: &Desk, place: &Place, object: &Object) -> Result<Select> {
+    let plan = base_plan(desk.app(), place, object);
+    Ok(Select { sort: plan.sort.clone(), ..Select::records(plan.selection(desk, &mut Notes::default())?, 1) })
 }
 
 fn main_list(
@@ -111,7 +117,7 @@ fn main_list(
         ..Select::records(plan.selection(desk, notes)?, 1)
     };
     let first = desk.select(&sample)?.rows.pop();
-    screen.ui_narrative.actions.push(find_offer(desk, place, object, first.as_ref(), parameters)?);
+    screen.ui_narrative.actions.push(find_offer(desk, place, object, first.as_ref())?);
     add_tasks(desk, place, &sample, first.as_ref(), depth, &mut screen)?;
     if let Some(next) = table.next.as_ref().filter(|_| depth != Depth::Outline) {
         let mut parameters = parameters.clone();
@@ -223,17 +229,18 @@ fn narrow(
 }
 
 /// The action that narrows the list, with a value from `sample` so that its call finds something.
-pub fn find_offer(
-    desk: &Desk,
-    place: &Place,
-    object: &Object,
-    sample: Option<&Row>,
-    current: &JsonMap,
-) -> Result<Offer> {
+pub fn find_offer(desk: &Desk, place: &Place, object: &Object, sample: Option<&Row>) -> Result<Offer> {
     let (app, own) = (desk.app(), place.page().map_or(&[][..], |page| &page.parameters));
+    let kind = |path: &Path| path.identifies().map_or_else(|| path.kind.clone(), Type::Relation);
     let inputs: Vec<Input> = match own {
         [] => QUERY[..3].iter().map(Input::from).collect(),
-        own => own.iter().map(|parameter| Input::typed(app, &parameter.name, &parameter.path.kind)).collect(),
+        own => own
+            .iter()
+            .map(|parameter| match parameter.matching {
+                Matching::Search | Matching::Contains => Input::typed(app, &parameter.name, &Type::Text),
+                _ => Input::typed(app, &parameter.name, &kind(&parameter.path)),
+            })
+            .collect(),
     };
     let word = |value: &Value| words(value.text()).into_iter().find(|word| word.len() < 30).map(Json::from);
     let example = match (own.first(), sample) {
@@ -247,8 +254,7 @@ pub fn find_offer(
         _ => None,
     };
     let example = example.or_else(|| own.is_empty().then(|| json!({"filter": Scope::of(app, object).example()})));
-    let parameters = if current.is_empty() || sample.is_some() { example } else { None };
-    let call = Call::new("render_screen", json!({"path": place.path(), "parameters": parameters}));
+    let call = Call::new("render_screen", json!({"path": place.path(), "parameters": example}));
     Ok(Offer {
         name: FIND.to_owned(),
         label: format!("Find {}", object.plural.to_lowercase()),

@@ -4,6 +4,7 @@ mod forms;
 mod intent;
 pub mod links;
 mod lists;
+mod mentions;
 mod overviews;
 mod place;
 mod ranking;

@@ -32,7 +32,8 @@ pub fn root(context: &Context, depth: Depth) -> Screen {
 }
 
 fn search_offer(app: &App, path: Option<String>) -> Option<Offer> {
-    let query = format!("find {}", app.objects.first()?.plural.to_lowercase());
+    let listed = app.objects.first().map(|object| format!("find {}", object.plural));
+    let query = app.pages.first().map(|page| page.title.clone()).or(listed)?.to_lowercase();
     Some(Offer {
         name: "search".to_owned(),
         label: "Search for what you want to do".to_owned(),

@@ -224,6 +224,7 @@ impl IntentIndex {
             let agreement = match target.verb {
                 Some(verb) if intent.verbs.contains(&verb) => SAME_VERB,
                 Some(Verb::Find) if intent.verbs.is_empty() => SAME_VERB / 2.0,
+                Some(_) if !intent.verbs.is_empty() => -matched / 4.0,
                 _ => 0.0,
             };
             (matched > 0.0).then_some(((matched + agreement) * target.standing, target))

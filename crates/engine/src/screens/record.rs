@@ -8,6 +8,7 @@ use docent_model::{Call, Code, JsonMap, Object, Result, Row, Type};
 use serde_json::json;
 
 use super::place::{Place, Spot};
+use super::tasks::Task;
 use super::{Depth, forms, links};
 use crate::answer::{Link, Screen};
 use crate::read::{Desk, RecordPlan};
@@ -73,6 +74,18 @@ pub fn add_tasks(desk: &Desk, place: &Place, row: Option<&Row>, depth: Depth, sc
     Ok(())
 }
 
+/// Offers one action or, where it cannot be done now, says why and links to the screen.
+pub fn offer_or_explain(desk: &Desk, place: &Place, task: &Task, row: Option<&Row>, screen: &mut Screen) -> Result<()> {
+    match task.obstacles(desk, place, row)?.as_slice() {
+        [] => screen.ui_narrative.actions.push(task.offer(place, row)),
+        obstacles => {
+            screen.note(format!("Cannot {} now. {}", task.name, obstacles.join(" ")));
+            screen.link("See what can be done", links::open(place.path()));
+        }
+    }
+    Ok(())
+}
+
 /// Says why the caller has no writes here.
 pub fn add_ban(desk: &Desk, place: &Place, screen: &mut Screen) {
     let rights = desk.access.rights;
@@ -98,7 +111,7 @@ fn add_related(desk: &Desk, object: &Object, row: &Row, screen: &mut Screen) -> 
             let link = &child.fields[children.link].name;
             let parameters = json!({"filter": format!("{link} eq '{}'", row[ID].text().replace('\'', "''"))});
             screen.link(
-                format!("Its {}", child.counted(count)),
+                format!("Related: {}", child.counted(count)),
                 Call::new("render_screen", json!({"path": links::list(app, child), "parameters": parameters})),
             );
         }

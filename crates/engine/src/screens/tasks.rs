@@ -277,6 +277,7 @@ impl Task {
     pub fn obstacles(&self, desk: &Desk, place: &Place, row: Option<&Row>) -> Result<Vec<String>> {
         let record = place.object().zip(row);
         match (self.action(place), self.runs, record) {
+            (.., None) if self.works_on_record() => Ok(Vec::new()),
             (Some(action), ..) => desk.subject(record).obstacles(action),
             (_, Runs::Object(Operation::Write(Event::Delete)), Some((object, row))) => {
                 let lock = desk

@@ -1,0 +1,29 @@
+# The benchmark's schema. The peer gets the same tables and indexes, in `src/peer.rs`.
+name: bench
+objects:
+  - name: customer
+    idFormat: C{00000}
+    properties:
+      - {name: name, type: text, required: true}
+      - {name: email, type: email}
+  - name: product
+    idFormat: P{0000}
+    properties:
+      - {name: name, type: text, required: true}
+      - {name: price, type: decimal, scale: 2, required: true}
+  - name: order
+    idFormat: O{0000000}
+    columns: [id, customer.name, status, total, created, note]
+    sort: [-created]
+    indexes: [[status, created]]
+    relations:
+      - {name: customer, to: customer, required: true}
+    properties:
+      - {name: status, type: choice, choices: [new, paid, packed, shipped, cancelled], required: true}
+      - {name: total, type: decimal, scale: 2, required: true}
+      - {name: created, type: datetime, required: true}
+      - {name: note, type: text}
+pages:
+  - name: FindOrder
+    object: order
+    parameters: [{name: status}]

@@ -1,0 +1,58 @@
+//! The records that some words of a request name.
+
+use docent_model::app::ID;
+use docent_model::query::Selection;
+use docent_model::text::{quote, words};
+use docent_model::{Call, Object, Result, Row};
+use serde_json::json;
+
+use super::links;
+use crate::answer::Screen;
+use crate::read::Desk;
+
+const MOST_WORDS: usize = 16;
+/// Among more matches than this, no attempt is made to single one out.
+const MOST_COMPARED: usize = 50;
+
+pub struct Mention {
+    pub search: String,
+    pub count: u64,
+    /// Set where the words can mean only one record.
+    pub only: Option<Row>,
+}
+
+impl Mention {
+    /// One of the words as an id, or else all of them as a search.
+    pub fn find(desk: &Desk, object: &Object, given: &[&str]) -> Result<Option<Self>> {
+        let ids = given.iter().filter(|word| word.contains(|c: char| c.is_ascii_digit())).take(MOST_WORDS);
+        for id in ids.flat_map(|word| [(*word).to_owned(), word.to_uppercase()]) {
+            if let Some(row) = desk.get(object, &id)? {
+                return Ok(Some(Self { search: id, count: 1, only: Some(row) }));
+            }
+        }
+        let search = given.join(" ");
+        let records = Selection { search: words(&search), ..Selection::new(object, None) };
+        if !(1..=MOST_WORDS).contains(&records.search.len()) {
+            return Ok(None);
+        }
+        let mut rows = desk.rows(records.clone(), MOST_COMPARED)?;
+        let is_all = rows.len() < MOST_COMPARED;
+        let count = if is_all { rows.len() as u64 } else { desk.count(&records)? };
+        rows.retain(|row| count == 1 || is_all && words(row[object.label].text()) == records.search);
+        let only = rows.pop().filter(|_| rows.is_empty());
+        Ok((count > 0).then_some(Self { search, count, only }))
+    }
+
+    pub fn link_record(desk: &Desk, object: &Object, row: &Row, screen: &mut Screen) {
+        let path = links::record(desk.app(), object, row[ID].text());
+        screen.link(format!("{} {}", object.title, object.mention(row)), links::open(path));
+    }
+
+    pub fn link(&self, desk: &Desk, object: &Object, list: &str, screen: &mut Screen) {
+        self.only.iter().for_each(|row| Self::link_record(desk, object, row, screen));
+        if self.count > 1 {
+            let call = Call::new("render_screen", json!({"path": list, "parameters": {"search": self.search}}));
+            screen.link(format!("{} with {}", object.counted(self.count), quote(&self.search)), call);
+        }
+    }
+}
