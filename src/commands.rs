@@ -20,7 +20,14 @@ const DEMO_NAME: &str = "shop";
 pub async fn run(cli: Cli) -> Result<ExitCode> {
     let folder = data_folder(cli.store.data)?;
     let store = docent_sql::open_sqlite(&folder.join("docent.db"), cli.store.query_seconds)?;
-    let engine = Engine::start(store, Settings { preview_lifetime: cli.store.preview_seconds, topics: manual::TOPICS });
+    let engine = Engine::start(
+        store,
+        Settings {
+            preview_lifetime: cli.store.preview_seconds,
+            topics: manual::TOPICS,
+            examples: definition::parse_document(manual::EXAMPLES)?,
+        },
+    );
     let outcome = carry_out(&engine, cli.command, &folder).await;
     if let Err(error) = engine.stop().await {
         eprintln!("The last calls were not logged. {error}");

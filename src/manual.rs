@@ -2,6 +2,9 @@
 
 use docent_engine::Topic;
 
+/// One example call for each tool, on the demo.
+pub const EXAMPLES: &str = include_str!("../examples/shop/calls.json");
+
 macro_rules! topics {
     ($($name:literal: $summary:literal),* $(,)?) => {
         &[$(Topic { name: $name, summary: $summary, text: include_str!(concat!("../docs/", $name, ".md")) }),*]

@@ -18,7 +18,7 @@ mod write;
 use std::sync::Arc;
 use std::time::Duration;
 
-use docent_model::Result;
+use docent_model::{Json, Result};
 use docent_source::Store;
 pub use executor::{Interface, Request};
 
@@ -34,6 +34,8 @@ pub struct Settings {
     pub preview_lifetime: Duration,
     /// The first is what `read_docs` gives when no topic is named.
     pub topics: &'static [Topic],
+    /// Example arguments for the catalog, by the name of their tool.
+    pub examples: Json,
 }
 
 pub struct Engine {
@@ -52,6 +54,10 @@ impl Engine {
 
     pub fn topics(&self) -> &'static [Topic] {
         self.settings.topics
+    }
+
+    pub fn examples(&self) -> &Json {
+        &self.settings.examples
     }
 
     /// Ends the background work and saves the calls that are not logged yet.

@@ -119,17 +119,22 @@ pub fn unknown<T: Named>(what: &str, given: &str, items: impl Iterator<Item = T>
     Error::invalid(format!("{} is not a known {what}.{hint} Valid: {valid}.", quote(given)))
 }
 
+/// The [`likeness`] from which a name is worth suggesting.
+pub const ALIKE: f64 = 0.55;
+
+/// From 0 to 1.
+pub fn likeness(a: &str, b: &str) -> f64 {
+    let [a, b] = [a, b].map(|name| key(&name.chars().take(64).collect::<String>()));
+    let nested = a.len().min(b.len()) > 2 && (a.contains(&b) || b.contains(&a));
+    strsim::normalized_damerau_levenshtein(&a, &b).max(if nested { 0.6 } else { 0.0 })
+}
+
 /// Up to three names that look like `given`, the closest first.
 pub fn nearest<'a, T: Named>(given: &str, items: &'a [T]) -> Vec<&'a str> {
-    let wanted: String = key(given).chars().take(64).collect();
-    let likeness = |name: &str| {
-        let name = key(name);
-        let nested = name.len().min(wanted.len()) > 2 && (name.contains(&wanted) || wanted.contains(&name));
-        strsim::normalized_damerau_levenshtein(&wanted, &name).max(if nested { 0.6 } else { 0.0 })
-    };
+    let likeness = |name: &str| likeness(given, name);
     let mut scored: Vec<(f64, &str)> = (items.iter())
         .map(|item| (item.aliases().map(likeness).fold(likeness(item.name()), f64::max), item.name()))
-        .filter(|(score, _)| *score >= 0.55)
+        .filter(|(score, _)| *score >= ALIKE)
         .collect();
     scored.sort_by(|a, b| b.0.total_cmp(&a.0));
     let best = scored.first().map_or(0.0, |(score, _)| *score);

@@ -19,7 +19,10 @@ fn definition(dialect: &dyn Dialect, app: &App, object: &Object, id: FieldId) ->
     let field = &object.fields[id];
     let constraint = match field.kind {
         Type::Id => " UNIQUE".to_owned(),
-        Type::Relation(target) => format!(" REFERENCES {}(\"id\")", dialect.table(app, &app.objects[target])),
+        // Deferred, so that records which refer to each other can be deleted.
+        Type::Relation(target) => {
+            format!(" REFERENCES {}(\"id\") DEFERRABLE INITIALLY DEFERRED", dialect.table(app, &app.objects[target]))
+        }
         _ => String::new(),
     };
     let presence = if field.required { " NOT NULL" } else { "" };

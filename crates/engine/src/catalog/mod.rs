@@ -8,7 +8,7 @@ pub use agents::Agent;
 pub(crate) use arguments::Arguments;
 pub use arguments::{Kind, Parameter};
 use docent_model::names::{self, Named};
-use docent_model::{Code, Json, JsonMap, Result};
+use docent_model::{Call, Code, Json, JsonMap, Result};
 use percent_encoding::{AsciiSet, NON_ALPHANUMERIC, utf8_percent_encode};
 use serde_json::json;
 
@@ -30,8 +30,6 @@ pub struct Tool {
     pub destructive: bool,
     pub api: Api,
     pub parameters: &'static [Parameter],
-    /// Arguments, as JSON.
-    pub example: &'static str,
     pub(crate) handler: fn(&mut Context, Arguments) -> Result<Step>,
 }
 
@@ -119,13 +117,13 @@ impl Tool {
         schema
     }
 
-    /// Its entry in `/api/agent/catalog`.
-    pub fn describe(&self) -> Json {
-        let example: Json = serde_json::from_str(self.example).unwrap_or_default();
+    /// Its entry in a catalog. `examples` holds arguments by the name of their tool.
+    pub fn describe(&self, examples: &Json) -> Json {
+        let examples = Vec::from_iter(examples.get(self.name).map(|example| Call::new(self.name, example.clone())));
         json!({
             "name": self.name, "title": self.title, "description": self.description, "readOnly": self.read_only,
             "api": {"method": self.api.method, "path": self.api.path},
-            "inputSchema": self.input_schema(), "examples": [{"tool": self.name, "arguments": example}],
+            "inputSchema": self.input_schema(), "examples": examples,
         })
     }
 }

@@ -2,13 +2,14 @@
 
 use std::fmt::Write;
 
-use docent_model::Code;
+use docent_model::{Code, Json};
 
 use super::{Agent, Tool};
 use crate::tools::FAMILIES;
 
-pub fn tools() -> String {
-    let mut page = "# Tools\n\nGenerated from the catalog. The examples are for the demo shop.\n".to_owned();
+/// `examples` holds arguments by the name of their tool.
+pub fn tools(examples: &Json) -> String {
+    let mut page = "# Tools\n\nGenerated from the catalog. The examples are for the demo.\n".to_owned();
     page.push_str("\n## Agents\n\n| Agent | What it is for | Tools |\n|---|---|---|\n");
     for agent in Agent::all() {
         let names: Vec<String> = agent.tools(true).map(|tool| format!("`{}`", agent.name_of(tool.name))).collect();
@@ -17,12 +18,12 @@ pub fn tools() -> String {
     }
     for (family, tools) in FAMILIES {
         _ = writeln!(page, "\n## {family}");
-        tools.iter().for_each(|tool| add_tool(&mut page, tool));
+        tools.iter().for_each(|tool| add_tool(&mut page, tool, &examples[tool.name]));
     }
     page
 }
 
-fn add_tool(page: &mut String, tool: &Tool) {
+fn add_tool(page: &mut String, tool: &Tool, example: &Json) {
     let effect = if tool.read_only { "Read-only" } else { "Writes" };
     _ = writeln!(
         page,
@@ -38,7 +39,7 @@ fn add_tool(page: &mut String, tool: &Tool) {
         let (name, kind, notes) = (parameter.name, parameter.kind.name(), parameter.description.replace('|', "\\|"));
         _ = writeln!(page, "| `{name}` | {kind}{required} | {} | {notes} |", aliases.join(", "));
     }
-    _ = writeln!(page, "\n```json\n{}\n```", tool.example);
+    _ = writeln!(page, "\n```json\n{example}\n```");
 }
 
 pub fn errors() -> String {

@@ -2,7 +2,7 @@
 
 use docent_model::app::ID;
 use docent_model::expr::{Comparison, Expr, Function, Path};
-use docent_model::names::Notes;
+use docent_model::names::{self, Notes};
 use docent_model::query::{Select, Selection};
 use docent_model::text::{fold, list_up_to, quote, words};
 use docent_model::{Call, Code, Error, FieldId, Object, Result, Row, Type, Value};
@@ -12,6 +12,7 @@ use super::Desk;
 use crate::screens::links;
 
 const MOST_SUGGESTED: usize = 5;
+const MOST_COMPARED: usize = 100;
 const MOST_WORDS: usize = 16;
 
 impl Desk {
@@ -80,17 +81,22 @@ impl Desk {
         Ok(rows.pop())
     }
 
-    /// Records with all the given words or, failing that, with how they begin.
+    /// Among the records whose words begin like the given ones, those whose id or label is closest.
     fn similar(&self, object: &Object, given: &str) -> Result<Vec<Row>> {
-        let whole: Vec<String> = words(given).into_iter().take(MOST_WORDS).collect();
-        let starts = whole.iter().map(|word| word.chars().take(3).collect()).collect();
-        for search in [whole, starts].into_iter().filter(|search| !search.is_empty()) {
-            let rows = self.rows(Selection { search, ..Selection::new(object, None) }, MOST_SUGGESTED)?;
-            if !rows.is_empty() {
-                return Ok(rows);
+        let mut rows = Vec::new();
+        for letters in [3, 1] {
+            let start = |word: &String| word.chars().take(letters).collect();
+            let search: Vec<String> = words(given).iter().take(MOST_WORDS).map(start).collect();
+            if rows.is_empty() && !search.is_empty() {
+                rows = self.rows(Selection { search, ..Selection::new(object, None) }, MOST_COMPARED)?;
             }
         }
-        Ok(Vec::new())
+        let likeness =
+            |row: &Row| names::likeness(given, row[ID].text()).max(names::likeness(given, row[object.label].text()));
+        let mut scored: Vec<(f64, Row)> =
+            rows.into_iter().map(|row| (likeness(&row), row)).filter(|(score, _)| *score >= names::ALIKE).collect();
+        scored.sort_by(|a, b| b.0.total_cmp(&a.0));
+        Ok(scored.into_iter().take(MOST_SUGGESTED).map(|(_, row)| row).collect())
     }
 
     /// Lets a filter name a related record by its label, which would otherwise match nothing in silence.

@@ -54,9 +54,8 @@ fn draw(context: &mut Context, place: &Place, parameters: JsonMap, depth: Depth)
         Place::In(access, spot) => match spot {
             Spot::App => takes_none().and_then(|()| access.read(|desk| overviews::app(desk, place, depth))),
             Spot::Module(module) => takes_none().map(|()| overviews::module(access.app(), *module)),
-            Spot::Record(object, id) => takes_none().and_then(|()| {
-                access.read(|desk| record::screen(desk, &desk.app().objects[*object], id, depth, &mut context.notes))
-            }),
+            Spot::Record(object, id) => takes_none()
+                .and_then(|()| access.read(|desk| record::screen(desk, &desk.app().objects[*object], id, depth))),
             Spot::List(_) | Spot::Page(_) => {
                 access.read(|desk| lists::screen(desk, place, &parameters, depth, &mut context.notes))
             }

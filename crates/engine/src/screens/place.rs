@@ -1,7 +1,8 @@
 //! Reading a path: `/app/Module/Object`, then a page or a record, then an action's form.
 
+use docent_model::app::ID;
 use docent_model::names::{self, Named, Notes};
-use docent_model::text::quote;
+use docent_model::text::{list, quote};
 use docent_model::{App, Code, Error, Object, ObjectId, Result};
 use heck::ToUpperCamelCase;
 use percent_encoding::percent_decode_str;
@@ -24,7 +25,6 @@ pub enum Spot {
     Module(usize),
     List(ObjectId),
     Page(usize),
-    /// With the id or label that the path gave.
     Record(ObjectId, String),
 }
 
@@ -127,14 +127,12 @@ impl Place {
         let segments = path.split(separator).map(str::trim).filter(|segment| !segment.is_empty());
         let (mut place, mut form) = (Place::Root, None);
         for segment in segments {
-            let fail = |error: Error| error.or_not_found().at("path").then(links::open(place.path()));
             if form.is_some() {
-                return Err(fail(Error::invalid(format!(
-                    "Nothing lies below a form, so {} leads nowhere.",
-                    quote(segment)
-                ))));
+                place.identify(notes)?;
+                let message = format!("Nothing lies below a form, so {} leads nowhere.", quote(segment));
+                return Err(place.stop(Error::invalid(message)));
             }
-            if let Some(child) = place.child(caller, segment).map_err(fail)? {
+            if let Some(child) = place.child(caller, segment).map_err(|error| place.stop(error))? {
                 place = child;
                 continue;
             }
@@ -148,20 +146,41 @@ impl Place {
                 // With dots as separators, a dot in an id has split it.
                 Place::In(_, Spot::Record(_, id)) if separator == '.' => *id = format!("{id}.{segment}"),
                 _ => {
-                    return Err(place
-                        .dead_end(caller, segment)
-                        .or_not_found()
-                        .at("path")
-                        .then(links::open(place.path())));
+                    place.identify(notes)?;
+                    return Err(place.stop(place.dead_end(caller, segment)));
                 }
             }
         }
+        place.identify(notes)?;
         let canonical = form.as_ref().map_or_else(|| place.path(), |task| links::form(&place.path(), &task.name));
         let is_record = matches!(place, Place::In(_, Spot::Record(..)));
         if !is_record && !canonical[1..].eq_ignore_ascii_case(path.trim_end_matches('/')) {
             notes.add(format!("Read the path as {canonical}."));
         }
         Ok((place, form))
+    }
+
+    /// An error about a path that was good as far as here.
+    fn stop(&self, error: Error) -> Error {
+        error.or_not_found().at("path").then(links::open(self.path()))
+    }
+
+    /// Makes sure that a record's screen has a record, and puts its id in place of whatever named it.
+    fn identify(&mut self, notes: &mut Notes) -> Result<()> {
+        let Place::In(access, Spot::Record(object, given)) = self else { return Ok(()) };
+        let (app, object) = (access.app(), &access.app().objects[*object]);
+        let row = access.read(|desk| desk.find(object, given, notes)).map_err(|mut error| {
+            let screens = Self::names_below_spot(app, &Spot::List(object.id));
+            if error.code == Code::NotFound && !screens.is_empty() {
+                let near = names::nearest(given, &screens).first().map(|name| format!(" Did you mean {name}?"));
+                let (parent, near) = (links::list(app, object), near.unwrap_or_default());
+                error.message =
+                    format!("{} Nor is it a screen under {parent}: {}.{near}", error.message, list(&screens));
+            }
+            error.at("path")
+        })?;
+        *given = row[ID].text().to_owned();
+        Ok(())
     }
 
     fn child(&self, caller: &Caller, segment: &str) -> Result<Option<Place>> {
@@ -175,14 +194,14 @@ impl Place {
     }
 
     /// The names of the screens directly below.
-    pub fn names_below(&self, caller: &Caller) -> Vec<String> {
+    fn names_below(&self, caller: &Caller) -> Vec<String> {
         match self {
             Place::Root => caller.apps().map(|access| access.app().name.clone()).collect(),
             Place::In(access, spot) => Self::names_below_spot(access.app(), spot),
         }
     }
 
-    pub fn names_below_spot(app: &App, spot: &Spot) -> Vec<String> {
+    fn names_below_spot(app: &App, spot: &Spot) -> Vec<String> {
         let [direct, _] = spot.children(app);
         direct.into_iter().filter(|child| child.spot != *spot).map(|child| child.name).collect()
     }

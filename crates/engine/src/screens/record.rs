@@ -1,10 +1,10 @@
 //! One record's screen: its values, what can be done to it now, and why the rest cannot.
 
 use docent_model::app::ID;
-use docent_model::names::{self, Notes};
+use docent_model::names::Notes;
 use docent_model::query::Selection;
 use docent_model::text::list;
-use docent_model::{Call, Code, JsonMap, Object, Result, Row, Type};
+use docent_model::{Call, JsonMap, Object, Result, Row, Type};
 use serde_json::json;
 
 use super::place::{Place, Spot};
@@ -15,25 +15,8 @@ use crate::read::{Desk, RecordPlan};
 
 const MOST_RELATED: usize = 12;
 
-pub fn screen(desk: &Desk, object: &Object, given: &str, depth: Depth, notes: &mut Notes) -> Result<Screen> {
-    let app = desk.app();
-    let row = desk.find(object, given, notes).map_err(|mut error| {
-        let screens = Place::names_below_spot(app, &Spot::List(object.id));
-        if error.code == Code::NotFound && !screens.is_empty() {
-            let near = names::nearest(given, &screens)
-                .first()
-                .map(|name| format!(" Did you mean {name}?"))
-                .unwrap_or_default();
-            error.message = format!(
-                "{} Nor is it a screen under {}: {}.{near}",
-                error.message,
-                links::list(app, object),
-                list(&screens)
-            );
-        }
-        error.at("path")
-    })?;
-    let id = row[ID].text();
+pub fn screen(desk: &Desk, object: &Object, id: &str, depth: Depth) -> Result<Screen> {
+    let (app, row) = (desk.app(), desk.find(object, id, &mut Notes::default())?);
     let place = Place::In(desk.access.clone(), Spot::Record(object.id, id.to_owned()));
     let state =
         object.state.map(|state| format!(" Its {} is {}.", object.fields[state].name, row[state])).unwrap_or_default();

@@ -17,7 +17,6 @@ pub const TOOLS: &[Tool] = &[
         destructive: true,
         api: Api::new("POST", "/api/v1/changes/{change}/commit"),
         parameters: &[CHANGE],
-        example: r#"{"change": "chg_1482913"}"#,
         handler: |_, arguments| parse_id(arguments.required("change")).map(Step::Commit),
     },
     Tool {
@@ -28,7 +27,6 @@ pub const TOOLS: &[Tool] = &[
         destructive: false,
         api: Api::new("GET", "/api/v1/changes/{change}"),
         parameters: &[CHANGE, Parameter::optional("skip", Kind::Integer).about("Effects to skip in the text")],
-        example: r#"{"change": "chg_1482913"}"#,
         handler: get_change,
     },
 ];

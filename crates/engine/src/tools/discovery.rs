@@ -30,7 +30,6 @@ pub const TOOLS: &[Tool] = &[
         destructive: false,
         api: Api::new("GET", "/api/v1/docs"),
         parameters: &[Parameter::optional("topic", Kind::Text)],
-        example: r#"{"topic": "queries"}"#,
         handler: read_docs,
     },
     Tool {
@@ -41,7 +40,6 @@ pub const TOOLS: &[Tool] = &[
         destructive: false,
         api: Api::new("GET", "/api/app"),
         parameters: &[],
-        example: "{}",
         handler: list_apps,
     },
     Tool {
@@ -52,7 +50,6 @@ pub const TOOLS: &[Tool] = &[
         destructive: false,
         api: Api::new("GET", "/api/v1/schema/{app}"),
         parameters: &[APP, OBJECT],
-        example: r#"{"app": "shop", "object": "order"}"#,
         handler: describe_app,
     },
 ];

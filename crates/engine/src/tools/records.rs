@@ -37,7 +37,6 @@ pub const TOOLS: &[Tool] = &[
         destructive: false,
         api: Api::new("GET", "/api/v1/data/{app}/{object}"),
         parameters: &[APP, OBJECT.needed(), QUERY[0], QUERY[1], QUERY[2], QUERY[3], QUERY[4], QUERY[5], QUERY[6]],
-        example: r#"{"app": "shop", "object": "order", "filter": "status eq 'placed'", "sort": ["-total"], "count": true}"#,
         handler: list_records,
     },
     Tool {
@@ -48,7 +47,6 @@ pub const TOOLS: &[Tool] = &[
         destructive: false,
         api: Api::new("GET", "/api/v1/data/{app}/{object}/{id}"),
         parameters: &[APP, OBJECT.needed(), ID.needed(), FIELDS],
-        example: r#"{"app": "shop", "object": "product", "id": "PROD-001"}"#,
         handler: get_record,
     },
 ];

@@ -17,7 +17,6 @@ pub const TOOLS: &[Tool] = &[
         destructive: false,
         api: Api::new("GET", "/api/v1/screens"),
         parameters: &[PATH, Parameter::optional("query", Kind::Text).or(&["q", "search", "intent"])],
-        example: r#"{"query": "change a price"}"#,
         handler: browse,
     },
     Tool {
@@ -28,7 +27,6 @@ pub const TOOLS: &[Tool] = &[
         destructive: false,
         api: Api::new("GET", "/api/v1/screens/details"),
         parameters: &[PATH.needed()],
-        example: r#"{"path": "/shop/Catalog/Product/EditPrices"}"#,
         handler: |context, arguments| {
             screens::show(context, arguments.required("path"), Default::default(), Depth::Details)
         },
@@ -45,7 +43,6 @@ pub const TOOLS: &[Tool] = &[
             Parameter::optional("parameters", Kind::Object).or(&["params", "arguments", "data"]),
             Parameter::optional("action", Kind::Text),
         ],
-        example: r#"{"path": "/shop/Catalog/Product/FindProduct", "parameters": {"productName": "blue"}}"#,
         handler: render,
     },
 ];

@@ -33,7 +33,6 @@ pub const TOOLS: &[Tool] = &[
         destructive: false,
         api: Api { body: Some("data"), ..Api::new("POST", "/api/v1/data/{app}/{object}") },
         parameters: &[APP, OBJECT.needed(), DATA.needed(), DRY_RUN, KEY],
-        example: r#"{"app": "shop", "object": "order", "data": {"customer": "CUST-001", "lines": [{"product": "PROD-002", "quantity": 5}]}}"#,
         handler: |context, arguments| single(context, "create_record", arguments),
     },
     Tool {
@@ -44,7 +43,6 @@ pub const TOOLS: &[Tool] = &[
         destructive: true,
         api: Api { body: Some("data"), ..Api::new("PATCH", "/api/v1/data/{app}/{object}/{id}") },
         parameters: &[APP, OBJECT.needed(), ID.needed(), DATA.needed(), DRY_RUN, KEY],
-        example: r#"{"app": "shop", "object": "product", "id": "PROD-001", "data": {"price": "35.99"}}"#,
         handler: |context, arguments| single(context, "update_record", arguments),
     },
     Tool {
@@ -55,7 +53,6 @@ pub const TOOLS: &[Tool] = &[
         destructive: true,
         api: Api::new("DELETE", "/api/v1/data/{app}/{object}/{id}"),
         parameters: &[APP, OBJECT.needed(), ID.needed(), DRY_RUN, KEY],
-        example: r#"{"app": "shop", "object": "order", "id": "ORD-00200"}"#,
         handler: |context, arguments| single(context, "delete_record", arguments),
     },
     Tool {
@@ -66,7 +63,6 @@ pub const TOOLS: &[Tool] = &[
         destructive: true,
         api: Api::new("POST", "/api/v1/actions/{app}/{action}"),
         parameters: &[APP, ACTION.needed(), OBJECT, ID, PARAMETERS, DRY_RUN, KEY],
-        example: r#"{"app": "shop", "action": "place", "object": "order", "id": "ORD-00200"}"#,
         handler: |context, arguments| single(context, "run_action", arguments),
     },
     Tool {
@@ -84,7 +80,6 @@ pub const TOOLS: &[Tool] = &[
             DRY_RUN,
             KEY,
         ],
-        example: r#"{"app": "shop", "operations": [{"op": "create", "object": "customer", "data": {"name": "Acme", "email": "buy@acme.example"}}, {"op": "create", "object": "order", "data": {"customer": "$1"}}]}"#,
         handler: apply_batch,
     },
 ];

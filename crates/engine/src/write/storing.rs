@@ -153,9 +153,11 @@ impl Session {
             }
             let (_, row) = match &mut rows {
                 Some(rows) => rows,
-                // A record that was its own parent may be gone.
-                None if child.id == parent.id && self.desk.get(parent, id)?.is_none() => return Ok(()),
-                None => rows.insert(self.current(parent, id).map(|row| (row.clone(), row))?),
+                // In a ring of records that is being deleted, the parent may be gone already.
+                None => match self.desk.get(parent, id)? {
+                    Some(row) => rows.insert((row.clone(), row)),
+                    None => return Ok(()),
+                },
             };
             let value = if matches!(metric, Metric::Count | Metric::Sum(_)) && definition.kind != Type::Float {
                 let steps =

@@ -6,7 +6,7 @@ use axum::extract::State;
 use axum::http::StatusCode;
 use axum::response::Response;
 use docent_engine::answer::Answer;
-use docent_engine::catalog::{Agent, Tool};
+use docent_engine::catalog::Agent;
 use docent_engine::{Interface, Request};
 use docent_model::{Error, Json, Problems, Result, expected, names, read_boolean, read_text};
 use serde::ser::{Serialize, SerializeMap, Serializer};
@@ -31,10 +31,11 @@ impl Serialize for Outcome {
     }
 }
 
-pub async fn catalog(request: Authenticated) -> Response {
+pub async fn catalog(State(server): State<Arc<Server>>, request: Authenticated) -> Response {
     let can_write = request.caller.can_write();
     let agents: Vec<Json> = Agent::all().iter().map(|agent| agent.describe(can_write)).collect();
-    let tools: Vec<Json> = Agent::everything().tools(can_write).map(Tool::describe).collect();
+    let tools: Vec<Json> =
+        Agent::everything().tools(can_write).map(|tool| tool.describe(server.engine.examples())).collect();
     reply::json(StatusCode::OK, &json!({"agents": agents, "tools": tools}))
 }
 

@@ -56,7 +56,7 @@ fn manifest() -> Json {
         "endpoints": {"mcp": "/api/mcp", "catalog": "/api/agent/catalog", "execute": "/api/agent/execute", "data": "/api/v1/data"},
         "docs": {"llms": "/fastapp/public-docs/llms.txt", "agents": "/fastapp/public-docs/agents.json"},
         "protocolVersions": mcp::versions(),
-        "tools": Tool::all().map(Tool::describe).collect::<Vec<_>>(),
+        "tools": Tool::all().map(|tool| tool.describe(&Json::Null)).collect::<Vec<_>>(),
     })
 }
 

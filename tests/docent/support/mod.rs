@@ -1,0 +1,173 @@
+//! Starting Docent, and talking to it.
+
+mod client;
+
+use std::io::{BufRead, BufReader, Write};
+use std::path::Path;
+use std::process::{Child, Command, Output, Stdio};
+use std::time::{Duration, Instant};
+
+pub use client::{Client, Headers, printed_calls};
+pub use serde_json::{Value as Json, json};
+use tempfile::TempDir;
+
+pub const LAB: &str = include_str!("../lab.yaml");
+pub const AGENTS: [&str; 4] = ["operator", "navigator", "moqui", "fastapp-generic-app-operator"];
+
+pub struct Store(TempDir);
+
+impl Store {
+    pub fn new() -> Self {
+        Self(tempfile::tempdir().unwrap())
+    }
+
+    pub fn folder(&self) -> &Path {
+        self.0.path()
+    }
+
+    pub fn command(&self, arguments: &[&str]) -> Command {
+        let mut command = Command::new(env!("CARGO_BIN_EXE_docent"));
+        command.args(arguments).env("DOCENT_DATA", self.folder());
+        command
+    }
+
+    pub fn try_run(&self, arguments: &[&str]) -> Output {
+        self.command(arguments).output().unwrap()
+    }
+
+    /// What the command prints; it must succeed.
+    #[track_caller]
+    pub fn run(&self, arguments: &[&str]) -> String {
+        let output = self.try_run(arguments);
+        assert!(output.status.success(), "docent {arguments:?}: {}", printed(&output));
+        String::from_utf8(output.stdout).unwrap().trim_end().to_owned()
+    }
+
+    pub fn try_install(&self, definition: &str) -> Output {
+        let mut file = tempfile::NamedTempFile::new().unwrap();
+        file.write_all(definition.as_bytes()).unwrap();
+        self.try_run(&["app", "install", file.path().to_str().unwrap()])
+    }
+
+    #[track_caller]
+    pub fn install(&self, definition: &str) {
+        let output = self.try_install(definition);
+        assert!(output.status.success(), "{}", printed(&output));
+    }
+
+    pub fn serve(&self, arguments: &[&str]) -> Server {
+        let mut command = self.command(&["serve", "--listen", "127.0.0.1:0"]);
+        let mut child = command.args(arguments).stdout(Stdio::piped()).spawn().unwrap();
+        let mut first = String::new();
+        BufReader::new(child.stdout.take().unwrap()).read_line(&mut first).unwrap();
+        let url = first.trim().strip_prefix("Docent is serving at ").expect("the server did not start").to_owned();
+        Server { child, url }
+    }
+
+    /// The store's own tables, for what no tool shows.
+    pub fn rows(&self, sql: &str) -> Vec<Vec<Json>> {
+        use rusqlite::types::ValueRef;
+        let connection = rusqlite::Connection::open(self.folder().join("docent.db")).unwrap();
+        let mut statement = connection.prepare(sql).unwrap();
+        let width = statement.column_count();
+        let cell = |value: ValueRef| match value {
+            ValueRef::Integer(number) => json!(number),
+            ValueRef::Text(text) => json!(String::from_utf8_lossy(text)),
+            _ => Json::Null,
+        };
+        let rows = statement.query_map([], |row| (0..width).map(|index| row.get_ref(index).map(cell)).collect());
+        rows.unwrap().map(Result::unwrap).collect()
+    }
+}
+
+pub fn printed(output: &Output) -> String {
+    String::from_utf8_lossy(&[&output.stdout[..], &output.stderr].concat()).into_owned()
+}
+
+pub struct Server {
+    pub child: Child,
+    pub url: String,
+}
+
+impl Drop for Server {
+    fn drop(&mut self) {
+        _ = self.child.kill();
+        _ = self.child.wait();
+    }
+}
+
+/// A store, its server, and the owner's client under the `auto` policy.
+pub struct Docent {
+    pub server: Server,
+    pub store: Store,
+    owner: Client,
+}
+
+impl Docent {
+    pub fn start(definition: Option<&str>, arguments: &[&str]) -> Self {
+        let store = Store::new();
+        definition.inspect(|definition| store.install(definition));
+        let server = store.serve(arguments);
+        let owner = Client::new(&server.url, &store.run(&["token", "create", "--writes", "auto"]));
+        Self { server, store, owner: owner.in_app(if definition.is_some() { "lab" } else { "shop" }) }
+    }
+
+    pub fn shop() -> Self {
+        Self::start(None, &["--demo"])
+    }
+
+    pub fn lab() -> Self {
+        Self::start(Some(LAB), &[])
+    }
+
+    /// A client with a new token; `options` are those of `token create`.
+    pub fn client(&self, options: &[&str]) -> Client {
+        Client::new(&self.server.url, &self.store.run(&[&["token", "create"], options].concat()))
+            .in_app(&self.owner.app)
+    }
+
+    /// Kills the server and starts another on the same store.
+    pub fn restart(&mut self) {
+        self.server.child.kill().unwrap();
+        self.server = self.store.serve(&[]);
+        self.owner = Client::new(&self.server.url, &self.owner.token).in_app(&self.owner.app);
+    }
+}
+
+impl std::ops::Deref for Docent {
+    type Target = Client;
+
+    fn deref(&self) -> &Client {
+        &self.owner
+    }
+}
+
+#[track_caller]
+pub fn eventually(what: &str, holds: impl Fn() -> bool) {
+    let started = Instant::now();
+    while !holds() {
+        assert!(started.elapsed() < Duration::from_secs(60), "{what} never happened");
+        std::thread::sleep(Duration::from_millis(50));
+    }
+}
+
+#[track_caller]
+pub fn assert_has(text: impl ToString, parts: &[&str]) {
+    let text = text.to_string();
+    for part in parts {
+        assert!(text.contains(part), "{part:?} is not in:\n{text}");
+    }
+}
+
+/// One key of each item of a list.
+pub fn column(list: &Json, key: &str) -> Json {
+    list.as_array().unwrap().iter().map(|item| item[key].clone()).collect()
+}
+
+pub fn items(list: &Json) -> &[Json] {
+    list.as_array().map_or(&[], Vec::as_slice)
+}
+
+pub fn text(value: &Json) -> &str {
+    value.as_str().unwrap_or_else(|| panic!("{value} is not text"))
+}
