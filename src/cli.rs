@@ -23,6 +23,9 @@ pub struct StoreOptions {
     /// The folder that holds the store [default: the platform's data folder]
     #[arg(long, global = true, env = "DOCENT_DATA", value_name = "DIR")]
     pub data: Option<PathBuf>,
+    /// Keep the store in PostgreSQL instead: postgres://USER:PASSWORD@HOST/DATABASE
+    #[arg(long, global = true, env = "DOCENT_DATABASE_URL", value_name = "URL", hide_env_values = true)]
+    pub database_url: Option<String>,
     /// How long a preview can be committed
     #[arg(long, global = true, env = "DOCENT_PREVIEW_SECONDS", value_name = "N", default_value = "3600", value_parser = seconds)]
     pub preview_seconds: std::time::Duration,
@@ -74,10 +77,14 @@ pub enum Command {
     /// App definitions
     #[command(subcommand)]
     App(AppCommand),
-    /// Commit a change that waits for a person
-    Approve { change: String },
+    /// Commit a change that waits for a person or, with none named, list them
+    Approve { change: Option<String> },
     /// Turn down a change that waits for a person
     Reject { change: String },
+    /// Write the whole store to a new file, even while it is served
+    Backup { file: PathBuf },
+    /// Fill an empty store, of either kind, from a backup
+    Restore { file: PathBuf },
 }
 
 #[derive(Subcommand)]
@@ -96,12 +103,30 @@ pub enum TokenCommand {
         #[command(flatten)]
         writes: Writes,
     },
+    /// Print each token's id, user and policy
+    List,
+    /// Make a token useless, on every server at once
+    Revoke {
+        /// Its id, or the token itself
+        token: String,
+    },
 }
 
 #[derive(Subcommand)]
 pub enum AppCommand {
-    /// Create an app from a JSON or YAML file, or from a folder that holds app.yaml
-    Install { path: PathBuf },
+    /// Create or update an app from a JSON or YAML file, or from a folder that holds app.yaml
+    Install {
+        path: PathBuf,
+        /// A file of first records by object, in place of the definition's own seed
+        #[arg(long, value_name = "FILE")]
+        seed: Option<PathBuf>,
+        /// An object or field, like lead.value, that the file leaves out and whose data may be deleted
+        #[arg(long, value_name = "NAME", value_delimiter = ',')]
+        drop_data: Vec<String>,
+        /// Only show what would change
+        #[arg(long)]
+        dry_run: bool,
+    },
     /// Print an app's definition as JSON
     Export { app: String },
 }

@@ -1,9 +1,11 @@
 //! The `docent` command: its arguments, and the wiring of concrete stores to the engine.
 
+mod apps;
 mod cli;
 mod commands;
 mod manual;
 mod serve;
+mod store;
 
 use std::process::ExitCode;
 

@@ -18,6 +18,7 @@ pub const TOPICS: &[Topic] = topics! {
     "records": "Values, lines, actions and batches",
     "changes": "Previews, commits, staleness, retries and approval",
     "apps": "The format of an app definition",
+    "building": "Creating an app, and reshaping one that holds data",
     "scripts": "What an action's or a hook's script can do",
     "tools": "Every tool and agent",
     "errors": "Every error code",

@@ -30,6 +30,16 @@ objects:
       - {name: reorder_point, type: integer, required: true, default: 10, min: 0}
       - {name: available, type: integer, rollup: sum(stock.available)}
 
+  - name: promotion
+    module: Catalog
+    description: Products that are featured for a time. It does not change their prices.
+    idFormat: PROMO-{00}
+    relations:
+      - {name: products, to: product, inverse: promotions, many: true}
+    properties:
+      - {name: name, type: text, required: true}
+      - {name: ends, type: date}
+
   - name: customer
     module: Customer
     aliases: [client, buyer]
@@ -142,12 +152,13 @@ objects:
     description: How much of one product one warehouse holds.
     aliases: [inventory]
     idFormat: STK-{000}
-    columns: [id, product.name, warehouse.name, on_hand, reserved, available]
+    columns: [id, name, on_hand, reserved, available]
     unique: [[product, warehouse]]
     relations:
       - {name: product, to: product, inverse: stock, required: true}
       - {name: warehouse, to: warehouse, inverse: stock, required: true}
     properties:
+      - {name: name, type: text, formula: "concat(product.name, ' at ', warehouse.name)"}
       - {name: on_hand, type: integer, required: true, default: 0, min: 0}
       - {name: reserved, type: integer, rollup: sum(reservations.quantity)}
       - {name: available, type: integer, formula: on_hand - reserved}
@@ -170,7 +181,7 @@ objects:
     description: Stock that is held for a placed or approved order.
     idFormat: RES-{00000}
     readOnly: true
-    columns: [id, order, stock.product.name, stock.warehouse.name, quantity]
+    columns: [id, order, stock.name, quantity]
     relations:
       - {name: order, to: order, inverse: reservations, required: true}
       - {name: stock, to: stock, inverse: reservations, required: true}
@@ -190,6 +201,7 @@ pages:
 
   - name: EditPrices
     title: Edit prices
+    aliases: [cheaper, dearer, expensive, discount, reprice]
     object: product
     description: New order lines take these prices. Existing lines keep theirs.
     parameters:
@@ -221,7 +233,7 @@ pages:
       - {name: create, label: New order}
 
   - name: Dashboard
-    aliases: [overview, summary, revenue, report]
+    aliases: [overview, summary, revenue, report, reorder]
     metrics:
       - {label: Orders to approve, object: order, value: count, filter: status eq 'placed'}
       - {label: Orders to ship, object: order, value: count, filter: status eq 'approved'}
@@ -307,6 +319,9 @@ seed:
     - {name: "Packing Tape, 6 rolls", category: CAT-06, price: 10.50}
     - {name: "Shipping Boxes, bundle of 25", category: CAT-06, price: 28.75}
     - {name: Workbench, category: CAT-06, price: 315.00, description: "Beech top, 150 x 70 cm"}
+  promotion:
+    - {name: Workshop refit, ends: 2027-02-28, products: [PROD-053, PROD-054, PROD-056, PROD-060]}
+    - {name: Safety month, ends: 2027-03-31, products: [PROD-032, PROD-033, PROD-039]}
   customer:
     - {name: Harbour Marine Supply, email: purchasing@harbour-marine.example, city: Bristol, country: United Kingdom}
     - {name: Alder Joinery, email: hello@alder-joinery.example, phone: "+1 303 555 0102", city: Portland, country: United States}

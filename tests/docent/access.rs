@@ -47,7 +47,7 @@ fn the_public_docs_tell_nothing_of_the_apps() {
 
 #[test]
 fn the_store_never_holds_a_token() {
-    let docent = Docent::shop();
+    let docent = Docent::on(Store::sqlite(), "shop", &["--demo"]);
     docent.record("product", "PROD-001");
     eventually("logging", || !docent.store.rows("SELECT 1 FROM docent_log").is_empty());
     for file in std::fs::read_dir(docent.store.folder()).unwrap() {
@@ -119,7 +119,7 @@ fn a_viewer_or_a_read_token_cannot_write_by_any_route() {
         assert_eq!((&screen["uiNarrative"]["actions"], &screen["forms"]), (&json!([]), &json!([])));
         assert_has(&screen["uiNarrative"]["notes"], &["write"]);
     }
-    assert_eq!(docent.store.rows("SELECT 1 FROM docent_changes WHERE status='committed'").len(), 0);
+    assert_eq!(docent.store.rows("SELECT 1 FROM docent_changes WHERE status='committed'").len(), 1, "the demo's own");
 }
 
 #[test]

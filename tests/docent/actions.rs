@@ -46,7 +46,11 @@ fn an_order_cannot_take_more_than_there_is() {
     assert_has(place(json!([])), &["no lines"]);
     assert_has(
         place(json!([{"product": "Fax Paper Roll", "quantity": 1}])),
-        &["off sale", "more than its product has"],
+        &[
+            "off sale",
+            "more than its product has",
+            "quantity 1, product.name \\\"Fax Paper Roll\\\", product.available 0",
+        ],
     );
     assert_has(
         place(json!([{"product": "Tool Chest", "quantity": 2}, {"product": "Tool Chest", "quantity": 1}])),

@@ -112,6 +112,24 @@ fn a_commit_that_would_touch_other_records_is_stale_and_guards_run_again() {
 }
 
 #[test]
+fn a_transition_is_stale_where_what_it_agrees_to_has_changed() {
+    let docent = Docent::shop();
+    let place = json!({"action": "place", "id": "ORD-00200"});
+    assert_has(
+        docent.text("run_action", place.clone()),
+        &["For order ORD-00200 (customer.name \"Beacon Sign Company\"", "total 189.00"],
+    );
+    for data in [json!({"customer": "CUST-005"}), json!({"lines": [{"id": "LINE-00436", "price": 9999}]})] {
+        let preview = docent.call("run_action", place.clone());
+        docent.update("order", "ORD-00200", data);
+        docent.fail("stale", "commit_change", json!({"change": preview["change"]}));
+    }
+    let preview = docent.call("run_action", place);
+    docent.update("order", "ORD-00200", json!({"note": "Any time"}));
+    docent.commit(&preview);
+}
+
+#[test]
 fn concurrent_orders_do_not_spoil_each_other() {
     let docent = Docent::shop();
     let on_hand = docent.record("stock", "STK-001")["on_hand"].as_i64().unwrap();
@@ -169,7 +187,9 @@ fn previews_expire_and_are_then_forgotten() {
     eventually("expiry", || docent.call("get_change", change.clone())["status"] == "expired");
     let error = docent.fail("expired", "commit_change", change.clone());
     assert_eq!(docent.follow(&error["next"][0])["summary"], "PROD-001: price 30.00 → 31.00");
-    eventually("the clean-up", || docent.store.rows("SELECT status FROM docent_changes") == [[json!("committed")]]);
+    eventually("the clean-up", || {
+        docent.store.rows("SELECT 1 FROM docent_changes WHERE status<>'committed'").is_empty()
+    });
     docent.fail("not_found", "commit_change", change);
     assert_eq!(docent.commit(&saved)["status"], "committed");
 }
@@ -223,8 +243,7 @@ fn a_commit_is_audited_with_its_values_and_other_calls_are_logged() {
     clerk.as_agent("navigator").mcp(&preview["next"][0]);
     clerk.commit(&preview);
     let columns = "at,user_name,token,agent,interface,tool,outcome,change,detail,digest";
-    let [entry] = &docent.store.rows(&format!("SELECT {columns} FROM docent_audit WHERE change IS NOT NULL"))[..]
-    else {
+    let [entry] = &docent.store.rows(&format!("SELECT {columns} FROM docent_audit WHERE user_name='clerk'"))[..] else {
         panic!("not one entry")
     };
     assert_eq!(
@@ -253,7 +272,8 @@ fn a_commit_is_audited_with_its_values_and_other_calls_are_logged() {
 #[test]
 fn a_write_whose_audit_entry_fails_is_not_saved() {
     let docent = Docent::shop();
-    docent.store.rows("CREATE TRIGGER broken BEFORE INSERT ON docent_audit BEGIN SELECT RAISE(ABORT, 'broken'); END");
+    docent.store.rows("CREATE UNIQUE INDEX broken ON docent_audit (tool)");
+    docent.write("update_record", price("29.99"));
     assert!(docent.execute("update_record", with(price("1"), "dryRun", false)).get("error").is_some());
     assert_eq!(docent.record("product", "PROD-001")["price"], "29.99");
 }

@@ -38,7 +38,7 @@ fn a_running_server_sees_a_commands_effect_at_once() {
 
 #[test]
 fn serve_says_how_to_connect_and_its_instructions_work() {
-    let store = Store::new();
+    let store = Store::sqlite();
     let folder = store.folder().join("it's new");
     let mut command = Command::new(env!("CARGO_BIN_EXE_docent"));
     let child = command
@@ -57,7 +57,7 @@ fn serve_says_how_to_connect_and_its_instructions_work() {
     let line = |part: &str| welcome.lines().find(|line| line.contains(part)).unwrap().trim().to_owned();
     let token =
         Command::new("sh").arg("-c").arg(format!("{}; printf %s \"$TOKEN\"", line("TOKEN=$("))).output().unwrap();
-    let client = Client::new(line("serving at").rsplit(' ').next().unwrap(), &printed(&token));
+    let client = Client::new(line("serving at").rsplit(' ').next().unwrap(), &String::from_utf8_lossy(&token.stdout));
     assert_has(client.mcp(&json!({"tool": "browse_screens", "arguments": {}})), &["/shop"]);
     let settings: Json = serde_json::from_str(&line("mcpServers")).unwrap();
     assert_eq!(settings["mcpServers"]["docent"]["args"], json!(["mcp", "--data", folder]));
@@ -100,7 +100,7 @@ fn a_request_under_way_finishes_when_the_server_is_told_to_stop() {
 
 #[test]
 fn a_store_that_is_newer_or_not_docents_is_refused_and_left_alone() {
-    let (newer, foreign, garbage) = (Store::new(), Store::new(), Store::new());
+    let (newer, foreign, garbage) = (Store::sqlite(), Store::sqlite(), Store::sqlite());
     newer.run(&["token", "create"]);
     newer.rows("PRAGMA user_version=99");
     foreign.rows("CREATE TABLE mine (x)");

@@ -24,7 +24,7 @@ fn sorted(calls: &[Json]) -> Vec<String> {
 }
 
 /// Gives the commits that were printed, which are left unsent so that the data holds still.
-fn crawl(client: &Client, at_least: usize) -> Vec<Json> {
+pub fn crawl(client: &Client, at_least: usize) -> Vec<Json> {
     let listed = column(&client.rpc("tools/list", json!({}))["result"]["tools"], "name");
     let tool = |name: &str| items(&listed).iter().find(|listed| text(listed).ends_with(name)).unwrap().clone();
     let mut queue = VecDeque::from([json!({"tool": tool("browse_screens"), "arguments": {}})]);

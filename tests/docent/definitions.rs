@@ -31,8 +31,11 @@ objects:
       - {name: d, type: date, formula: today()}
       - {name: e, type: integer, rollup: sum(parts.x)}
       - {name: f, type: decimal, default: 1.234}
-      - {name: F_}
-    actions: [{name: go, to: done, guards: [{check: missing eq 1}]}]
+      - {name: F_, requird: true, scale: many}
+    actions:
+      - {name: go, to: done, guards: [{check: missing eq 1}]}
+      - {name: broken, script: 'let x = ;'}
+      - {name: mistyped, script: 'craete(1); get(\"thnig\", params.n).othr + record.sise'}
 pages: [{name: Home, object: thing, parameters: [{name: nope}]}]",
     );
     let places = [
@@ -40,18 +43,26 @@ pages: [{name: Home, object: thing, parameters: [{name: nope}]}]",
         "objects.thing.label:",
         "objects.thing.idFormat:",
         "objects.thing.state:",
-        "objects.thing.other.to:",
-        "objects.thing.size.type:",
+        "objects.thing.relations.other.to:",
+        "objects.thing.properties.size.type:",
         "\"two words\" cannot be a name",
         "computed from itself",
-        "objects.thing.c.formula: At position 8",
-        "objects.thing.d.formula:",
-        "objects.thing.e.rollup:",
-        "objects.thing.f.default:",
+        "objects.thing.properties.c.formula: At position 8",
+        "objects.thing.properties.d.formula:",
+        "objects.thing.properties.e.rollup:",
+        "objects.thing.properties.f.default:",
         "F_ is used twice",
         "objects.thing.actions.go.to:",
         "objects.thing.actions.go.guards[0].check:",
         "Give a reason",
+        "Did you mean required?",
+        "F_.scale: Expected a whole number",
+        "objects.thing.actions.broken.script:",
+        "Did you mean create?",
+        "\"thnig\" is not a known object",
+        "\"n\" is not a known parameter",
+        "Did you mean other?",
+        "Did you mean size?",
         "pages.Home.parameters.nope:",
     ];
     assert_has(problems, &places);
@@ -60,7 +71,7 @@ pages: [{name: Home, object: thing, parameters: [{name: nope}]}]",
 #[test]
 fn other_faults_stop_the_whole_install() {
     let cases = [
-        ("name: a\nobjects: [{name: b, propertys: []}]", "objects[0].propertys"),
+        ("name: a\nobjects: [{name: b, propertys: []}]", "objects.b.propertys"),
         ("name: a\nobjects: [\n", "neither JSON nor YAML"),
         ("name: a\nactions: [{name: go, script: 'let x = ;'}]", "actions.go.script"),
         ("name: a\nactions: [{name: go, script: 'import \"x\";'}]", "actions.go.script"),
@@ -95,8 +106,21 @@ fn a_definition_reads_the_same_however_it_was_saved() {
 
 #[test]
 fn docents_own_names_take_none_from_an_app() {
-    let names =
-        ["order", "select", "rowid", "row", "words", "rank", "docent_audit", "sqlite_master", "t0", "user", "no"];
+    let names = [
+        "order",
+        "select",
+        "rowid",
+        "row",
+        "words",
+        "rank",
+        "docent_audit",
+        "sqlite_master",
+        "t0",
+        "user",
+        "no",
+        "xmin",
+        "source",
+    ];
     let properties: Vec<Json> = names.iter().map(|name| json!({"name": name, "index": true})).collect();
     let objects: Vec<Json> = names.iter().map(|name| json!({"name": name, "properties": properties})).collect();
     let docent = Docent::start(Some(&json!({"name": "lab", "objects": objects}).to_string()), &[]);

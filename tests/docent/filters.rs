@@ -70,6 +70,8 @@ fn a_bad_filter_names_its_position_and_never_gives_rows() {
         ("note eq urgent", &["quotes"]),
         ("lines.quantity gt 1", &["any(lines, CONDITION)"]),
         ("total", &["not a condition"]),
+        ("count(lines) eq 0", &["not any(LIST)"]),
+        ("created_at eq 2026-11", &["like 2026-03-31"]),
         ("contains(total,'1')", &["takes two texts"]),
         ("total gt created_at", &["Expected decimal"]),
     ];
@@ -106,6 +108,20 @@ fn a_record_that_a_filter_names_and_that_does_not_exist_is_pointed_out() {
     let list = Docent::shop().call("list_records", json!({"object": "order", "filter": "customer eq 'Nobody'"}));
     assert_eq!(list["records"], json!([]));
     assert_has(&list["notes"], &["No customer has the id or name"]);
+}
+
+#[test]
+fn an_empty_list_points_to_what_was_probably_meant() {
+    let docent = Docent::shop();
+    let cases = [
+        (json!({"object": "order", "search": "Alder Joinery"}), "customer eq 'CUST-002'"),
+        (json!({"object": "product", "search": "blue widgets"}), "\"blue widget\" does find some"),
+        (json!({"object": "order", "filter": "customer.name eq 'alder joinery'"}), "spelt \"Alder Joinery\""),
+        (json!({"object": "order", "filter": "id eq '7'"}), "Nearest: ORD-00007."),
+    ];
+    cases
+        .into_iter()
+        .for_each(|(arguments, hint)| assert_has(docent.text("list_records", arguments), &[": none", hint]));
 }
 
 #[test]

@@ -32,6 +32,7 @@ objects:
       - {name: size, type: choice, choices: [small, large]}
       - {name: email, type: email}
       - {name: site, type: url}
+      - {name: notes, type: text}
       - {name: extra, type: json}
       - {name: charge, type: decimal, scale: 2, formula: price * count * team.rate}
 
@@ -110,7 +111,7 @@ actions:
         "state" => update("account", "A1", #{status: "closed"}),
         "formula" => update("team", "T1", #{size: 9}),
         "catch" => { try { create("account", #{}); } catch { } },
-        "typo" => get("account", "A1").blance,
+        "typo" => get("account", "A1")["blance"],
         "echo" => throw get("account", "A1").name,
       }
   - name: peek

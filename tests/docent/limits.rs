@@ -65,7 +65,9 @@ fn a_filter_has_limits_and_works_right_up_to_them() {
 #[test]
 fn a_slow_query_is_stopped_and_holds_nobody_up() {
     let docent = Docent::start(None, &["--demo", "--query-seconds", "3"]);
-    let filter = format!("{}total lt 0{}", "any(customer.orders, ".repeat(9), ")".repeat(9));
+    let names = ["a", "b", "c", "d", "e", "f", "g"];
+    let nested: String = names.iter().map(|name| format!("customer.orders/any({name}: ")).collect();
+    let filter = format!("{nested}{}.total lt 0{}", names.join(".total + "), ")".repeat(names.len()));
     std::thread::scope(|scope| {
         let slow: Vec<_> = (0..6)
             .map(|_| {

@@ -4,17 +4,23 @@
 
 mod access;
 mod actions;
+mod backup;
+mod building;
 mod changes;
 mod cli;
 mod crawl;
 mod definitions;
 mod docs;
+mod features;
 mod filters;
 mod limits;
 mod mcp;
+mod migrations;
 mod properties;
 mod records;
+mod replicas;
 mod rest;
+mod retail;
 mod screens;
 mod support;
 mod tasks;

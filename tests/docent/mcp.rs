@@ -120,7 +120,7 @@ fn a_modern_request_must_agree_with_its_headers() {
 fn stdio_answers_every_request_before_it_ends() {
     let store = Store::new();
     let mut command = store.command(&["mcp", "--demo", "--agent", "moqui", "--writes", "read"]);
-    let mut child = command.stdin(Stdio::piped()).stdout(Stdio::piped()).spawn().unwrap();
+    let mut child = command.stdin(Stdio::piped()).stdout(Stdio::piped()).stderr(Stdio::null()).spawn().unwrap();
     let lines = [
         modern("server/discover", json!({})).to_string(),
         "not json".to_owned(),

@@ -82,7 +82,7 @@ fn a_previews_request_does_the_same_write() {
             let reply =
                 docent.send(text(&request["method"]), text(&request["path"]), &[], &request["body"].to_string());
             assert!(reply.status < 300, "{request}: {}", reply.body);
-            let saved = docent.store.rows("SELECT detail FROM docent_audit WHERE change IS NOT NULL");
+            let saved = docent.store.rows("SELECT detail FROM docent_audit WHERE interface='rest'");
             let saved: Json = serde_json::from_str(text(&saved[0][0])).unwrap();
             assert_eq!(column(&saved["effects"], "id"), column(&preview["effects"], "id"));
         }

@@ -43,7 +43,7 @@ fn a_wrong_path_names_its_segment_and_what_is_there() {
             &["\"Catlog\"", "Did you mean Catalog?", "Order, Customer, Inventory, Dashboard"],
             "/shop",
         ),
-        ("shop.Catalog.Prodcut", &["\"Prodcut\"", "Category, Product"], "/shop/Catalog"),
+        ("shop.Catalog.Prodcut", &["\"Prodcut\"", "Category, Product, Promotion"], "/shop/Catalog"),
         (
             "/shop/Catalog/Product/FindProdcut",
             &["\"FindProdcut\"", "FindProduct, EditPrices", "Did you mean FindProduct?"],
@@ -190,9 +190,16 @@ fn a_request_finds_its_screen_or_action_first() {
         ("ship an order", "Order/ship"),
         ("cancelling orders", "Order/cancel"),
         ("restock", "Stock/receive"),
-        ("how much stock of the Blue Widget", "\"product\":\"PROD-001\""),
+        ("how much stock of the Blue Widget", "\"search\":\"Blue Widget\""),
         ("revenue", "Dashboard"),
         ("ORD-00007", "Order/ORD-00007"),
+        ("make the blue widget cheaper", "\"productId\":\"PROD-001\""),
+        ("set the price of Red Widget to 20", "\"PROD-002\",\"price\":\"20\""),
+        ("phone number of Alder Joinery", "CUST-002"),
+        ("change quantity on a draft order", "/update"),
+        ("restock the workbench", "Stock/STK-103/receive"),
+        ("create a new app", "/create_app"),
+        ("add a field to customers", "_design/upsert_property"),
     ];
     for (query, expected) in cases {
         let reply = docent.text("browse_screens", json!({"query": query}));

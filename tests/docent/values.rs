@@ -98,6 +98,40 @@ fn a_date_stands_for_its_whole_day_in_the_apps_zone() {
 }
 
 #[test]
+fn each_function_means_the_same_in_a_formula_and_in_a_filter() {
+    let cases = [
+        ("decimal", "round(price / 3, 2) + abs(count)", "4.17"),
+        ("decimal", "coalesce(cost, count, 1) * -0.5", "1.5"),
+        ("integer", "length(name) + year(at) + month(day) + day(at)", "2070"),
+        ("integer", "days_between(at, add_days(day, 10))", "69"),
+        (
+            "text",
+            "concat(toupper(name), '/', tolower(name), cost, ' ', count, ' ', price, ' ', flag, ' ', day, ' ', at)",
+            "'ÉMILE STRASSE/émile straße -3 3.5000 true 2026-02-28 2026-01-01T03:00:00Z'",
+        ),
+        ("boolean", "name like 'E_ile%SSE' and not contains(name, '%') and endswith(name, 'asse')", "true"),
+        ("datetime", "add_days(at, 90)", "2026-04-01T02:00:00Z"),
+        ("date", "if(weight / 2 gt 0.2, date(at), day)", "2025-12-31"),
+    ];
+    let docent = Docent::lab();
+    let data = json!({"name": "Émile Straße", "price": 3.5, "count": -3, "weight": 0.5, "flag": true, "day": "2026-02-28", "at": "2025-12-31T21:00"});
+    docent.create("sample", data);
+    for (index, (kind, expression, value)) in cases.into_iter().enumerate() {
+        docent.write(
+            "upsert_property",
+            json!({"object": "sample", "name": format!("f{index}"), "type": kind, "formula": expression}),
+        );
+        let in_filter = format!("({}) eq {value}", expression);
+        assert_eq!(
+            (docent.count("sample", &in_filter), docent.count("sample", &format!("f{index} eq {value}"))),
+            (1, 1),
+            "{expression}: {}",
+            docent.record("sample", "S001")
+        );
+    }
+}
+
+#[test]
 fn formulas_round_halves_away_from_zero_and_follow_their_relations() {
     let docent = Docent::lab();
     let team = docent.create("team", json!({}));
@@ -166,13 +200,13 @@ fn record_text_cannot_pass_for_guidance() {
 #[test]
 fn long_text_is_cut_only_in_text_and_says_so() {
     let docent = Docent::lab();
-    let id = docent.create("sample", json!({"name": "é".repeat(3000)}));
+    let id = docent.create("sample", json!({"notes": "é".repeat(3000)}));
     let list = docent.execute("list_records", json!({"object": "sample"}));
     assert_has(text(&list["text"]), &["…(+2840 characters)"]);
-    assert_eq!(list["result"]["records"][0]["name"], "é".repeat(3000));
+    assert_eq!(list["result"]["records"][0]["notes"], "é".repeat(3000));
     assert_has(docent.text("get_record", json!({"object": "sample", "id": id})), &["…(+1000 characters)", "alone"]);
     assert_has(
-        docent.text("get_record", json!({"object": "sample", "id": id, "fields": ["name"]})),
+        docent.text("get_record", json!({"object": "sample", "id": id, "fields": ["notes"]})),
         &[&"é".repeat(3000)],
     );
 }

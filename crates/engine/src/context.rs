@@ -50,7 +50,9 @@ impl Origin {
     pub fn entry(&self, outcome: &'static str, change: Option<i64>, detail: String) -> Entry {
         let (user, token) = (Arc::clone(&self.user), self.token.clone());
         let (agent, interface, tool) = (self.agent.id, self.interface.name(), self.tool);
-        Entry { at: Timestamp::now(), user, token, agent, interface, tool, outcome, change, detail }
+        // Stores keep microseconds, and the digest must be of what is stored.
+        let at = Timestamp::from_microsecond(Timestamp::now().as_microsecond()).unwrap_or_default();
+        Entry { at, user, token, agent, interface, tool, outcome, change, detail }
     }
 
     pub fn audit(&self, ledger: &dyn Ledger, outcome: &'static str, change: Option<i64>, detail: String) -> Result<()> {
@@ -63,7 +65,13 @@ impl Origin {
 pub fn digest(entry: &Entry) -> String {
     let Entry { at, user, token, agent, interface, tool, outcome, change, detail } = entry;
     let columns = json!([at.as_microsecond(), user, token, agent, interface, tool, outcome, change]);
-    let digest = Sha256::new_with_prefix(columns.to_string()).chain_update(detail).finalize();
-    let hex = digest.iter().flat_map(|byte| [byte >> 4, byte & 15]);
-    hex.filter_map(|digit| char::from_digit(digit.into(), 16)).collect()
+    hex(&Sha256::new_with_prefix(columns.to_string()).chain_update(detail).finalize())
+}
+
+pub fn hex(bytes: &[u8]) -> String {
+    bytes
+        .iter()
+        .flat_map(|byte| [byte >> 4, byte & 15])
+        .filter_map(|digit| char::from_digit(digit.into(), 16))
+        .collect()
 }

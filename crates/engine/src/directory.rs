@@ -4,7 +4,7 @@ use std::collections::HashMap;
 use std::sync::{Arc, OnceLock};
 
 use docent_model::names::Named;
-use docent_model::{App, Error, Json, Result, definition};
+use docent_model::{App, Error, Json, Problems, Result};
 use docent_source::{Source, Store, StoredApp};
 use parking_lot::RwLock;
 
@@ -23,20 +23,19 @@ pub struct Installed {
 }
 
 impl Installed {
-    pub fn new(store: &dyn Store, app: App, definition: String) -> Result<Arc<Self>> {
-        let (scripts, app) = (Scripts::compile(&app)?, Arc::new(app));
-        Ok(Arc::new(Self {
-            source: store.native(Arc::clone(&app)),
-            app,
-            definition,
-            scripts,
-            intents: OnceLock::new(),
-        }))
+    pub fn new(store: &dyn Store, app: App, definition: String, problems: &mut Problems) -> Arc<Self> {
+        let (scripts, app) = (Scripts::compile(&app, problems), Arc::new(app));
+        Arc::new(Self { source: store.native(Arc::clone(&app)), app, definition, scripts, intents: OnceLock::new() })
     }
 
+    /// A stored app's scripts were checked when it was saved. One that a later check would turn down still loads.
     fn load(store: &dyn Store, stored: StoredApp) -> Result<Arc<Self>> {
-        let document: Json = serde_json::from_str(&stored.definition).map_err(Error::internal)?;
-        Self::new(store, definition::App::read(&document)?.compile()?, stored.definition)
+        Ok(Self::new(store, stored.compile()?, stored.definition, &mut Problems::default()))
+    }
+
+    /// The definition; null for an app that does not exist.
+    pub fn document(&self) -> Result<Json> {
+        serde_json::from_str(&self.definition).map_err(Error::internal)
     }
 }
 
@@ -65,13 +64,12 @@ impl Cache {
     pub fn current(&self, store: &dyn Store) -> Result<Arc<Directory>> {
         let generation = store.generation()?;
         let cached = Arc::clone(&self.0.read());
-        if cached.generation >= generation {
+        if cached.generation == generation {
             return Ok(cached);
         }
         let mut latest = self.0.write();
-        if latest.generation < generation {
-            let load = |stored: StoredApp| match latest.apps.iter().find(|known| known.definition == stored.definition)
-            {
+        if latest.generation != generation {
+            let load = |stored: StoredApp| match latest.apps.iter().find(|known| known.app.version == stored.version) {
                 Some(known) => Ok(Arc::clone(known)),
                 None => Installed::load(store, stored),
             };

@@ -1,5 +1,8 @@
 //! The one way to run a tool: read its arguments, run its handler, carry out what that asks for, log the outcome.
 
+use std::time::Duration;
+
+use docent_model::names::Notes;
 use docent_model::{Call, Code, Error, Json, JsonMap, Result, is_deeper};
 use serde_json::json;
 
@@ -7,9 +10,12 @@ use crate::Engine;
 use crate::access::Caller;
 use crate::answer::Answer;
 use crate::catalog::{Agent, Arguments, Step, Tool};
-use crate::change::Desire;
+use crate::change::{Body, Desire};
 use crate::context::{Context, Origin};
 
+/// A call is planned afresh after each of these, while the app changes under it or its connection is cut.
+const RETRY_PAUSES: [Duration; 4] =
+    [Duration::ZERO, Duration::from_millis(10), Duration::from_millis(50), Duration::from_millis(250)];
 const MOST_DEPTH: usize = 48;
 const MOST_LOGGED_BYTES: usize = 2000;
 
@@ -45,12 +51,20 @@ pub struct Request<'a> {
 impl Engine {
     pub async fn execute(&self, caller: &Caller, request: Request<'_>) -> Result<Answer> {
         let agent = request.agent;
-        let mut context = Context::new(self, caller);
         let mut origin = Origin { agent, ..Origin::of_command(caller, request.interface, "unknown") };
-        let detail = logged(&request.arguments);
-        let mut result = self.run(&mut context, &mut origin, request).await;
+        let text = serde_json::to_string(&request.arguments).map_err(Error::internal)?;
+        let again = Request { arguments: Json::Null, ..request };
+        let (mut result, mut notes) = self.attempt(caller, &mut origin, request).await;
+        for pause in RETRY_PAUSES {
+            if result.as_ref().is_err_and(|error| error.is_transient) {
+                tokio::time::sleep(pause).await;
+                let arguments = serde_json::from_str(&text).map_err(Error::internal)?;
+                (result, notes) =
+                    self.attempt(&self.refreshed(caller)?, &mut origin, Request { arguments, ..again }).await;
+            }
+        }
         match &mut result {
-            Ok(answer) => answer.finish(agent, context.notes),
+            Ok(answer) => answer.finish(agent, notes),
             Err(error) => {
                 if error.next.is_empty() {
                     error.next.push(Call::new("browse_screens", json!({})));
@@ -67,8 +81,13 @@ impl Engine {
             Ok(_) => ("read", None),
             Err(error) => (error.code.name(), None),
         };
-        self.activity.log(origin.entry(outcome, change, detail));
+        self.activity.log(origin.entry(outcome, change, logged(text)));
         result
+    }
+
+    async fn attempt(&self, caller: &Caller, origin: &mut Origin, request: Request<'_>) -> (Result<Answer>, Notes) {
+        let mut context = Context::new(self, caller);
+        (self.run(&mut context, origin, request).await, context.notes)
     }
 
     async fn run(&self, context: &mut Context<'_>, origin: &mut Origin, request: Request<'_>) -> Result<Answer> {
@@ -80,24 +99,32 @@ impl Engine {
         let arguments = Arguments::read(tool, request.arguments, context)?;
         let said = [arguments.boolean("dryRun"), request.dry_run];
         let (holds_back, goes_ahead) = (said.contains(&Some(true)), said.contains(&Some(false)));
-        match tool.run(context, arguments)? {
+        let keyed = arguments.text("idempotencyKey").map(|key| (key.to_owned(), arguments.clone()));
+        let step = match (tool.run(context, arguments), keyed) {
+            (Err(error), Some((key, given))) if !error.is_fatal() => {
+                let is_same = |earlier: &Body| earlier.tool == tool.name && earlier.is_for(&given);
+                return self.repeat_of(context, key, is_same).await?.ok_or(error);
+            }
+            (step, _) => step?,
+        };
+        match step {
             Step::Answer(answer) => context.problems.check().map(|()| answer),
             Step::Commit(id) => {
                 context.problems.check()?;
                 if holds_back {
-                    self.show_change(context, id, 0)
+                    self.show_change(context.caller, id, 0)
                 } else {
                     self.commit(context.caller, origin, id).await
                 }
             }
             Step::Write(proposal) => {
-                if goes_ahead && tool.read_only {
+                if goes_ahead && tool.is_read_only() {
                     context
                         .notes
                         .add(format!("{} only previews, whatever dryRun says.", origin.agent.name_of(tool.name)));
                 }
                 let desire =
-                    if goes_ahead && !holds_back && !tool.read_only { Desire::Commit } else { Desire::Preview };
+                    if goes_ahead && !holds_back && !tool.is_read_only() { Desire::Commit } else { Desire::Preview };
                 self.propose(context, origin, *proposal, desire).await
             }
         }
@@ -117,8 +144,7 @@ impl Tool {
     }
 }
 
-fn logged(arguments: &Json) -> String {
-    let text = serde_json::to_string(arguments).unwrap_or_default();
+fn logged(text: String) -> String {
     match text.len() {
         ..=MOST_LOGGED_BYTES => text,
         bytes => json!({"start": text[..text.floor_char_boundary(MOST_LOGGED_BYTES)], "bytes": bytes}).to_string(),

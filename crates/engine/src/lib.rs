@@ -3,12 +3,13 @@
 pub mod access;
 mod activity;
 pub mod answer;
+mod build;
 pub mod catalog;
 mod change;
 mod context;
 mod directory;
 mod executor;
-mod install;
+mod files;
 mod read;
 mod screens;
 mod script;
@@ -21,6 +22,7 @@ use std::time::Duration;
 use docent_model::{Json, Result};
 use docent_source::Store;
 pub use executor::{Interface, Request};
+pub use files::Download;
 
 /// A page of the manual, as `read_docs` gives it.
 #[derive(Clone, Copy)]
@@ -58,6 +60,15 @@ impl Engine {
 
     pub fn examples(&self) -> &Json {
         &self.settings.examples
+    }
+
+    pub fn has_app(&self, name: &str) -> Result<bool> {
+        Ok(self.directory.current(&*self.store)?.apps.iter().any(|installed| installed.app.name == name))
+    }
+
+    /// Fails where the store cannot be reached.
+    pub fn check_health(&self) -> Result<()> {
+        self.store.generation().map(drop)
     }
 
     /// Ends the background work and saves the calls that are not logged yet.

@@ -28,11 +28,17 @@ pub struct About {
 #[derive(Debug)]
 pub struct App {
     pub about: About,
+    /// Differs for each definition. Zero is an app that does not exist.
+    pub version: i64,
     pub zone: TimeZone,
+    /// Functions that every script can call.
+    pub functions: Option<Script>,
     pub modules: Vec<Module>,
     pub objects: Vec<Object>,
     pub actions: Vec<Action>,
     pub pages: Vec<Page>,
+    /// Every formula and roll-up, each after those that it reads.
+    pub derived: Vec<(ObjectId, FieldId)>,
 }
 
 #[derive(Debug)]
@@ -86,9 +92,24 @@ pub struct Field {
     pub min: Value,
     pub max: Value,
     pub max_length: Option<usize>,
+    /// A file's most bytes.
+    pub max_size: usize,
     pub default: Option<Expr>,
     pub derived: Option<Derived>,
+    /// How `derived` was written.
+    pub source: String,
+    pub numbering: Option<Numbering>,
 }
+
+/// A document number: given once, when `when` first holds, from a counter that leaves no gaps.
+#[derive(Clone, Debug)]
+pub struct Numbering {
+    /// `{year}` in it gives each year a counter of its own.
+    pub format: IdFormat,
+    pub when: Option<Expr>,
+}
+
+pub const MOST_FILE_BYTES: usize = 10 << 20;
 
 #[derive(Clone, Debug)]
 pub enum Derived {
@@ -117,7 +138,7 @@ pub struct Watcher {
 }
 
 /// Generated ids: a running number, padded to `digits`, between two fixed texts.
-#[derive(Debug, Default)]
+#[derive(Clone, Debug, Default, PartialEq)]
 pub struct IdFormat {
     pub prefix: String,
     pub digits: usize,
@@ -157,6 +178,8 @@ pub struct Script {
 pub struct Action {
     pub about: About,
     pub read_only: bool,
+    /// Only the app's own scripts run it.
+    pub internal: bool,
     pub parameters: Vec<Field>,
     /// The states that it may start from; any, where empty.
     pub from: Vec<String>,
@@ -171,6 +194,10 @@ pub struct Page {
     pub about: About,
     pub object: Option<ObjectId>,
     pub module: Option<usize>,
+    /// It is nothing but the form of its first action.
+    pub is_form: bool,
+    /// The choice by which its first list is split into columns.
+    pub board: Option<FieldId>,
     /// They narrow the first list.
     pub parameters: Vec<PageParameter>,
     pub lists: Vec<List>,
@@ -269,19 +296,36 @@ impl Named for Member<'_> {
 }
 
 impl App {
+    /// What stands in for an app before it is created and after it is deleted.
+    pub fn absent(name: &str) -> Self {
+        let about = About { name: name.to_owned(), title: name.to_owned(), ..About::default() };
+        let (modules, objects, actions, pages, derived) = Default::default();
+        Self { about, version: 0, zone: TimeZone::UTC, functions: None, modules, objects, actions, pages, derived }
+    }
+
     pub fn object(&self, name: &str, notes: &mut Notes) -> Result<&Object> {
         names::pick("object", name, self.objects.iter(), notes).map_err(Error::or_not_found)
     }
 
     /// A type as callers know it: a relation goes by the name of its object.
     pub fn type_name(&self, kind: &Type) -> &str {
-        if let Type::Relation(object) = kind { &self.objects[*object].name } else { kind.name() }
+        kind.target().map_or(kind.name(), |object| &self.objects[object].name)
     }
 
-    pub fn scripts(&self) -> impl Iterator<Item = &Script> {
-        let hooks = self.objects.iter().flat_map(|object| &object.hooks).map(|hook| &hook.script);
-        let actions = self.objects.iter().flat_map(|object| &object.actions).chain(&self.actions);
-        hooks.chain(actions.filter_map(|action| action.script.as_ref()))
+    /// Each script, with the object and the action that it belongs to.
+    pub fn scripts(&self) -> impl Iterator<Item = (&Script, Option<&Object>, Option<&Action>)> {
+        let hooks = self
+            .objects
+            .iter()
+            .flat_map(|object| object.hooks.iter().map(move |hook| (&hook.script, Some(object), None)));
+        let actions =
+            self.objects.iter().flat_map(|object| object.actions.iter().map(move |action| (Some(object), action)));
+        let actions = actions.chain(self.actions.iter().map(|action| (None, action)));
+        self.functions
+            .iter()
+            .map(|functions| (functions, None, None))
+            .chain(hooks)
+            .chain(actions.filter_map(|(object, action)| Some((action.script.as_ref()?, object, Some(action)))))
     }
 }
 
@@ -353,17 +397,42 @@ impl Field {
     pub fn new(about: About, kind: Type) -> Self {
         let (min, max) = (Value::Null, Value::Null);
         let (required, read_only, list) = (false, false, false);
-        Self { about, kind, required, read_only, list, min, max, max_length: None, default: None, derived: None }
+        Self {
+            about,
+            kind,
+            required,
+            read_only,
+            list,
+            min,
+            max,
+            max_length: None,
+            max_size: MOST_FILE_BYTES,
+            default: None,
+            derived: None,
+            source: String::new(),
+            numbering: None,
+        }
+    }
+
+    pub fn literal_default(&self) -> Option<&Value> {
+        if let Some(Expr::Literal(value)) = &self.default { Some(value) } else { None }
     }
 
     /// Whether a caller has to give it.
     pub fn is_needed(&self) -> bool {
-        self.required && self.default.is_none() && self.derived.is_none() && !self.read_only
+        self.required
+            && (self.default.is_none() || matches!(self.kind, Type::Relations(_)))
+            && self.derived.is_none()
+            && !self.read_only
     }
 
     /// Checks a value of the right type against the field's own limits.
     pub fn check(&self, value: &Value) -> Result<()> {
-        let blank = value.is_null() || matches!(value, Value::Text(text) if text.trim().is_empty());
+        let blank = match value {
+            Value::Text(text) => text.trim().is_empty(),
+            Value::Json(_) => matches!(self.kind, Type::Relations(_)) && value.ids().is_empty(),
+            other => other.is_null(),
+        };
         let fault = if blank && self.required {
             "A value is required.".to_owned()
         } else if value.compare(&self.min).is_some_and(|order| order.is_lt()) {
@@ -372,6 +441,9 @@ impl Field {
             format!("{value} is above the maximum, {}.", self.max)
         } else if let Some(most) = self.max_length.filter(|most| value.text().chars().count() > *most) {
             format!("The text is longer than {most} characters.")
+        } else if matches!((&self.kind, value), (Type::File, Value::Json(file)) if file["size"].as_u64() > Some(self.max_size as u64))
+        {
+            format!("The file is larger than {} bytes.", self.max_size)
         } else {
             return Ok(());
         };
@@ -389,6 +461,17 @@ impl Action {
 
     pub fn guards_parameters(&self) -> bool {
         self.guards.iter().any(|guard| self.reads_parameters(guard))
+    }
+}
+
+impl Numbering {
+    /// The format for that year, and what its counter's name ends in.
+    pub fn in_year(&self, year: i16) -> (IdFormat, String) {
+        let IdFormat { prefix, digits, suffix } = &self.format;
+        let fill = |text: &String| text.replace("{year}", &year.to_string());
+        let format = IdFormat { prefix: fill(prefix), digits: *digits, suffix: fill(suffix) };
+        let counter = if format == self.format { String::new() } else { format!(".{year}") };
+        (format, counter)
     }
 }
 

@@ -42,6 +42,7 @@ codes! {
     MethodNotAllowed "method_not_allowed" 405 "The route exists, but not for that HTTP method."
     Timeout "timeout" 408 "A query, script or change passed its time limit. Nothing was written."
     Conflict "conflict" 409 "A unique value or idempotency key is taken, or other records still refer to the record."
+    DataLoss "data_loss" 409 "A change to an app would lose or alter stored values. The message says which, and how to go on."
     Stale "stale" 409 "The data moved after the preview. Nothing was written; `preview` holds a fresh one."
     Rejected "rejected" 409 "A person rejected the change."
     Expired "expired" 410 "The change was not committed or approved in time. `next` previews it again."
@@ -93,12 +94,26 @@ pub struct Details {
     /// The fresh preview that comes with [`Code::Stale`].
     #[serde(skip_serializing_if = "Option::is_none")]
     pub preview: Option<Json>,
+    /// The app's own code for a refusal, where its script gave one.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub reason: Option<String>,
+    /// Nothing was done, and the same call is likely to work if it is planned afresh.
+    #[serde(skip)]
+    pub is_transient: bool,
 }
 
 impl Error {
     pub fn new(code: Code, message: impl Into<String>) -> Self {
         let message = message.into();
-        Self(Box::new(Details { code, message, problems: Vec::new(), next: Vec::new(), preview: None }))
+        Self(Box::new(Details {
+            code,
+            message,
+            problems: Vec::new(),
+            next: Vec::new(),
+            preview: None,
+            reason: None,
+            is_transient: false,
+        }))
     }
 
     pub fn invalid(message: impl Into<String>) -> Self {
@@ -107,6 +122,12 @@ impl Error {
 
     pub fn internal(cause: impl fmt::Display) -> Self {
         Self::new(Code::Internal, format!("Docent failed: {cause}"))
+    }
+
+    pub fn transient(message: &str) -> Self {
+        let mut error = Self::new(Code::Unavailable, format!("{message} Try again."));
+        error.is_transient = true;
+        error
     }
 
     /// Pins the error to a place in the input. An error that has places already gets them nested under it.
@@ -207,6 +228,10 @@ impl Problems {
 
     pub fn is_empty(&self) -> bool {
         self.0.is_empty()
+    }
+
+    pub fn append(&mut self, mut other: Problems) {
+        self.0.append(&mut other.0);
     }
 
     /// Whether looking for more is wasted work.

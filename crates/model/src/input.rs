@@ -30,12 +30,14 @@ impl Type {
             return Ok(Value::Null);
         }
         Ok(match self {
-            Type::Json => Value::Json(Arc::new(json.clone())),
+            Type::Json | Type::File | Type::Relations(_) => Value::Json(Arc::new(json.clone())),
             Type::Text | Type::Null => Value::Text(read_text(json)?.into_owned()),
             Type::Id | Type::Email | Type::Url | Type::Relation(_) => read_text(json)?.trim().into(),
             Type::Choice(choices) => names::pick("choice", &read_text(json)?, choices.iter(), notes)?.as_str().into(),
             Type::Integer | Type::Decimal(_) => {
-                let number = read_decimal(json)?;
+                let like = if *self == Type::Integer { "12" } else { "1234.5" };
+                let number = read_decimal(json)
+                    .ok_or_else(|| expected(&format!("a plain number of at most 28 digits, like {like}"), json))?;
                 number.to_i64().filter(|_| number.scale() == 0).map_or(Value::Decimal(number), Value::Integer)
             }
             Type::Float => {
@@ -53,11 +55,11 @@ impl Type {
         let refuse = |why: &str| Err(Error::invalid(format!("{} {why}.", value.show(&value.kind(), 80))));
         match (self, &value) {
             (_, Value::Null) | (Type::Boolean, Value::Boolean(_)) => Ok(value),
-            (Type::Date, Value::Date(date)) if date.year() >= 0 => Ok(value),
+            (Type::Date, Value::Date(date)) if date.year() > 0 => Ok(value),
             (Type::DateTime, Value::DateTime(instant)) if instant.subsec_nanosecond() % 1000 == 0 => Ok(value),
             (Type::DateTime, Value::DateTime(_)) => refuse("is finer than a microsecond"),
             (Type::Json, Value::Json(json)) if is_deeper(json, MOST_JSON_DEPTH) => refuse("nests over 32 deep"),
-            (Type::Json, Value::Json(_)) => Ok(value),
+            (Type::Json | Type::File | Type::Relations(_), Value::Json(_)) => Ok(value),
             (Type::Float, _) => value.to_float().map_or_else(|| refuse("is not a number"), |n| Ok(Value::Float(n))),
             (Type::Integer | Type::Decimal(_), _) => match (self, value.to_decimal()) {
                 (_, None) => refuse("is not a number in range"),
@@ -160,22 +162,22 @@ pub fn read_boolean(json: &Json) -> Result<bool> {
     }
 }
 
-fn read_decimal(json: &Json) -> Result<Decimal> {
-    let wrong = || expected("a plain number of at most 28 digits, like 1234.5", json);
-    let text = read_text(json).map_err(|_| wrong())?;
+fn read_decimal(json: &Json) -> Option<Decimal> {
+    let text = read_text(json).ok()?;
     let (digits, exponent) = text.trim().split_once(['e', 'E']).unwrap_or((text.trim(), "0"));
     // `from_scientific` would round a long mantissa, so the exponent is applied here.
-    let number = Decimal::from_str_exact(digits).ok().filter(|_| !digits.contains('_')).ok_or_else(wrong)?;
-    let scale = i64::from(number.scale()) - i64::from(exponent.parse::<i8>().map_err(|_| wrong())?);
-    let shifted = match u32::try_from(-scale) {
-        Ok(zeros) => 10_i128.checked_pow(zeros).and_then(|power| number.mantissa().checked_mul(power)).zip(Some(0)),
-        Err(_) => Some(number.mantissa()).zip(u32::try_from(scale).ok()),
+    let number = Decimal::from_str_exact(digits).ok().filter(|_| !digits.contains('_'))?;
+    let scale = i64::from(number.scale()) - i64::from(exponent.parse::<i8>().ok()?);
+    let (units, scale) = match u32::try_from(-scale) {
+        Ok(zeros) => (number.mantissa().checked_mul(10_i128.checked_pow(zeros)?)?, 0),
+        Err(_) => (number.mantissa(), u32::try_from(scale).ok()?),
     };
-    shifted.and_then(|(units, scale)| Decimal::try_from_i128_with_scale(units, scale).ok()).ok_or_else(wrong)
+    Decimal::try_from_i128_with_scale(units, scale).ok()
 }
 
 fn read_date(json: &Json) -> Result<civil::Date> {
-    let pieces = json.as_str().and_then(|text| Pieces::parse(text.trim()).ok());
+    let pieces =
+        json.as_str().and_then(|text| Pieces::parse(text.trim()).ok()).filter(|pieces| pieces.date().year() > 0);
     let at_midnight = |pieces: &Pieces| pieces.time().is_none_or(|time| time == civil::Time::midnight());
     pieces.filter(at_midnight).map(|pieces| pieces.date()).ok_or_else(|| expected("a date like 2026-03-31", json))
 }
@@ -183,7 +185,7 @@ fn read_date(json: &Json) -> Result<civil::Date> {
 fn read_instant(json: &Json, zone: &TimeZone) -> Result<Timestamp> {
     let wrong = || expected("a date and time like 2026-03-31T14:30:00Z", json);
     let text = json.as_str().ok_or_else(wrong)?.trim();
-    let pieces = Pieces::parse(text).map_err(|_| wrong())?;
+    let pieces = Pieces::parse(text).ok().filter(|pieces| pieces.date().year() > 0).ok_or_else(wrong)?;
     if pieces.offset().is_some() {
         return text.parse().map_err(|_| wrong());
     }

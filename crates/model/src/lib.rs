@@ -4,6 +4,7 @@ pub mod app;
 mod compile;
 pub mod definition;
 pub mod error;
+pub mod evolve;
 pub mod expr;
 mod input;
 pub mod names;

@@ -18,7 +18,7 @@ impl Selection {
         Self { object: object.id, filter: filter.into(), search: Vec::new() }
     }
 
-    /// The records whose `field` holds the text `value`.
+    /// The records whose `field` is the text `value` or, for a list of records, holds that id.
     pub fn by(object: &Object, field: FieldId, value: &str) -> Self {
         Self::new(object, Expr::equals(object, field, value.into()))
     }
@@ -73,8 +73,8 @@ impl Sort {
             _ => (given.trim_start_matches(['+', '-']), given.starts_with('-')),
         };
         let path = Path::parse(app, object, name, notes)?;
-        if path.kind == crate::Type::Json {
-            return Err(Error::invalid(format!("{} holds JSON, which has no order.", path.name(app))));
+        if path.kind.is_json() {
+            return Err(Error::invalid(format!("{} is a {}, which has no order.", path.name(app), path.kind.name())));
         }
         Ok(Self { path, descending })
     }

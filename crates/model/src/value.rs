@@ -25,6 +25,10 @@ pub enum Type {
     Choice(Arc<[String]>),
     /// The id of a record of that object.
     Relation(ObjectId),
+    /// The ids of any number of records of that object, held as a JSON list.
+    Relations(ObjectId),
+    /// A stored file's `id`, `name`, `type` and `size`, held as JSON.
+    File,
     Integer,
     /// With that many decimal places; a computed number has no fixed scale.
     Decimal(Option<u32>),
@@ -45,6 +49,8 @@ impl Type {
             Type::Url => "url",
             Type::Choice(_) => "choice",
             Type::Relation(_) => "relation",
+            Type::Relations(_) => "list of records",
+            Type::File => "file",
             Type::Integer => "integer",
             Type::Decimal(_) => "decimal",
             Type::Float => "float",
@@ -63,6 +69,16 @@ impl Type {
     /// Text that a person wrote, and that must therefore be quoted for a model.
     pub fn is_free_text(&self) -> bool {
         matches!(self, Type::Text | Type::Email | Type::Url)
+    }
+
+    /// Whether its values are [`Value::Json`], which has no order.
+    pub fn is_json(&self) -> bool {
+        matches!(self, Type::Json | Type::File | Type::Relations(_))
+    }
+
+    /// The object that it refers to.
+    pub fn target(&self) -> Option<ObjectId> {
+        if let Type::Relation(object) | Type::Relations(object) = self { Some(*object) } else { None }
     }
 
     pub fn is_number(&self) -> bool {
@@ -107,6 +123,19 @@ impl Value {
     /// The text of a text value, and nothing for any other.
     pub fn text(&self) -> &str {
         if let Value::Text(text) = self { text } else { "" }
+    }
+
+    /// The ids that a relation's value holds.
+    pub fn ids(&self) -> Vec<&str> {
+        match self {
+            Value::Text(id) => vec![id],
+            Value::Json(list) => list.as_array().into_iter().flatten().filter_map(Json::as_str).collect(),
+            _ => Vec::new(),
+        }
+    }
+
+    pub fn of_ids<'a>(ids: impl IntoIterator<Item = &'a str>) -> Self {
+        Value::Json(Arc::new(ids.into_iter().collect()))
     }
 
     pub fn kind(&self) -> Type {

@@ -10,7 +10,7 @@ use std::sync::Arc;
 
 use docent_model::{Error, Result};
 pub use source::{Capabilities, Reader, Source, Transaction};
-pub use store::{Account, Entry, Ledger, Membership, Store, StoredApp, StoredChange, Token};
+pub use store::{Account, Entry, File, Ledger, Membership, Store, StoredApp, StoredChange, Token};
 
 /// Work for one transaction. Its writes are kept if it succeeds, and rolled back if it fails.
 pub type Job<T> = Box<dyn FnOnce(Arc<T>) -> Result<()> + Send>;

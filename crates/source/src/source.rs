@@ -2,6 +2,7 @@
 
 use std::sync::Arc;
 
+use docent_model::evolve::Reshape;
 use docent_model::query::{Metric, Page, Select, Selection};
 use docent_model::{App, Error, Object, Result, Row, Value};
 
@@ -14,6 +15,7 @@ pub struct Capabilities {
     pub writable: bool,
 }
 
+/// Its jobs fail with a transient error once the app has another definition than [`Source::app`].
 pub trait Source: Send + Sync {
     fn app(&self) -> &Arc<App>;
 
@@ -57,7 +59,6 @@ pub trait Reader: Send + Sync {
 
 /// Plain storage. The app's rules are the engine's business.
 pub trait Transaction: Reader {
-    /// Fails with `Code::Conflict` where a unique value is taken; so does [`Self::update`].
     fn insert(&self, object: &Object, row: &Row) -> Result<()>;
 
     fn update(&self, object: &Object, before: &Row, after: &Row) -> Result<()>;
@@ -69,6 +70,12 @@ pub trait Transaction: Reader {
 
     /// Makes sure that the counter never gives `number` or less.
     fn skip_to(&self, counter: &str, number: u64) -> Result<()>;
+
+    /// Gives the app's tables their new shape, and gives this same transaction as the new app sees it.
+    fn reshape(&self, reshape: &Reshape) -> Result<Arc<dyn Transaction>>;
+
+    /// Builds the indexes of the new shape, once its records are right.
+    fn finish_reshape(&self, reshape: &Reshape) -> Result<()>;
 
     /// Takes back all that this job has written so far. It ends a rehearsal.
     fn discard(&self) -> Result<()>;

@@ -2,7 +2,7 @@
 
 use std::sync::Arc;
 
-use docent_model::{App, Result};
+use docent_model::{App, Problems, Result, definition};
 use jiff::Timestamp;
 
 use crate::{Job, Pending, Source, complete};
@@ -17,7 +17,14 @@ pub trait Store: Send + Sync {
 
     fn token(&self, digest: &str) -> Result<Option<Token>>;
 
+    fn tokens(&self) -> Result<Vec<Token>>;
+
     fn change(&self, id: i64) -> Result<Option<StoredChange>>;
+
+    /// The changes that have that status and have not expired.
+    fn open_changes(&self, status: &str) -> Result<Vec<StoredChange>>;
+
+    fn file_content(&self, app: &str, id: &str) -> Result<Option<Vec<u8>>>;
 
     /// The source of an app whose records live in this store.
     fn native(&self, app: Arc<App>) -> Arc<dyn Source>;
@@ -36,8 +43,17 @@ impl dyn Store {
 
 /// The store, inside a write transaction.
 pub trait Ledger: Send + Sync {
-    /// Saves the definition and creates the app's tables. False where the name is taken.
-    fn add_app(&self, app: &App, definition: &str) -> Result<bool>;
+    /// Saves an app's definition.
+    fn put_app(&self, app: &App, definition: &str) -> Result<()>;
+
+    /// Forgets an app, with its memberships, its files and the tokens that reach only it.
+    fn remove_app(&self, app: &str) -> Result<()>;
+
+    /// Does nothing where the app has that file already. A file that is not kept by `expires` is cleaned up.
+    fn add_file(&self, app: &str, file: &File, content: &[u8], expires: Timestamp) -> Result<()>;
+
+    /// Makes sure that a file is never cleaned up, and gives it if the app has it.
+    fn keep_file(&self, app: &str, id: &str) -> Result<Option<File>>;
 
     /// Does nothing where the user exists.
     fn add_user(&self, user: &str) -> Result<()>;
@@ -45,6 +61,9 @@ pub trait Ledger: Send + Sync {
     fn set_membership(&self, user: &str, membership: &Membership) -> Result<()>;
 
     fn add_token(&self, digest: &str, token: &Token) -> Result<()>;
+
+    /// False where there is no such token.
+    fn remove_token(&self, id: &str) -> Result<bool>;
 
     fn new_change_id(&self) -> Result<i64>;
 
@@ -63,16 +82,32 @@ pub trait Ledger: Send + Sync {
     /// Logs calls that wrote no record: reads, previews and refusals.
     fn log(&self, entries: &[Entry]) -> Result<()>;
 
-    /// Forgets uncommitted changes that expired before `expired`, and log entries from before `logged`.
+    /// Forgets uncommitted changes that expired before `expired`, expired files, and log entries from before `logged`.
     ///
     /// It removes a bounded number, and says whether more may be left.
     fn clean_up(&self, expired: Timestamp, logged: Timestamp, most_logged: i64) -> Result<bool>;
 }
 
 #[derive(Clone, Debug)]
-pub struct StoredApp {
+pub struct File {
+    pub id: String,
     pub name: String,
+    pub media_type: String,
+    pub size: i64,
+}
+
+#[derive(Clone, Debug)]
+pub struct StoredApp {
+    pub version: i64,
     pub definition: String,
+}
+
+impl StoredApp {
+    pub fn compile(&self) -> Result<App> {
+        let (mut document, mut problems) = (definition::parse_document(&self.definition)?, Problems::default());
+        let app = definition::App::read(&mut document, &mut problems).compile(&mut problems);
+        problems.finish(Ok(App { version: self.version, ..app }))
+    }
 }
 
 #[derive(Clone, Debug)]

@@ -2,15 +2,25 @@
 
 use std::sync::Arc;
 
-use docent_model::{Result, Row, Type, Value};
+use docent_model::{App, Error, Result, Row, Type, Value, names};
 use docent_source::{Job, Pending};
 
 use crate::dialect::Dialect;
+use crate::ledger::integer;
+
+pub type Read<'a> = &'a mut dyn FnMut(&Arc<dyn Connection>) -> Result<()>;
 
 pub trait Database: Send + Sync {
-    /// Runs `job` on one snapshot. It may abandon a run and start it again.
-    fn read(&self, job: &mut dyn FnMut(&Arc<dyn Connection>) -> Result<()>) -> Result<()>;
+    /// One statement on Docent's own tables.
+    fn query(&self, sql: &str, parameters: &[Value], kinds: &[Type]) -> Result<Vec<Row>>;
 
+    /// Runs `job` on one snapshot, in which the app is at its version. It may abandon a run and start it again.
+    fn read(&self, app: &App, job: Read) -> Result<()>;
+
+    /// Runs `job` once, on one snapshot of the whole store, for as long as it takes.
+    fn read_everything(&self, job: Read) -> Result<()>;
+
+    /// Runs `job` while no other write runs, in this process or any other.
     fn write(&self, job: Job<dyn Connection>) -> Pending;
 }
 
@@ -24,8 +34,17 @@ pub trait Connection: Send + Sync {
     /// How many rows it changed.
     fn execute(&self, sql: &str, parameters: &[Value]) -> Result<u64>;
 
+    /// Runs statements that change tables' shapes. The rest of the job has no time limit.
+    fn alter(&self, statements: &[String]) -> Result<()>;
+
     /// Takes back all that the current job has written.
-    fn discard(&self) -> Result<()>;
+    fn discard(&self) -> Result<()> {
+        self.execute("ROLLBACK TO job", &[]).map(drop)
+    }
+}
+
+pub fn moved() -> Error {
+    Error::transient("The app's definition changed just now.")
 }
 
 impl dyn Connection {
@@ -35,9 +54,32 @@ impl dyn Connection {
 
     /// The one number that a query gives, or zero where it gives none.
     pub fn number(&self, sql: &str, parameters: &[Value]) -> Result<i64> {
-        Ok(match self.row(sql, parameters, &[Type::Integer])?.as_deref() {
-            Some([Value::Integer(number)]) => *number,
-            _ => 0,
-        })
+        Ok(self.row(sql, parameters, &[Type::Integer])?.map_or(0, |row| integer(&row[0])))
+    }
+
+    /// Makes sure that work which was planned for `app` does not run on tables of another shape.
+    pub fn expect(&self, app: &App) -> Result<()> {
+        let version =
+            self.number("SELECT version FROM docent_apps WHERE name_key=$1", &[Value::Text(names::key(&app.name))])?;
+        if version == app.version { Ok(()) } else { Err(moved()) }
+    }
+
+    /// Inserts rows of one width, many to a statement. `into` is a table, with its columns where the rows have only some.
+    pub fn insert_all(&self, into: &str, mut rows: &[Row]) -> Result<()> {
+        while let Some(first) = rows.first() {
+            // Only a few sizes of statement are made, so that they stay prepared.
+            let count =
+                [64, 8, 1].into_iter().find(|count| *count <= rows.len() && count * first.len() < 30_000).unwrap_or(1);
+            let tuple = |row: usize| {
+                (1..=first.len())
+                    .map(|n| self.dialect().placeholder(row * first.len() + n))
+                    .collect::<Vec<_>>()
+                    .join(",")
+            };
+            let tuples: Vec<String> = (0..count).map(tuple).collect();
+            self.execute(&format!("INSERT INTO {into} VALUES ({})", tuples.join("),(")), &rows[..count].concat())?;
+            rows = &rows[count..];
+        }
+        Ok(())
     }
 }

@@ -1,7 +1,7 @@
-//! Where databases differ. Identifiers come only from a checked definition; values are always bound.
+//! Where databases differ. Identifiers come only from a checked definition; values are bound, or quoted in one place.
 
 use docent_model::expr::Function;
-use docent_model::{App, Object, Type, Value};
+use docent_model::{App, FieldId, Object, Type, Value};
 
 /// Counts records in the order of their creation. No field can have this name.
 pub const ROW: &str = "\"$row\"";
@@ -12,21 +12,43 @@ pub struct Term {
     pub kind: Type,
 }
 
+/// Where a record's words are indexed.
+pub enum Words {
+    /// In a table of their own, whose name is the object's and this ending.
+    Beside(&'static str),
+    /// In this column of the record's row.
+    Within(&'static str),
+}
+
 pub trait Dialect: Send + Sync {
-    fn table(&self, app: &App, object: &Object) -> String;
+    /// A table or index of an app, as a query names it.
+    fn table(&self, app: &App, name: &str) -> String;
 
-    /// An index's name, which must be unique across tables.
-    fn index(&self, app: &App, object: &Object, name: &str) -> String;
+    /// The same, as `CREATE INDEX` and `RENAME TO` name it.
+    fn new_name(&self, app: &App, name: &str) -> String;
 
-    /// The definition of the [`ROW`] column.
-    fn row_column(&self) -> &'static str;
+    /// What comes before and what after the changes to an app's tables.
+    fn around_reshape(&self, old: &App, new: &App) -> [Vec<String>; 2];
+
+    /// Creates an object's table with those columns, and its text index.
+    fn create_table(&self, app: &App, object: &Object, columns: &str) -> Vec<String>;
+
+    fn drop_table(&self, table: &str) -> String;
 
     fn column_type(&self, kind: &Type) -> String;
+
+    /// An index's keys, such that it serves the order that the compiler asks for, ties included.
+    fn index_keys(&self, keys: &[String]) -> String;
 
     /// A value of that type, as it is bound.
     fn stored(&self, value: &Value, kind: &Type) -> Value;
 
-    /// The bound parameter with that number, counted from 1.
+    /// A stored value as a constant, for a column's default.
+    fn literal(&self, value: &Value) -> String;
+
+    /// The bound parameter with that number, counted from 1, where its type follows from its place.
+    fn placeholder(&self, number: usize) -> String;
+
     fn parameter(&self, number: usize, kind: &Type) -> String;
 
     /// Whether the database compares values of the two types rightly by itself.
@@ -37,22 +59,30 @@ pub trait Dialect: Send + Sync {
     /// Free text as it is sorted: by code point, with A to Z taken as a to z.
     fn alphabetical(&self, text: &str) -> String;
 
-    /// Statements that set up the text index of a new table.
-    fn create_search(&self, table: &str) -> Vec<String>;
+    fn words(&self) -> Words;
 
-    /// Sets the indexed words (parameter 2) of the record with an id (parameter 1).
-    fn index_words(&self, table: &str) -> String;
-
-    /// Takes the record with an id (parameter 1) out of the text index.
-    fn forget_words(&self, table: &str) -> String;
+    /// What is bound to index these words.
+    fn words_value(&self, words: &[String]) -> String;
 
     /// What is bound to find words that begin with each of `words`.
     fn search_pattern(&self, words: &[String]) -> String;
 
-    /// The condition that the record called `alias` matches the bound `pattern`.
-    fn search(&self, table: &str, alias: &str, pattern: &str) -> String;
+    /// The condition that `t0` matches the pattern in the parameter with that number.
+    fn search(&self, app: &App, object: &Object, number: usize) -> String;
 }
 
-pub fn column(object: &Object, field: usize) -> String {
-    ["\"", &object.fields[field].name, "\""].concat()
+pub fn column(object: &Object, field: FieldId) -> String {
+    let name = object.fields[field].name.as_str();
+    // PostgreSQL keeps these names for itself.
+    let end = if matches!(name, "xmin" | "xmax" | "cmin" | "cmax" | "ctid" | "tableoid") { "$\"" } else { "\"" };
+    ["\"", name, end].concat()
+}
+
+/// The table that indexes a list of records: a row for each `source` and `target`.
+pub fn links_of(object: &Object, field: FieldId) -> String {
+    format!("{}${}$links", object.name, object.fields[field].name)
+}
+
+pub fn quoted(text: &str) -> String {
+    format!("'{}'", text.replace('\'', "''"))
 }

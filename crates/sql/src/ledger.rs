@@ -2,12 +2,12 @@
 
 use std::sync::Arc;
 
-use docent_model::{App, Result, Type, Value};
-use docent_source::{Entry, Ledger, Membership, StoredChange, Token};
+use base64::prelude::{BASE64_STANDARD, Engine};
+use docent_model::{App, Result, Row, Type, Value, names};
+use docent_source::{Entry, File, Ledger, Membership, StoredChange, Token};
 use jiff::Timestamp;
 
 use crate::database::Connection;
-use crate::tables;
 
 /// The app of a membership that holds in every app.
 pub const EVERY_APP: &str = "*";
@@ -21,12 +21,36 @@ pub fn optional_text(value: &Value) -> Option<String> {
     (!value.is_null()).then(|| value.text().to_owned())
 }
 
+pub fn integer(value: &Value) -> i64 {
+    if let Value::Integer(number) = value { *number } else { 0 }
+}
+
+/// The changes that meet a condition on `c`.
+pub fn changes(query: impl FnOnce(&str, &[Type]) -> Result<Vec<Row>>, condition: &str) -> Result<Vec<StoredChange>> {
+    let sql = format!(
+        "SELECT c.id,c.app,c.user_name,c.status,c.idempotency_key,c.expires,coalesce(c.body,a.detail) \
+         FROM docent_changes c LEFT JOIN docent_audit a ON a.id=c.entry WHERE {condition}"
+    );
+    let kinds = [Type::Integer, Type::Text, Type::Text, Type::Text, Type::Text, Type::DateTime, Type::Text];
+    let change = |row: Row| StoredChange {
+        id: integer(&row[0]),
+        app: row[1].text().into(),
+        user: row[2].text().into(),
+        status: row[3].text().into(),
+        key: optional_text(&row[4]),
+        expires: if let Value::DateTime(instant) = row[5] { Some(instant) } else { None },
+        body: row[6].text().into(),
+    };
+    Ok(query(&sql, &kinds)?.into_iter().map(change).collect())
+}
+
 fn nullable(text: Option<&str>) -> Value {
     text.map_or(Value::Null, Value::from)
 }
 
-fn entry_values(entry: &Entry) -> Vec<Value> {
+fn entry_values(id: i64, entry: &Entry) -> Row {
     vec![
+        Value::Integer(id),
         Value::DateTime(entry.at),
         (*entry.user).into(),
         nullable(entry.token.as_deref()),
@@ -47,20 +71,7 @@ impl SqlLedger {
     }
 
     fn find_change(&self, condition: &str, parameters: &[Value]) -> Result<Option<StoredChange>> {
-        let sql = format!(
-            "SELECT c.id,c.app,c.user_name,c.status,c.idempotency_key,c.expires,coalesce(c.body,a.detail) \
-             FROM docent_changes c LEFT JOIN docent_audit a ON a.id=c.entry WHERE {condition}"
-        );
-        let kinds = [Type::Integer, Type::Text, Type::Text, Type::Text, Type::Text, Type::DateTime, Type::Text];
-        Ok(self.0.row(&sql, parameters, &kinds)?.map(|row| StoredChange {
-            id: if let Value::Integer(id) = row[0] { id } else { 0 },
-            app: row[1].text().into(),
-            user: row[2].text().into(),
-            status: row[3].text().into(),
-            key: optional_text(&row[4]),
-            expires: if let Value::DateTime(instant) = row[5] { Some(instant) } else { None },
-            body: row[6].text().into(),
-        }))
+        Ok(changes(|sql, kinds| self.0.query(sql, parameters, kinds), condition)?.pop())
     }
 
     fn put_change(&self, change: &StoredChange, body: Value, entry: Value) -> Result<()> {
@@ -81,22 +92,50 @@ impl SqlLedger {
     }
 
     fn add_entry(&self, entry: &Entry, digest: &str) -> Result<i64> {
-        let sql = "INSERT INTO docent_audit (at,user_name,token,agent,interface,tool,outcome,change,detail,digest) \
-                   VALUES ($1,$2,$3,$4,$5,$6,$7,$8,$9,$10) RETURNING id";
-        let mut values = entry_values(entry);
+        // Writers take turns, so the entries are numbered without a gap.
+        let id = self.0.number("SELECT max(id) FROM docent_audit", &[])? + 1;
+        let mut values = entry_values(id, entry);
         values.push(digest.into());
-        self.0.number(sql, &values)
+        self.0.insert_all("docent_audit", &[values]).map(|()| id)
     }
 }
 
 impl Ledger for SqlLedger {
-    fn add_app(&self, app: &App, definition: &str) -> Result<bool> {
-        let values = [docent_model::names::key(&app.name).as_str().into(), app.name.as_str().into(), definition.into()];
-        if self.announce("INSERT INTO docent_apps VALUES ($1,$2,$3) ON CONFLICT DO NOTHING", &values)? == 0 {
-            return Ok(false);
+    fn put_app(&self, app: &App, definition: &str) -> Result<()> {
+        let sql = "INSERT INTO docent_apps VALUES ($1,$2,$3) \
+                   ON CONFLICT (name_key) DO UPDATE SET version=excluded.version,definition=excluded.definition";
+        self.announce(sql, &[Value::Text(names::key(&app.name)), Value::Integer(app.version), definition.into()])
+            .map(drop)
+    }
+
+    fn remove_app(&self, app: &str) -> Result<()> {
+        for table in ["docent_memberships", "docent_tokens", "docent_files"] {
+            self.0.execute(&format!("DELETE FROM {table} WHERE app=$1"), &[app.into()])?;
         }
-        tables::create(self.0.dialect(), app).iter().try_for_each(|sql| self.0.execute(sql, &[]).map(drop))?;
-        Ok(true)
+        self.announce("DELETE FROM docent_apps WHERE name_key=$1", &[Value::Text(names::key(app))]).map(drop)
+    }
+
+    fn add_file(&self, app: &str, file: &File, content: &[u8], expires: Timestamp) -> Result<()> {
+        let sql = "INSERT INTO docent_files VALUES ($1,$2,$3,$4,$5,$6,$7) \
+                   ON CONFLICT (app,id) DO UPDATE SET expires=excluded.expires WHERE docent_files.expires IS NOT NULL";
+        let [app, id, name, media_type] = [app, &file.id, &file.name, &file.media_type].map(Value::from);
+        let content = Value::Text(BASE64_STANDARD.encode(content));
+        self.0
+            .execute(sql, &[app, id, name, media_type, Value::Integer(file.size), Value::DateTime(expires), content])
+            .map(drop)
+    }
+
+    fn keep_file(&self, app: &str, id: &str) -> Result<Option<File>> {
+        let key = [app.into(), id.into()];
+        self.0.execute("UPDATE docent_files SET expires=NULL WHERE app=$1 AND id=$2 AND expires IS NOT NULL", &key)?;
+        let sql = "SELECT name,media_type,size FROM docent_files WHERE app=$1 AND id=$2";
+        let file = |row: Row| File {
+            id: id.to_owned(),
+            name: row[0].text().into(),
+            media_type: row[1].text().into(),
+            size: integer(&row[2]),
+        };
+        Ok(self.0.row(sql, &key, &[Type::Text, Type::Text, Type::Integer])?.map(file))
     }
 
     fn add_user(&self, user: &str) -> Result<()> {
@@ -122,6 +161,10 @@ impl Ledger for SqlLedger {
             nullable(token.role.as_deref()),
         ];
         self.announce("INSERT INTO docent_tokens VALUES ($1,$2,$3,$4,$5,$6)", &values).map(drop)
+    }
+
+    fn remove_token(&self, id: &str) -> Result<bool> {
+        Ok(self.announce("DELETE FROM docent_tokens WHERE id=$1", &[id.into()])? > 0)
     }
 
     fn new_change_id(&self) -> Result<i64> {
@@ -150,15 +193,16 @@ impl Ledger for SqlLedger {
     }
 
     fn log(&self, entries: &[Entry]) -> Result<()> {
-        let sql = "INSERT INTO docent_log (at,user_name,token,agent,interface,tool,outcome,change,detail) \
-                   VALUES ($1,$2,$3,$4,$5,$6,$7,$8,$9)";
-        entries.iter().try_for_each(|entry| self.0.execute(sql, &entry_values(entry)).map(drop))
+        let ids = self.0.number("SELECT max(id) FROM docent_log", &[])? + 1..;
+        self.0
+            .insert_all("docent_log", &ids.zip(entries).map(|(id, entry)| entry_values(id, entry)).collect::<Vec<_>>())
     }
 
     fn clean_up(&self, expired: Timestamp, logged: Timestamp, most_logged: i64) -> Result<bool> {
         let changes =
             "DELETE FROM docent_changes WHERE id IN (SELECT id FROM docent_changes WHERE expires<$1 LIMIT $2)";
         let changes = self.0.execute(changes, &[Value::DateTime(expired), Value::Integer(MOST_CLEANED)])?;
+        self.0.execute("DELETE FROM docent_files WHERE expires<$1", &[Value::DateTime(Timestamp::now())])?;
         let first = self.0.number("SELECT min(id) FROM docent_log", &[])?;
         let last = self.0.number("SELECT max(id) FROM docent_log", &[])?;
         let values =

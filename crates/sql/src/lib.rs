@@ -1,24 +1,17 @@
 //! SQL sources. One compiler and one store are written against a [`dialect::Dialect`] and a
-//! [`database::Database`]; only `sqlite` knows a driver.
+//! [`database::Database`]; only `sqlite` and `postgres` know a driver.
 
+mod backup;
 mod compile;
 mod cursor;
 mod database;
 mod dialect;
+mod format;
 mod ledger;
 mod native;
+mod postgres;
 mod sqlite;
 mod store;
-mod tables;
+mod writer;
 
-use std::path::Path;
-use std::sync::Arc;
-use std::time::Duration;
-
-use docent_model::Result;
-use docent_source::Store;
-
-/// Opens the store in a SQLite file, creating it if need be. A query is stopped after `query_time`.
-pub fn open_sqlite(file: &Path, query_time: Duration) -> Result<Arc<dyn Store>> {
-    Ok(Arc::new(store::SqlStore(Arc::new(sqlite::Sqlite::open(file, query_time)?))))
-}
+pub use store::SqlStore;

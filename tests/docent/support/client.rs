@@ -77,7 +77,9 @@ impl Client {
 
     /// `{result, text}` or `{error}`.
     pub fn execute(&self, tool: &str, mut arguments: Json) -> Json {
-        let takes_app = tool.contains("record") || matches!(tool, "run_action" | "apply_batch" | "describe_app");
+        let takes_app = !tool.contains("screen")
+            && !tool.contains("change")
+            && !matches!(tool, "list_apps" | "read_docs" | "create_app");
         if takes_app && arguments.is_object() && arguments.get("app").is_none() {
             arguments["app"] = self.app.as_str().into();
         }

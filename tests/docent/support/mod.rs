@@ -1,6 +1,7 @@
 //! Starting Docent, and talking to it.
 
 mod client;
+mod database;
 
 use std::io::{BufRead, BufReader, Write};
 use std::path::Path;
@@ -8,26 +9,50 @@ use std::process::{Child, Command, Output, Stdio};
 use std::time::{Duration, Instant};
 
 pub use client::{Client, Headers, printed_calls};
+pub use database::{Cluster, Database};
 pub use serde_json::{Value as Json, json};
 use tempfile::TempDir;
 
 pub const LAB: &str = include_str!("../lab.yaml");
 pub const AGENTS: [&str; 4] = ["operator", "navigator", "moqui", "fastapp-generic-app-operator"];
 
-pub struct Store(TempDir);
+/// A store of its own: in SQLite or, where `DOCENT_TEST_STORE` is `postgres`, in a new database.
+pub struct Store {
+    folder: TempDir,
+    pub database: Option<Database>,
+}
 
 impl Store {
     pub fn new() -> Self {
-        Self(tempfile::tempdir().unwrap())
+        let is_postgres = std::env::var("DOCENT_TEST_STORE").is_ok_and(|store| store == "postgres");
+        if is_postgres { Self::postgres().unwrap() } else { Self::sqlite() }
+    }
+
+    pub fn sqlite() -> Self {
+        Self { folder: tempfile::tempdir().unwrap(), database: None }
+    }
+
+    pub fn postgres() -> Option<Self> {
+        Some(Self::at(&needs("DOCENT_TEST_POSTGRES")?))
+    }
+
+    /// A new database on the PostgreSQL at that URL.
+    pub fn at(server: &str) -> Self {
+        Self { database: Some(Database::create(server)), ..Self::sqlite() }
     }
 
     pub fn folder(&self) -> &Path {
-        self.0.path()
+        self.folder.path()
+    }
+
+    pub fn point(&self, command: &mut Command) {
+        let url = self.database.as_ref().map_or("", |database| &database.url);
+        command.env("DOCENT_DATA", self.folder()).env("DOCENT_DATABASE_URL", url);
     }
 
     pub fn command(&self, arguments: &[&str]) -> Command {
         let mut command = Command::new(env!("CARGO_BIN_EXE_docent"));
-        command.args(arguments).env("DOCENT_DATA", self.folder());
+        self.point(command.args(arguments));
         command
     }
 
@@ -57,7 +82,7 @@ impl Store {
 
     pub fn serve(&self, arguments: &[&str]) -> Server {
         let mut command = self.command(&["serve", "--listen", "127.0.0.1:0"]);
-        let mut child = command.args(arguments).stdout(Stdio::piped()).spawn().unwrap();
+        let mut child = command.args(arguments).stdout(Stdio::piped()).stderr(Stdio::null()).spawn().unwrap();
         let mut first = String::new();
         BufReader::new(child.stdout.take().unwrap()).read_line(&mut first).unwrap();
         let url = first.trim().strip_prefix("Docent is serving at ").expect("the server did not start").to_owned();
@@ -67,6 +92,9 @@ impl Store {
     /// The store's own tables, for what no tool shows.
     pub fn rows(&self, sql: &str) -> Vec<Vec<Json>> {
         use rusqlite::types::ValueRef;
+        if let Some(database) = &self.database {
+            return database.rows(sql);
+        }
         let connection = rusqlite::Connection::open(self.folder().join("docent.db")).unwrap();
         let mut statement = connection.prepare(sql).unwrap();
         let width = statement.column_count();
@@ -78,6 +106,20 @@ impl Store {
         let rows = statement.query_map([], |row| (0..width).map(|index| row.get_ref(index).map(cell)).collect());
         rows.unwrap().map(Result::unwrap).collect()
     }
+}
+
+/// A setting without which a test is skipped, in sight of whoever runs it. In CI it must be there.
+pub fn needs(variable: &str) -> Option<String> {
+    let value = std::env::var(variable).ok();
+    if value.is_none() {
+        assert!(std::env::var_os("CI").is_none(), "{variable} must be set in CI");
+        _ = writeln!(
+            std::io::stderr(),
+            "skipped {}: {variable} is not set",
+            std::thread::current().name().unwrap_or_default()
+        );
+    }
+    value
 }
 
 pub fn printed(output: &Output) -> String {
@@ -107,9 +149,17 @@ impl Docent {
     pub fn start(definition: Option<&str>, arguments: &[&str]) -> Self {
         let store = Store::new();
         definition.inspect(|definition| store.install(definition));
+        Self::on(store, if definition.is_some() { "lab" } else { "shop" }, arguments)
+    }
+
+    pub fn on(store: Store, app: &str, arguments: &[&str]) -> Self {
         let server = store.serve(arguments);
         let owner = Client::new(&server.url, &store.run(&["token", "create", "--writes", "auto"]));
-        Self { server, store, owner: owner.in_app(if definition.is_some() { "lab" } else { "shop" }) }
+        Self::with(store, server, owner.in_app(app))
+    }
+
+    pub fn with(store: Store, server: Server, owner: Client) -> Self {
+        Self { server, store, owner }
     }
 
     pub fn shop() -> Self {

@@ -6,12 +6,13 @@ mod tokens;
 use std::sync::Arc;
 
 use docent_model::names::{self, Notes};
-use docent_model::{App, Call, Error, Result};
+use docent_model::{App, Call, Code, Error, Result};
 use docent_source::Account;
-pub use rights::{Policy, Rights, Role};
+pub use rights::{Policy, Power, Rights, Role};
 use serde_json::json;
 pub use tokens::NewToken;
 
+use crate::Engine;
 use crate::directory::{Directory, Installed};
 
 pub const OWNER: &str = "owner";
@@ -82,8 +83,42 @@ impl Caller {
         access.ok_or_else(|| Error::internal("an app vanished"))
     }
 
-    pub fn can_write(&self) -> bool {
-        self.apps().any(|access| access.rights.can_write())
+    /// The caller's rights in an app that does not exist, which are those that they have in every app.
+    pub(crate) fn access_to_absent(&self, engine: &Engine, name: &str) -> Option<Access> {
+        let is_taken = self.directory.apps.iter().any(|installed| names::key(&installed.app.name) == names::key(name));
+        let absent = Installed::new(&*engine.store, App::absent(name), "null".to_owned(), &mut Default::default());
+        self.access_to(&absent).filter(|_| !is_taken)
+    }
+
+    /// The way to create an app of that name.
+    pub(crate) fn access_to_new(&self, engine: &Engine, name: &str) -> Result<Access> {
+        if !self.can_create_apps() {
+            return Err(Error::new(
+                Code::Forbidden,
+                "Only the owner, or an admin of every app, can create an app, and only with a token that may write.",
+            ));
+        }
+        let message = format!(
+            "An app named {name} exists already. Change it with update_app or an upsert tool, or choose another name."
+        );
+        self.access_to_absent(engine, name)
+            .ok_or_else(|| Error::new(Code::Conflict, message).at("name").then(Call::new("list_apps", json!({}))))
+    }
+
+    pub(crate) fn can_create_apps(&self) -> bool {
+        // No app has an empty name, so only a role in every app applies to it.
+        self.identity.role_in("") == Some(Role::Admin) && self.identity.policy != Policy::Read
+    }
+
+    /// The most that the caller may do in any app.
+    pub fn power(&self) -> Power {
+        let anywhere = self.apps().map(|access| access.rights.power());
+        anywhere.chain(self.can_create_apps().then_some(Power::Build)).max().unwrap_or(Power::Read)
+    }
+
+    /// The apps that the caller can see, each with whether they may write to it.
+    pub fn definitions(&self) -> Vec<(Arc<App>, bool)> {
+        self.apps().map(|access| (Arc::clone(&access.installed.app), access.rights.can_write())).collect()
     }
 
     /// Whether the caller may look at other users' changes.

@@ -49,6 +49,14 @@ words! {
     }
 }
 
+/// The most that a tool does, or that a caller may.
+#[derive(Clone, Copy, PartialEq, PartialOrd, Eq, Ord)]
+pub enum Power {
+    Read,
+    Write,
+    Build,
+}
+
 /// What one caller may do in one app. Every role may read all of it.
 #[derive(Clone, Copy)]
 pub struct Rights {
@@ -71,6 +79,27 @@ impl Rights {
         self.ban.is_none()
     }
 
+    pub fn is_admin(&self) -> bool {
+        self.role == Role::Admin
+    }
+
+    pub fn power(&self) -> Power {
+        match (self.can_write(), self.is_admin()) {
+            (false, _) => Power::Read,
+            (true, false) => Power::Write,
+            (true, true) => Power::Build,
+        }
+    }
+
+    pub fn permit_building(&self) -> Result<()> {
+        self.permit_writing()?;
+        if self.is_admin() {
+            Ok(())
+        } else {
+            Err(Error::new(Code::Forbidden, "Only an admin of the app can change its definition."))
+        }
+    }
+
     pub fn permit_writing(&self) -> Result<()> {
         self.ban.map_or(Ok(()), |why| Err(Error::new(Code::Forbidden, why)))
     }
@@ -85,6 +114,9 @@ impl Rights {
     }
 
     pub fn permit_action(&self, action: &Action) -> Result<()> {
+        if action.internal {
+            return Err(Error::new(Code::Refused, format!("Only the app's own scripts can run {}.", action.name)));
+        }
         if action.read_only { Ok(()) } else { self.permit_writing() }
     }
 }

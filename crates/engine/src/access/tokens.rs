@@ -49,6 +49,27 @@ impl Engine {
         self.caller(OWNER, Account { is_owner: true, memberships: Vec::new() }, policy)
     }
 
+    /// The same caller, with the apps as they are now.
+    pub(crate) fn refreshed(&self, caller: &Caller) -> Result<Caller> {
+        Ok(Caller { identity: Arc::clone(&caller.identity), directory: self.directory.current(&*self.store)? })
+    }
+
+    pub fn tokens(&self) -> Result<Vec<Token>> {
+        self.store.tokens()
+    }
+
+    /// Takes a token's id, or the token itself, and gives its id.
+    pub async fn revoke_token(&self, given: &str) -> Result<String> {
+        let id =
+            self.store.token(&BASE64.encode(Sha256::digest(given)))?.map_or_else(|| given.to_owned(), |token| token.id);
+        let origin = Origin::of_command(&self.owner(Policy::Auto)?, Interface::Cli, "revoke_token");
+        let revoke = move |ledger: &dyn docent_source::Ledger| match ledger.remove_token(&id)? {
+            true => origin.audit(ledger, "committed", None, json!({"token": id}).to_string()).map(|()| id),
+            false => Err(Error::new(Code::NotFound, "There is no such token. `docent token list` gives their ids.")),
+        };
+        self.store.write(revoke).await
+    }
+
     /// A user with the rights that they have now, for work that is done on their behalf.
     pub(crate) fn acting_as(&self, user: &str) -> Result<Caller> {
         let gone = || Error::new(Code::Forbidden, format!("The user {} no longer exists.", quote(user)));

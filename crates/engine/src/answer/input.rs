@@ -2,7 +2,6 @@
 
 use std::fmt::Write;
 
-use docent_model::expr::Expr;
 use docent_model::names::Named;
 use docent_model::text::{list, token};
 use docent_model::{App, Error, Field, Json, Type, Value};
@@ -68,7 +67,13 @@ impl Input {
 
     pub(crate) fn of(app: &App, field: &Field) -> Self {
         let scale = if let Type::Decimal(scale) = field.kind { scale } else { None };
-        let default = if let Some(Expr::Literal(value)) = &field.default { value } else { &Value::Null };
+        let is_many = matches!(field.kind, Type::Relations(_));
+        let default = field.literal_default().filter(|_| !is_many).unwrap_or(&Value::Null);
+        let how = match field.kind {
+            Type::Relations(_) => "a list of ids, or {add, remove}",
+            Type::File => "{name, text}, {name, base64} or an upload's id",
+            _ => "",
+        };
         let limits = [
             ("scale", scale.into()),
             ("min", field.min.to_json()),
@@ -78,8 +83,12 @@ impl Input {
         ];
         Self {
             required: field.is_needed(),
-            list: field.list,
-            description: field.description.clone(),
+            list: field.list || is_many,
+            description: [&field.description, how]
+                .into_iter()
+                .filter(|text| !text.is_empty())
+                .collect::<Vec<_>>()
+                .join("; "),
             limits: limits.into_iter().filter(|(_, value)| !value.is_null()).collect(),
             aliases: field.aliases().map(str::to_owned).collect(),
             ..Self::typed(app, &field.name, &field.kind)

@@ -78,6 +78,10 @@ impl Answer {
         Answer::Document { json, text, guidance: Guidance::new(("Next", call)) }
     }
 
+    pub(crate) fn definition(definition: Json, call: Call) -> Self {
+        Self::document(json!({"definition": definition}), json_line(&definition), call)
+    }
+
     /// What a read-only action returned.
     pub(crate) fn output(title: &str, output: Json, call: Call) -> Self {
         let text = format!("{title}: {}", show_output(&output));

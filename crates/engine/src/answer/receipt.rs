@@ -4,11 +4,11 @@ use std::fmt::Write;
 use std::sync::Arc;
 
 use docent_model::names::Notes;
-use docent_model::{App, Call};
+use docent_model::{App, Call, Json};
 use serde::ser::{Serialize, SerializeMap, Serializer};
 use serde_json::json;
 
-use super::{Link, Record, show_output};
+use super::{Link, show_output};
 use crate::catalog::{Agent, Tool};
 use crate::change::{Change, Status};
 
@@ -17,8 +17,8 @@ const MOST_EFFECTS_SHOWN: usize = 30;
 pub struct Receipt {
     app: Arc<App>,
     change: Change,
-    /// The record that the call names, as the commit left it. REST replies with it.
-    pub record: Option<Record>,
+    /// The record or definition that the call names, as the commit left it. REST replies with it.
+    pub resource: Option<Json>,
     next: Vec<Link>,
     notes: Notes,
     /// How many effects the text skips.
@@ -43,7 +43,7 @@ impl Receipt {
             next.push(link("More effects", Call::new("get_change", json!({"change": change.name(), "skip": shown}))));
         }
         let notes = change.body.notes.clone();
-        Box::new(Self { app, change, record: None, next, notes, skip, is_audited: false })
+        Box::new(Self { app, change, resource: None, next, notes, skip, is_audited: false })
     }
 
     pub(crate) fn id(&self) -> i64 {
@@ -75,7 +75,10 @@ impl Receipt {
 
     pub(crate) fn effects_text(&self) -> String {
         let effects = &self.change.body.effects;
-        let mut text = if effects.is_empty() { "\nNo record changes.".to_owned() } else { String::new() };
+        let mut text = if effects.is_empty() { "\nNothing changes.".to_owned() } else { String::new() };
+        if let ([subject], false) = (&self.change.body.subjects[..], self.is_committed()) {
+            _ = write!(text, "\nFor {}", subject.shown);
+        }
         for effect in effects.iter().skip(self.skip).take(MOST_EFFECTS_SHOWN) {
             _ = write!(text, "\n{}", effect.line(&self.app));
         }
@@ -88,7 +91,19 @@ impl Receipt {
                 effects.len()
             );
         }
+        // What is lost is never left out.
+        let (losses, others): (Vec<_>, Vec<_>) = self.change.body.data.iter().partition(|impact| impact.lost > 0);
+        for impact in losses.iter().chain(others.iter().take(MOST_EFFECTS_SHOWN)) {
+            _ = write!(text, "\nData of {}: {}", impact.name(), impact.message);
+        }
+        if let Some(more @ 1..) = others.len().checked_sub(MOST_EFFECTS_SHOWN) {
+            _ = write!(text, "\nNo data is lost in {more} more places.");
+        }
         text
+    }
+
+    pub fn name(&self) -> String {
+        self.change.name()
     }
 
     pub(super) fn text(&self) -> String {
@@ -127,7 +142,10 @@ impl Serialize for Receipt {
         map.serialize_entry("output", &body.output)?;
         map.serialize_entry("request", &Tool::named(&body.tool).map(|tool| tool.api.request(&body.arguments)))?;
         map.serialize_entry("rehearsed", &true)?;
-        map.serialize_entry("undo", "restore")?;
+        map.serialize_entry("undo", if body.loses_data() { "none" } else { "restore" })?;
+        if !body.data.is_empty() {
+            map.serialize_entry("data", &body.data)?;
+        }
         if let Some(reason) = body.reason.as_ref().filter(|_| self.is_waiting()) {
             map.serialize_entry("reason", reason)?;
         }

@@ -5,6 +5,7 @@ use docent_model::{Call, Json, Result};
 use serde_json::json;
 
 use super::Tool;
+use crate::access::Power;
 
 pub struct Agent {
     pub id: &'static str,
@@ -101,8 +102,8 @@ impl Agent {
         self.lists.is_none_or(|tools| tools.contains(&tool))
     }
 
-    pub fn tools(&self, can_write: bool) -> impl Iterator<Item = &'static Tool> {
-        Tool::all().filter(move |tool| self.lists(tool.name) && (can_write || tool.read_only))
+    pub fn tools(&self, power: Power) -> impl Iterator<Item = &'static Tool> {
+        Tool::all().filter(move |tool| self.lists(tool.name) && tool.power <= power)
     }
 
     pub fn name_of(&self, tool: &'static str) -> &'static str {
@@ -112,7 +113,8 @@ impl Agent {
     /// Rewrites a call so that it uses a tool that this agent lists.
     pub(crate) fn phrase(&self, call: &mut Call) {
         if !self.lists(call.tool) {
-            let app = call.arguments.shift_remove("app");
+            // Where it is implied by the path, a model could delete an app without naming it.
+            let app = if call.tool == "delete_app" { None } else { call.arguments.shift_remove("app") };
             let path = format!("/{}", app.as_ref().and_then(Json::as_str).unwrap_or_default());
             let parameters = Some(std::mem::take(&mut call.arguments)).filter(|parameters| !parameters.is_empty());
             *call = Call::new("render_screen", json!({"path": path, "action": call.tool, "parameters": parameters}));
@@ -130,8 +132,8 @@ impl Agent {
         )
     }
 
-    pub fn describe(&self, can_write: bool) -> Json {
-        let tools: Vec<&str> = self.tools(can_write).map(|tool| self.name_of(tool.name)).collect();
+    pub fn describe(&self, power: Power) -> Json {
+        let tools: Vec<&str> = self.tools(power).map(|tool| self.name_of(tool.name)).collect();
         json!({"id": self.id, "description": self.description, "tools": tools})
     }
 }

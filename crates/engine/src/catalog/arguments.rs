@@ -16,6 +16,12 @@ pub enum Kind {
     Object,
     Texts,
     Objects,
+    /// Lists of text.
+    Lists,
+    /// An object, or its JSON or YAML text.
+    Document,
+    /// A value whose type is known only later. It is listed as text, which every type accepts.
+    Value,
 }
 
 #[derive(Clone, Copy)]
@@ -59,10 +65,11 @@ impl Parameter {
 
     pub(super) fn schema(&self) -> Json {
         let mut schema = match self.kind {
-            Kind::Text => json!({"type": "string"}),
+            Kind::Lists => json!({"type": "array", "items": {"type": "array", "items": {"type": "string"}}}),
+            Kind::Text | Kind::Value => json!({"type": "string"}),
             Kind::Integer => json!({"type": "integer"}),
             Kind::Boolean => json!({"type": "boolean"}),
-            Kind::Object => json!({"type": "object"}),
+            Kind::Object | Kind::Document => json!({"type": "object"}),
             Kind::Texts => json!({"type": "array", "items": {"type": "string"}}),
             Kind::Objects => json!({"type": "array", "items": {"type": "object"}}),
         };
@@ -79,7 +86,9 @@ impl Kind {
             Kind::Text => "text",
             Kind::Integer => "integer",
             Kind::Boolean => "boolean",
-            Kind::Object => "object",
+            Kind::Object | Kind::Document => "object",
+            Kind::Lists => "list of lists of text",
+            Kind::Value => "value",
             Kind::Texts => "list of text",
             Kind::Objects => "list of objects",
         }
@@ -87,7 +96,12 @@ impl Kind {
 
     fn read(self, given: Json) -> Result<Json> {
         let given = match (self, &given) {
-            (Kind::Object | Kind::Objects | Kind::Texts, Json::String(_)) => unstring(&given)?.into_owned(),
+            (Kind::Document, Json::String(text)) => {
+                return Kind::Object.read(docent_model::definition::parse_document(text)?);
+            }
+            (Kind::Object | Kind::Objects | Kind::Texts | Kind::Lists, Json::String(_)) => {
+                unstring(&given)?.into_owned()
+            }
             _ => given,
         };
         match (self, given) {
@@ -99,8 +113,12 @@ impl Kind {
                     read_text(&given).ok().and_then(|text| text.trim().trim_end_matches(".0").parse::<i64>().ok());
                 number.map(Json::from).ok_or_else(|| expected("a whole number", &given))
             }
-            (Kind::Object, object @ Json::Object(_)) => Ok(object),
-            (Kind::Object, other) => Err(expected("an object like {\"name\": \"value\"}", &other)),
+            (Kind::Value, value) => Ok(value),
+            (Kind::Lists, Json::Array(items)) if items.iter().all(Json::is_array) => {
+                items.into_iter().map(|item| Kind::Texts.read(item)).collect()
+            }
+            (Kind::Object | Kind::Document, object @ Json::Object(_)) => Ok(object),
+            (Kind::Object | Kind::Document, other) => Err(expected("an object like {\"name\": \"value\"}", &other)),
             (Kind::Texts, Json::String(text)) => Ok(text.split(',').map(str::trim).filter(|t| !t.is_empty()).collect()),
             (Kind::Texts, Json::Array(items)) => items.into_iter().map(|item| Kind::Text.read(item)).collect(),
             (Kind::Objects, Json::Array(items)) => items.into_iter().map(|item| Kind::Object.read(item)).collect(),
@@ -123,7 +141,9 @@ impl Arguments {
             Self::read_some(tool.name, tool.parameters, given, &mut context.notes, &mut context.problems);
         let mut missing: Vec<&Parameter> =
             tool.parameters.iter().filter(|p| p.required && !arguments.has(p.name)).collect();
-        if missing.first().is_some_and(|parameter| parameter.name == "app" && !faulty.contains(&"app"))
+        if missing
+            .first()
+            .is_some_and(|parameter| parameter.name == "app" && !faulty.contains(&"app") && tool.name != "delete_app")
             && let [only] = &context.caller.apps().take(2).collect::<Vec<_>>()[..]
         {
             context.notes.add(format!("Used {}, the only app.", only.app().name));

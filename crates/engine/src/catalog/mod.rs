@@ -12,6 +12,7 @@ use docent_model::{Call, Code, Json, JsonMap, Result};
 use percent_encoding::{AsciiSet, NON_ALPHANUMERIC, utf8_percent_encode};
 use serde_json::json;
 
+use crate::access::Power;
 use crate::answer::Answer;
 use crate::change::Proposal;
 use crate::context::Context;
@@ -25,7 +26,7 @@ pub struct Tool {
     pub title: &'static str,
     /// Every model reads this on every turn, so each word counts.
     pub description: &'static str,
-    pub read_only: bool,
+    pub power: Power,
     /// Whether it can overwrite or remove what exists.
     pub destructive: bool,
     pub api: Api,
@@ -66,10 +67,17 @@ impl Api {
             None => segment.to_owned(),
         };
         let path = self.path.split('/').map(fill).collect::<Vec<_>>().join("/");
-        let body = match self.body {
-            Some(name) => rest.shift_remove(name),
-            None => (!rest.is_empty()).then_some(Json::Object(rest)),
+        let Some(name) = self.body else {
+            return json!({"method": self.method, "path": path, "body": Some(rest).filter(|rest| !rest.is_empty())});
         };
+        let body = rest.shift_remove(name);
+        let text = |value: &Json| value.as_str().map_or_else(|| value.to_string(), str::to_owned);
+        let query = rest.iter().map(|(name, value)| format!("{name}={}", utf8_percent_encode(&text(value), SEGMENT)));
+        let path = [path]
+            .into_iter()
+            .chain(Some(query.collect::<Vec<_>>().join("&")).filter(|query| !query.is_empty()))
+            .collect::<Vec<_>>()
+            .join("?");
         json!({"method": self.method, "path": path, "body": body})
     }
 }
@@ -89,6 +97,10 @@ impl Tool {
         tools::FAMILIES.iter().flat_map(|(_, tools)| tools.iter())
     }
 
+    pub fn is_read_only(&self) -> bool {
+        self.power == Power::Read
+    }
+
     /// For names that the code itself gives.
     pub(crate) fn named(name: &str) -> Option<&'static Tool> {
         Self::all().find(|tool| tool.name == name)
@@ -97,7 +109,7 @@ impl Tool {
     /// Any tool's name is accepted under any agent, but only the agent's own are suggested.
     pub(crate) fn find(name: &str, agent: &Agent, context: &mut Context) -> Result<&'static Tool> {
         let Some(tool) = names::find(name, Self::all())? else {
-            let listed = agent.tools(context.caller.can_write()).map(|tool| agent.name_of(tool.name));
+            let listed = agent.tools(context.caller.power()).map(|tool| agent.name_of(tool.name));
             return Err(names::unknown("tool", name, listed).with_code(Code::UnknownTool));
         };
         if !tool.aliases().any(|alias| alias == name) {
@@ -121,7 +133,7 @@ impl Tool {
     pub fn describe(&self, examples: &Json) -> Json {
         let examples = Vec::from_iter(examples.get(self.name).map(|example| Call::new(self.name, example.clone())));
         json!({
-            "name": self.name, "title": self.title, "description": self.description, "readOnly": self.read_only,
+            "name": self.name, "title": self.title, "description": self.description, "readOnly": self.is_read_only(),
             "api": {"method": self.api.method, "path": self.api.path},
             "inputSchema": self.input_schema(), "examples": examples,
         })

@@ -5,6 +5,7 @@ use std::fmt::Write;
 use docent_model::{Code, Json};
 
 use super::{Agent, Tool};
+use crate::access::Power;
 use crate::tools::FAMILIES;
 
 /// `examples` holds arguments by the name of their tool.
@@ -12,7 +13,8 @@ pub fn tools(examples: &Json) -> String {
     let mut page = "# Tools\n\nGenerated from the catalog. The examples are for the demo.\n".to_owned();
     page.push_str("\n## Agents\n\n| Agent | What it is for | Tools |\n|---|---|---|\n");
     for agent in Agent::all() {
-        let names: Vec<String> = agent.tools(true).map(|tool| format!("`{}`", agent.name_of(tool.name))).collect();
+        let names: Vec<String> =
+            agent.tools(Power::Build).map(|tool| format!("`{}`", agent.name_of(tool.name))).collect();
         let names = if names.len() == Tool::all().count() { "all".to_owned() } else { names.join(", ") };
         _ = writeln!(page, "| `{}` | {} | {names} |", agent.id, agent.description);
     }
@@ -24,7 +26,11 @@ pub fn tools(examples: &Json) -> String {
 }
 
 fn add_tool(page: &mut String, tool: &Tool, example: &Json) {
-    let effect = if tool.read_only { "Read-only" } else { "Writes" };
+    let effect = match tool.power {
+        Power::Read => "Read-only",
+        Power::Write => "Writes",
+        Power::Build => "Needs an admin",
+    };
     _ = writeln!(
         page,
         "\n### {}\n\n{}\n\n{effect}. REST: `{} {}`",

@@ -2,13 +2,13 @@
 
 use docent_model::definition::Event;
 use docent_model::text::{json_line, quote, token};
-use docent_model::{App, Field, Json, JsonMap, Type, Value};
+use docent_model::{App, Field, Json, JsonMap, Object, Type, Value};
 use serde::{Deserialize, Serialize};
 
 const MOST_SHOWN: usize = 200;
 
 /// An update holds the fields that differ; a create or delete holds all that have a value.
-#[derive(Clone, Serialize, Deserialize)]
+#[derive(Clone, Default, Serialize, Deserialize)]
 #[serde(rename_all = "camelCase")]
 pub struct Effect {
     pub op: Event,
@@ -23,11 +23,23 @@ pub struct Effect {
     /// The fields that were added to, not set.
     #[serde(default, skip_serializing_if = "Vec::is_empty")]
     pub increments: Vec<String>,
+    /// It is about an item of the app's definition, and `object` is that item's kind.
+    #[serde(default, skip_serializing_if = "std::ops::Not::not")]
+    pub is_schema: bool,
 }
 
 impl Effect {
+    /// The object whose record it is about.
+    pub fn of<'a>(&self, app: &'a App) -> Option<&'a Object> {
+        app.objects.iter().find(|object| !self.is_schema && object.name == self.object)
+    }
+
     pub fn field<'a>(&self, app: &'a App, name: &str) -> Option<&'a Field> {
-        app.objects.iter().find(|object| object.name == self.object)?.fields.iter().find(|field| field.name == name)
+        self.of(app)?.fields.iter().find(|field| field.name == name)
+    }
+
+    pub fn shown_id(&self) -> String {
+        token(&self.id).into_owned()
     }
 
     pub fn names(&self) -> impl Iterator<Item = &String> {
@@ -53,14 +65,15 @@ impl Effect {
     pub fn line(&self, app: &App) -> String {
         let label =
             self.label.as_deref().filter(|_| self.op == Event::Update).map(|label| format!(" {}", quote(label)));
-        format!(
+        let line = format!(
             "{} {} {}{}: {}",
             self.op.name(),
             self.object,
             token(&self.id),
             label.unwrap_or_default(),
             self.values(app)
-        )
+        );
+        line.trim_end_matches([':', ' ']).to_owned()
     }
 
     fn values(&self, app: &App) -> String {
@@ -78,6 +91,7 @@ impl Effect {
                 [&self.before, &self.after].into_iter().flatten().filter_map(|side| side.get(name)).map(show).collect();
             format!("{name} {}", sides.join(" → "))
         };
-        self.names().map(value).collect::<Vec<_>>().join(", ")
+        let is_implied = |name: &&String| self.is_schema && self.op != Event::Update && *name == "name";
+        self.names().filter(|name| !is_implied(name)).map(value).collect::<Vec<_>>().join(", ")
     }
 }

@@ -3,8 +3,9 @@
 mod effect;
 mod flow;
 mod same;
+mod work;
 
-use docent_model::names::Notes;
+use docent_model::names::{self, Notes};
 use docent_model::text::{counted, quote};
 use docent_model::{App, Call, Code, Error, Json, JsonMap, Result};
 use docent_source::StoredChange;
@@ -14,6 +15,7 @@ use serde::{Deserialize, Serialize};
 use serde_json::json;
 
 use crate::access::Access;
+use crate::build::{Blueprint, Impact};
 use crate::catalog::{Arguments, Tool};
 use crate::write::Operation;
 
@@ -26,16 +28,16 @@ pub struct Proposal {
     pub tool: &'static str,
     pub arguments: JsonMap,
     pub key: Option<String>,
-    pub operations: Vec<Operation>,
+    pub plan: Plan,
+}
+
+pub enum Plan {
+    Records(Vec<Operation>),
+    Schema(Blueprint),
 }
 
 impl Proposal {
-    pub(crate) fn new(
-        access: Access,
-        tool: &'static str,
-        arguments: Arguments,
-        operations: Vec<Operation>,
-    ) -> Result<Box<Self>> {
+    pub(crate) fn new(access: Access, tool: &'static str, arguments: Arguments, plan: Plan) -> Result<Box<Self>> {
         let key = arguments.text("idempotencyKey").map(str::to_owned);
         if key.as_ref().is_some_and(|key| key.len() > MOST_KEY_BYTES || key.contains('\0')) {
             return Err(
@@ -44,8 +46,8 @@ impl Proposal {
         }
         let mut arguments = arguments.0;
         arguments.retain(|name, _| !matches!(name.as_str(), "dryRun" | "idempotencyKey"));
-        arguments.insert("app".to_owned(), access.app().name.as_str().into());
-        Ok(Box::new(Self { access, tool, arguments, key, operations }))
+        arguments.get_mut("app").into_iter().for_each(|app| *app = access.app().name.as_str().into());
+        Ok(Box::new(Self { access, tool, arguments, key, plan }))
     }
 }
 
@@ -86,12 +88,18 @@ pub struct Change {
 }
 
 /// Stored as JSON. For a committed change it is the audit entry's detail.
-#[derive(Serialize, Deserialize)]
+#[derive(Default, Serialize, Deserialize)]
 #[serde(rename_all = "camelCase")]
 pub struct Body {
     pub tool: String,
     pub arguments: JsonMap,
     pub effects: Vec<Effect>,
+    /// What a change to an app does to its data.
+    #[serde(default, skip_serializing_if = "Vec::is_empty")]
+    pub data: Vec<Impact>,
+    /// The records that it moves to another state, as they stood.
+    #[serde(default, skip_serializing_if = "Vec::is_empty")]
+    pub subjects: Vec<Subject>,
     #[serde(default, skip_serializing_if = "Json::is_null")]
     pub output: Json,
     #[serde(default, skip_serializing_if = "Vec::is_empty")]
@@ -107,6 +115,14 @@ pub struct Body {
     /// The fresh preview that took its place when it was found stale.
     #[serde(skip_serializing_if = "Option::is_none")]
     pub replaced_by: Option<i64>,
+}
+
+/// Whoever places or approves a record agrees to what it holds, though the change itself sets only its state.
+#[derive(Serialize, Deserialize)]
+pub struct Subject {
+    pub shown: String,
+    /// Of its lines, and of its fields other than text, times and derived ones.
+    pub digest: String,
 }
 
 fn name_of(id: i64) -> String {
@@ -166,12 +182,30 @@ impl Change {
 }
 
 impl Body {
+    pub fn loses_data(&self) -> bool {
+        self.data.iter().any(|impact| impact.lost > 0)
+    }
+
+    /// Whether these are its arguments, but for how the app's name was spelt.
+    pub(crate) fn is_for(&self, given: &Arguments) -> bool {
+        let mut given = given.0.iter().filter(|(name, _)| !matches!(name.as_str(), "dryRun" | "idempotencyKey"));
+        let same_name = |a: &Json, b: &Json| a.as_str().map(names::key) == b.as_str().map(names::key);
+        given.clone().count() == self.arguments.len()
+            && given.all(|(name, value)| {
+                self.arguments.get(name).is_some_and(|own| own == value || name == "app" && same_name(own, value))
+            })
+    }
+
     pub fn summary(&self, app: &App) -> String {
         match self.effects.as_slice() {
-            [] => "No record changes".to_owned(),
+            [] => "Nothing changes".to_owned(),
             [only] => only.summary(app),
             [first, others @ ..] => {
-                format!("{}, and {}", first.summary(app), counted(others.len() as u64, "more record"))
+                format!(
+                    "{}, and {}",
+                    first.summary(app),
+                    counted(others.len() as u64, if first.is_schema { "more item" } else { "more record" })
+                )
             }
         }
     }

@@ -1,7 +1,7 @@
 //! Whether a commit would do what its preview showed.
 //!
 //! It must touch the same records and set the same values, from the same values. Increments compare by their amount.
-//! Roll-ups, generated ids and the clock may differ.
+//! Roll-ups, generated ids and numbers, and the clock may differ.
 
 use std::collections::HashMap;
 
@@ -17,12 +17,28 @@ use super::{Body, Effect};
 
 /// The first way in which `fresh` departs from `shown`, if there is one.
 pub fn difference(app: &App, shown: &Body, fresh: &Body) -> Option<String> {
+    let losses = |body: &'_ Body| {
+        body.data
+            .iter()
+            .filter(|impact| impact.lost > 0)
+            .map(|impact| (impact.name(), impact.digest.clone()))
+            .collect::<Vec<_>>()
+    };
+    if losses(shown) != losses(fresh) {
+        return Some("It would delete or alter other values than it showed.".to_owned());
+    }
+    if let Some((was, _)) = shown.subjects.iter().zip(&fresh.subjects).find(|(was, is)| was.digest != is.digest) {
+        return Some(format!("It was for {}, which has changed.", was.shown));
+    }
     let mut ids = HashMap::new();
     let generated = |body: &'_ Body| -> Vec<(String, String)> {
         body.effects.iter().filter(|e| e.id_was_generated).map(|e| (e.object.clone(), e.id.clone())).collect()
     };
     for (old, new) in generated(shown).into_iter().zip(generated(fresh)).filter(|(old, new)| old.0 == new.0) {
         ids.insert(old, new.1);
+    }
+    for ((object, old), (_, new)) in numbers(app, shown).into_iter().zip(numbers(app, fresh)) {
+        ids.insert((format!("{object} number"), old), new);
     }
     let comparison = Comparison { app, ids, clocks: shown.clock.zip(fresh.clock) };
 
@@ -39,6 +55,18 @@ pub fn difference(app: &App, shown: &Body, fresh: &Body) -> Option<String> {
     let mut added = fresh.effects.iter().filter(|new| unmatched.contains_key(&(new.object.as_str(), new.id.as_str())));
     let added = added.find(|new| new.op != Event::Update || comparison.compared(new).next().is_some());
     added.map(|new| format!("Now it would also: {}.", new.line(app)))
+}
+
+/// The document numbers that a change gives out, each with its object.
+fn numbers<'a>(app: &App, body: &'a Body) -> Vec<(&'a str, String)> {
+    let given = |effect: &'a Effect| {
+        let numbered =
+            effect.names().filter(|name| effect.field(app, name).is_some_and(|field| field.numbering.is_some()));
+        numbered
+            .filter_map(|name| Some((effect.object.as_str(), side(&effect.after, name).as_str()?.to_owned())))
+            .collect::<Vec<_>>()
+    };
+    body.effects.iter().flat_map(given).collect()
 }
 
 struct Comparison<'a> {
@@ -82,9 +110,7 @@ impl Comparison<'_> {
             (Type::Relation(object), Some((old, new))) => self.id_now(&self.app.objects[*object].name, old) == new,
             _ if old == new => true,
             (Type::Date | Type::DateTime, Some((old, new))) => self.moved_with_clock(old, new).unwrap_or(false),
-            (kind, _) if kind.is_free_text() || *kind == Type::Json => {
-                self.as_of_now(&json_line(old)) == json_line(new)
-            }
+            (kind, _) if kind.is_free_text() || kind.is_json() => self.as_of_now(&json_line(old)) == json_line(new),
             _ => false,
         }
     }

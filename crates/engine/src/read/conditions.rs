@@ -33,6 +33,11 @@ impl Desk {
     pub fn lock_on(&self, object: &Object, row: &Row, member: Option<&str>) -> Result<Option<String>> {
         let covers =
             |fields: &[String]| member.is_none_or(|member| fields.is_empty() || fields.iter().any(|f| f == member));
+        let mut numbers =
+            object.fields.iter().zip(row).filter(|(field, number)| field.numbering.is_some() && !number.is_null());
+        if let Some((field, _)) = numbers.next().filter(|_| member.is_none()) {
+            return Ok(Some(format!("It has a {}, and deleting it would leave a gap.", field.title.to_lowercase())));
+        }
         for lock in object.locks.iter().filter(|lock| covers(&lock.fields)) {
             if self.on(object, row).holds(&lock.when)? {
                 return Ok(Some(lock.reason.clone()));
@@ -115,7 +120,11 @@ impl<'a> Subject<'a> {
         for guard in action.guards.iter().filter(|guard| !self.arguments.is_empty() || !action.reads_parameters(guard))
         {
             if !self.holds(&guard.check)? {
-                reasons.push(guard.reason.clone());
+                reasons.push(format!(
+                    "{}{}",
+                    guard.reason,
+                    self.culprits(self.desk, &guard.check)?.unwrap_or_default()
+                ));
             }
         }
         Ok(reasons)

@@ -113,6 +113,9 @@ impl<'a> ListPlan<'a> {
         let select = Select { from: self.selection(desk, notes)?, columns, sort, limit: self.limit, cursor };
         let page = desk.select(&select)?;
         let is_whole = select.cursor.is_none() && page.next.is_none();
+        if is_whole && page.rows.is_empty() {
+            desk.explain_nothing(&select.from, notes)?;
+        }
         let total = match (self.count, is_whole) {
             (false, _) => None,
             (true, true) => Some(page.rows.len() as u64),

@@ -13,6 +13,7 @@ use crate::screens::links;
 
 const MOST_SUGGESTED: usize = 5;
 const MOST_COMPARED: usize = 100;
+const PAGE: usize = 2000;
 const MOST_WORDS: usize = 16;
 
 impl Desk {
@@ -37,23 +38,34 @@ impl Desk {
         Ok(page.rows)
     }
 
+    /// Hands over every record, reading a page at a time. The select's own limit does not count.
+    pub fn each(&self, select: Select, mut take: impl FnMut(Row) -> Result<()>) -> Result<()> {
+        let mut select = Select { limit: PAGE, ..select };
+        loop {
+            let page = self.select(&select)?;
+            page.rows.into_iter().try_for_each(&mut take)?;
+            select.cursor = page.next;
+            if select.cursor.is_none() {
+                return Ok(());
+            }
+        }
+    }
+
     pub fn find(&self, object: &Object, given: &str, notes: &mut Notes) -> Result<Row> {
         if let Some(row) = self.identify(object, given, notes)? {
             return Ok(row);
         }
-        let mut message = format!("No {} has the {} {}.", object.noun(), Self::known_by(object), quote(given));
-        let similar = self.similar(object, given)?;
-        if !similar.is_empty() {
-            message = format!(
-                "{message} Nearest: {}.",
-                list_up_to(similar.iter().map(|row| object.mention(row)), MOST_SUGGESTED)
-            );
-        }
-        Err(Error::new(Code::NotFound, message).then(links::open(links::list(self.app(), object))))
+        Err(Error::new(Code::NotFound, self.missing(object, given)?).then(links::open(links::list(self.app(), object))))
     }
 
-    fn known_by(object: &Object) -> String {
-        if object.label == ID { "id".to_owned() } else { format!("id or {}", object.fields[object.label].name) }
+    fn missing(&self, object: &Object, given: &str) -> Result<String> {
+        let known_by =
+            if object.label == ID { "id".to_owned() } else { format!("id or {}", object.fields[object.label].name) };
+        let nearest = match &self.similar(object, given)?[..] {
+            [] => String::new(),
+            rows => format!(" Nearest: {}.", list_up_to(rows.iter().map(|row| object.mention(row)), MOST_SUGGESTED)),
+        };
+        Ok(format!("No {} has the {known_by} {}.{nearest}", object.noun(), quote(given)))
     }
 
     /// The record with that id, or else the only one with that id or label in any case.
@@ -81,8 +93,12 @@ impl Desk {
         Ok(rows.pop())
     }
 
-    /// Among the records whose words begin like the given ones, those whose id or label is closest.
+    /// The record with that running number or, among those whose words begin like the given ones, the closest.
     fn similar(&self, object: &Object, given: &str) -> Result<Vec<Row>> {
+        let number = given.rsplit(|c: char| !c.is_ascii_digit()).next().and_then(|digits| digits.parse().ok());
+        if let Some(row) = number.map(|number| self.get(object, &object.id_format.id(number))).transpose()?.flatten() {
+            return Ok(vec![row]);
+        }
         let mut rows = Vec::new();
         for letters in [3, 1] {
             let start = |word: &String| word.chars().take(letters).collect();
@@ -102,25 +118,26 @@ impl Desk {
     /// Lets a filter name a related record by its label, which would otherwise match nothing in silence.
     pub fn resolve_labels(&self, filter: &mut Expr, notes: &mut Notes) -> Result<()> {
         filter.rewrite(&mut |part| {
-            let (subject, values) = match part {
-                Expr::Compare(Comparison::Eq | Comparison::Ne, subject, other) => match &mut **other {
-                    Expr::Literal(value) => (subject, std::slice::from_mut(value)),
+            let (path, values) = match part {
+                Expr::Compare(Comparison::Eq | Comparison::Ne, subject, other) => match (&**subject, &mut **other) {
+                    (Expr::Field(path), Expr::Literal(value)) => (path, std::slice::from_mut(value)),
                     _ => return Ok(()),
                 },
-                Expr::In(subject, values) => (subject, &mut values[..]),
+                Expr::In(subject, values) => match &**subject {
+                    Expr::Field(path) => (path, &mut values[..]),
+                    _ => return Ok(()),
+                },
+                Expr::Holds(path, id) => match &mut **id {
+                    Expr::Literal(value) => (&*path, std::slice::from_mut(value)),
+                    _ => return Ok(()),
+                },
                 _ => return Ok(()),
             };
-            let Expr::Field(path) = &**subject else { return Ok(()) };
             let Some(object) = path.identifies().map(|object| &self.app().objects[object]) else { return Ok(()) };
             for value in values.iter_mut().filter(|value| !value.is_null()) {
                 match self.identify(object, value.text(), notes)? {
                     Some(mut row) => *value = row.swap_remove(ID),
-                    None => notes.add(format!(
-                        "No {} has the {} {}.",
-                        object.noun(),
-                        Self::known_by(object),
-                        quote(value.text())
-                    )),
+                    None => notes.add(self.missing(object, value.text())?),
                 }
             }
             Ok(())

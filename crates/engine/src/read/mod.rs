@@ -1,6 +1,7 @@
 //! Reading an app: one caller, one snapshot, one clock.
 
 mod conditions;
+mod hints;
 mod list;
 mod lookup;
 mod record;

@@ -10,7 +10,9 @@ use serde_json::json;
 use super::links;
 use super::place::{Place, Spot};
 use super::tasks::{Runs, Task};
+use crate::access::Power;
 use crate::answer::{Form, Input, Offer, Screen};
+use crate::catalog::Tool;
 use crate::context::Context;
 use crate::read::{Desk, ListPlan};
 
@@ -61,12 +63,23 @@ pub fn form(place: &Place, task: &Task, known: JsonMap) -> Form {
 }
 
 pub fn screen(context: &mut Context, place: &Place, task: &Task, parameters: JsonMap) -> Result<Screen> {
-    let back = links::open(place.path());
+    let is_whole_page = place.page().is_some_and(|page| page.is_form);
+    let above = place
+        .access()
+        .filter(|_| is_whole_page)
+        .map(|access| links::home(access.app(), place.object().map(|object| object.id)));
+    let back = links::open(above.unwrap_or_else(|| place.path()));
     if !task.is_permitted {
-        let refusal = place.access().and_then(|access| access.rights.permit_writing().err());
-        return Err(refusal
-            .unwrap_or_else(|| Error::new(Code::Refused, "Only the app's own actions can do this."))
-            .then(back));
+        let refusal = place.access().and_then(|access| {
+            access
+                .rights
+                .permit_writing()
+                .and_then(
+                    |()| if matches!(task.runs, Runs::Tool(_)) { access.rights.permit_building() } else { Ok(()) },
+                )
+                .err()
+        });
+        return Err(refusal.unwrap_or_else(|| Error::new(Code::Forbidden, "This is not open to you.")).then(back));
     }
     let mut problems = Problems::default();
     let mut known = JsonMap::new();
@@ -79,6 +92,12 @@ pub fn screen(context: &mut Context, place: &Place, task: &Task, parameters: Jso
         Some(access) => access.read(|desk| on_data(desk, place, task.clone(), known.clone(), &mut context.notes))?,
         None => blank_form(place, task, known, ""),
     };
+    if is_whole_page {
+        screen.path = place.path();
+    }
+    if let Runs::Tool(Tool { power: Power::Build, .. }) = task.runs {
+        screen.link("The format, with examples", Call::new("read_docs", json!({"topic": "apps"})));
+    }
     screen.link("Back", back);
     Ok(screen)
 }

@@ -59,6 +59,23 @@ pub fn search(context: &mut Context, path: &str, query: &str) -> Result<Step> {
         hits.sort_by_key(|hit| !hit.is_grounded);
     }
 
+    if let Some(tool) = intent.building_tool() {
+        let design = ranked
+            .first()
+            .map(|(_, access, _)| *access)
+            .or(apps.first())
+            .map(|access| Place::In(access.clone(), Spot::Design));
+        let place = design.filter(|_| tool != "create_app").unwrap_or(Place::Root(context.caller.can_create_apps()));
+        if let Some(task) = place.tasks().into_iter().find(|task| task.name == tool && task.is_permitted) {
+            let mut hit = Hit::default();
+            hit.guidance.ui_narrative.actions.push(task.offer(&place, None));
+            hit.guidance.ui_narrative.actions[0].parameters.retain(|input| input.required);
+            // The app may have an object called "property" or "table" itself.
+            let is_own_word = ranked.first().is_some_and(|(.., target)| intent.rest(Some(target)).is_empty());
+            hits.insert(if is_own_word { hits.len() } else { 0 }, hit);
+        }
+    }
+
     let mut screen = Screen::new(base.path(), "Search", "", "Best match first. Put your own values into its call.");
     hits.into_iter().for_each(|hit| screen.absorb(hit.guidance));
     let narrative = &mut screen.ui_narrative;
@@ -69,6 +86,22 @@ pub fn search(context: &mut Context, path: &str, query: &str) -> Result<Step> {
         narrative.navigation.extend(apps.iter().take(MOST_APPS_LINKED).map(link));
     }
     Ok(Step::Answer(Answer::Screen(Box::new(screen))))
+}
+
+impl Hit {
+    /// Puts the number that the request gives into a call that sets just one.
+    fn with_value(mut self, value: Option<&str>) -> Self {
+        if let ([offer], Some(value)) =
+            (&mut self.guidance.ui_narrative.actions[..], value.filter(|_| self.is_grounded))
+            && let [_, input] = &offer.parameters[..]
+            && matches!(input.kind.as_str(), "decimal" | "integer" | "float")
+            && let Some(current) =
+                offer.call.arguments.get_mut("parameters").and_then(|known| known.get_mut(&input.name))
+        {
+            *current = value.into();
+        }
+        self
+    }
 }
 
 impl Screen {
@@ -89,7 +122,7 @@ fn hit(desk: &Desk, target: &Target, intent: &Intent) -> Result<Hit> {
     let place = Place::In(desk.access.clone(), target.spot.clone());
     let rest = intent.rest(Some(target));
     match (&target.action, place.object()) {
-        (Some(action), _) => action_hit(desk, &place, action, &rest),
+        (Some(action), _) => action_hit(desk, &place, action, &rest).map(|hit| hit.with_value(intent.new_value())),
         (None, Some(object)) => list_hit(desk, &place, object, &rest),
         (None, None) => {
             let mut hit = Hit::default();
@@ -113,24 +146,20 @@ fn related(desk: &Desk, object: &Object, rest: &[&str]) -> Result<JsonMap> {
 fn list_hit(desk: &Desk, place: &Place, object: &Object, rest: &[&str]) -> Result<Hit> {
     let mut hit = Hit::default();
     let mention = Mention::find(desk, object, rest)?;
-    let only = mention.as_ref().and_then(|mention| mention.only.clone());
+    if let Some(mention) = mention.as_ref().filter(|mention| mention.only.is_some()) {
+        mention.link(desk, object, &place.path(), &mut hit.guidance);
+        return Ok(Hit { is_grounded: true, ..hit });
+    }
     let parameters = match &mention {
-        Some(mention) if mention.count > 1 => {
-            JsonMap::from_iter([("search".to_owned(), mention.search.as_str().into())])
-        }
-        Some(_) => JsonMap::new(),
+        Some(mention) => JsonMap::from_iter([("search".to_owned(), mention.search.as_str().into())]),
         None => related(desk, object, rest)?,
     };
-    hit.is_grounded = mention.is_some() || !parameters.is_empty();
-    if let Some(row) = &only {
-        Mention::link_record(desk, object, row, &mut hit.guidance);
-    }
-    let sample = only.map_or_else(
-        || desk.select(&lists::samples(desk, place, object)?).map(|mut page| page.rows.pop()),
-        |row| Ok(Some(row)),
-    )?;
+    hit.is_grounded = !parameters.is_empty();
+    let sample = desk.select(&lists::samples(desk, place, object)?)?.rows.pop();
     let mut offer = lists::find_offer(desk, place, object, sample.as_ref())?;
-    if !parameters.is_empty() {
+    // Beside words that were not understood, an example could pass for the answer to them.
+    if !rest.is_empty() {
+        let parameters = Some(parameters).filter(|parameters| !parameters.is_empty());
         offer.call = Call::new("render_screen", json!({"path": place.path(), "parameters": parameters}));
     }
     hit.guidance.ui_narrative.actions.push(offer);

@@ -19,6 +19,13 @@ pub fn app(app: &App) -> String {
     format!("/{}", app.name)
 }
 
+/// No item's name can start with an underscore.
+pub const DESIGN: &str = "_design";
+
+pub fn design(app: &App) -> String {
+    format!("/{}/{DESIGN}", app.name)
+}
+
 pub fn module(app: &App, module: Option<usize>) -> String {
     module.map_or_else(|| self::app(app), |module| format!("/{}/{}", app.name, app.modules[module].name))
 }

@@ -6,7 +6,7 @@ use docent_model::expr::{Comparison, Expr, Function, Path, Scope, Values};
 use docent_model::names::{self, Named, Notes};
 use docent_model::query::{Select, Selection};
 use docent_model::text::{list, words};
-use docent_model::{App, Call, Error, Json, JsonMap, Object, Problems, Result, Row, Type, Value, read_text};
+use docent_model::{App, Call, Error, FieldId, Json, JsonMap, Object, Problems, Result, Row, Type, Value, read_text};
 use serde_json::json;
 
 use super::place::{Place, Spot};
@@ -18,6 +18,7 @@ use crate::tools::records::QUERY;
 
 /// How many records are tried in search of one on which a page's action can be shown.
 const MOST_SAMPLES: usize = 20;
+const MOST_IN_COLUMN: usize = 8;
 
 pub fn screen(desk: &Desk, place: &Place, parameters: &JsonMap, depth: Depth, notes: &mut Notes) -> Result<Screen> {
     let (app, page) = (desk.app(), place.page());
@@ -119,7 +120,11 @@ fn main_list(
     let first = desk.select(&sample)?.rows.pop();
     screen.ui_narrative.actions.push(find_offer(desk, place, object, first.as_ref())?);
     add_tasks(desk, place, &sample, first.as_ref(), depth, &mut screen)?;
-    if let Some(next) = table.next.as_ref().filter(|_| depth != Depth::Outline) {
+    let board = place.page().and_then(|page| page.board).filter(|_| depth != Depth::Outline && plan.cursor.is_none());
+    let is_split =
+        board.map(|field| add_columns(desk, place, &mut plan, field, parameters, &mut screen)).transpose()?
+            == Some(true);
+    if let Some(next) = table.next.as_ref().filter(|_| depth != Depth::Outline && !is_split) {
         let mut parameters = parameters.clone();
         parameters.retain(|name, _| {
             names::find(name, QUERY.iter()).ok().flatten().is_none_or(|known| known.name != "cursor")
@@ -131,7 +136,7 @@ fn main_list(
         let label = if table.total == Some(1) { "Open it, for its actions" } else { "Open any id, for its actions" };
         screen.link(label, links::open(links::record(app, object, row[ID].text())));
     }
-    if depth != Depth::Outline {
+    if depth != Depth::Outline && !is_split {
         let list = place.page().and_then(|page| page.lists.first());
         screen.add_list(
             &list.map_or_else(|| docent_model::text::plural(&object.name), |list| list.name.clone()),
@@ -140,6 +145,41 @@ fn main_list(
         );
     }
     Ok(screen)
+}
+
+/// A board's list for each choice. A board that is narrowed to one choice stays a plain list, and gives false.
+fn add_columns(
+    desk: &Desk,
+    place: &Place,
+    plan: &mut ListPlan,
+    field: FieldId,
+    parameters: &JsonMap,
+    screen: &mut Screen,
+) -> Result<bool> {
+    let (object, name) = (plan.object, &plan.object.fields[field].name);
+    let Type::Choice(choices) = &object.fields[field].kind else { return Ok(false) };
+    if parameters.iter().any(|(given, value)| names::key(given) == names::key(name) && !value.is_null()) {
+        return Ok(false);
+    }
+    plan.limit = plan.limit.min(MOST_IN_COLUMN);
+    plan.columns.retain(|column| column.local() != Some(field));
+    for choice in choices.iter().map(|choice| Value::from(choice.as_str())).chain([Value::Null]) {
+        plan.conditions.push(Expr::equals(object, field, choice.clone()));
+        let (table, title) = (plan.run(desk, &mut Notes::default())?, choice.show(&object.fields[field].kind, 60));
+        plan.conditions.pop();
+        if table.next.is_some() && !choice.is_null() {
+            let mut parameters = parameters.clone();
+            parameters.insert(name.clone(), choice.to_json());
+            screen.link(
+                format!("All of {title}"),
+                Call::new("render_screen", json!({"path": place.path(), "parameters": parameters})),
+            );
+        }
+        if !choice.is_null() || !table.rows.is_empty() {
+            screen.add_list(&choice.to_string(), &title, table);
+        }
+    }
+    Ok(true)
 }
 
 /// A parameter is one of the page's own, else one of `list_records`', else a field to match.
@@ -192,8 +232,8 @@ fn narrow(
     let text =
         |value: &Json| value.as_bool().map_or_else(|| read_text(value).map(String::from), |flag| Ok(flag.to_string()));
     let scope = Scope::of(app, plan.object);
-    if path.kind == Type::Json {
-        return Err(Error::invalid("A JSON field cannot be matched."));
+    if path.kind.is_json() && path.kind.target().is_none() {
+        return Err(Error::invalid(format!("A {} field cannot be matched.", path.kind.name())));
     }
     let condition = match (matching, value) {
         (Matching::Search, _) => return plan.search_for(&text(value)?),
@@ -242,11 +282,13 @@ pub fn find_offer(desk: &Desk, place: &Place, object: &Object, sample: Option<&R
             })
             .collect(),
     };
+    let inputs = inputs.into_iter().chain(QUERY.iter().take(usize::from(!own.is_empty())).map(Input::from)).collect();
     let word = |value: &Value| words(value.text()).into_iter().find(|word| word.len() < 30).map(Json::from);
     let example = match (own.first(), sample) {
         (Some(parameter), Some(row)) => match (parameter.matching, desk.on(object, row).field(&parameter.path)?) {
             (Matching::Contains, value) => word(&value),
             (Matching::Search, _) => word(&row[object.label]),
+            (_, value @ Value::Json(_)) => value.ids().first().map(|id| (*id).into()),
             (_, value) => Some(value.to_json()).filter(|json| !json.is_null() && json.to_string().len() < 80),
         }
         .map(|value| json!({&parameter.name: value})),

@@ -11,6 +11,7 @@ use crate::answer::Screen;
 use crate::read::Desk;
 
 const MOST_WORDS: usize = 16;
+const MOST_SPLIT: usize = 6;
 /// Among more matches than this, no attempt is made to single one out.
 const MOST_COMPARED: usize = 50;
 
@@ -22,7 +23,7 @@ pub struct Mention {
 }
 
 impl Mention {
-    /// One of the words as an id, or else all of them as a search.
+    /// One of the words as an id, or else all of them as a search, or else the longest run of them that names something.
     pub fn find(desk: &Desk, object: &Object, given: &[&str]) -> Result<Option<Self>> {
         let ids = given.iter().filter(|word| word.contains(|c: char| c.is_ascii_digit())).take(MOST_WORDS);
         for id in ids.flat_map(|word| [(*word).to_owned(), word.to_uppercase()]) {
@@ -30,6 +31,33 @@ impl Mention {
                 return Ok(Some(Self { search: id, count: 1, only: Some(row) }));
             }
         }
+        if let Some(found) = Self::search(desk, object, given)? {
+            return Ok(Some(found));
+        }
+        // The other words are then about something else, so a part counts only as whole words of a label.
+        let given = &given[..given.len().min(MOST_SPLIT)];
+        for part in (1..given.len()).rev().flat_map(|length| given.windows(length)) {
+            let wanted = words(&part.join(" "));
+            let is_labelled =
+                |row: &Row| wanted.iter().all(|word| word.len() > 2 && words(row[object.label].text()).contains(word));
+            if desk
+                .rows(
+                    Selection {
+                        search: wanted.iter().take(MOST_WORDS).cloned().collect(),
+                        ..Selection::new(object, None)
+                    },
+                    MOST_COMPARED,
+                )?
+                .iter()
+                .any(is_labelled)
+            {
+                return Self::search(desk, object, part);
+            }
+        }
+        Ok(None)
+    }
+
+    fn search(desk: &Desk, object: &Object, given: &[&str]) -> Result<Option<Self>> {
         let search = given.join(" ");
         let records = Selection { search: words(&search), ..Selection::new(object, None) };
         if !(1..=MOST_WORDS).contains(&records.search.len()) {
@@ -43,13 +71,11 @@ impl Mention {
         Ok((count > 0).then_some(Self { search, count, only }))
     }
 
-    pub fn link_record(desk: &Desk, object: &Object, row: &Row, screen: &mut Screen) {
-        let path = links::record(desk.app(), object, row[ID].text());
-        screen.link(format!("{} {}", object.title, object.mention(row)), links::open(path));
-    }
-
     pub fn link(&self, desk: &Desk, object: &Object, list: &str, screen: &mut Screen) {
-        self.only.iter().for_each(|row| Self::link_record(desk, object, row, screen));
+        if let Some(row) = &self.only {
+            let path = links::record(desk.app(), object, row[ID].text());
+            screen.link(format!("{} {}", object.title, object.mention(row)), links::open(path));
+        }
         if self.count > 1 {
             let call = Call::new("render_screen", json!({"path": list, "parameters": {"search": self.search}}));
             screen.link(format!("{} with {}", object.counted(self.count), quote(&self.search)), call);

@@ -37,6 +37,13 @@ const FIND: &str = "find";
 
 pub fn show(context: &mut Context, path: &str, parameters: JsonMap, depth: Depth) -> Result<Step> {
     let (place, form) = Place::resolve(context.caller, path, &mut context.notes)?;
+    let form = form.or_else(|| {
+        place
+            .page()
+            .filter(|page| page.is_form)
+            .and_then(|_| place.tasks().into_iter().next())
+            .filter(|task| task.is_permitted)
+    });
     let screen = match form {
         Some(task) => forms::screen(context, &place, &task, parameters)?,
         None => draw(context, &place, parameters, depth)?,
@@ -50,9 +57,10 @@ fn draw(context: &mut Context, place: &Place, parameters: JsonMap, depth: Depth)
         None => Ok(()),
     };
     let screen = match place {
-        Place::Root => takes_none().map(|()| overviews::root(context, depth)),
+        Place::Root(_) => takes_none().map(|()| overviews::root(context, place, depth)),
         Place::In(access, spot) => match spot {
             Spot::App => takes_none().and_then(|()| access.read(|desk| overviews::app(desk, place, depth))),
+            Spot::Design => takes_none().and_then(|()| overviews::design(access, place)),
             Spot::Module(module) => takes_none().map(|()| overviews::module(access.app(), *module)),
             Spot::Record(object, id) => takes_none()
                 .and_then(|()| access.read(|desk| record::screen(desk, &desk.app().objects[*object], id, depth))),

@@ -7,6 +7,7 @@ use serde_json::json;
 
 use super::place::{Place, Spot};
 use super::{Depth, forms, links};
+use crate::access::{Access, Power};
 use crate::answer::{Input, Offer, Screen};
 use crate::context::Context;
 use crate::read::Desk;
@@ -15,17 +16,18 @@ use crate::read::Desk;
 const MOST_LINKS: usize = 40;
 const MOST_NAMES: usize = 200;
 
-pub fn root(context: &Context, depth: Depth) -> Screen {
+pub fn root(context: &Context, place: &Place, depth: Depth) -> Screen {
     let apps: Vec<_> = context.caller.apps().collect();
     let facts = match apps.len() {
+        0 if context.caller.can_create_apps() => "There is no app yet. Create one.".to_owned(),
         0 => "No app is open to you. The owner can install one, or give you a role in one.".to_owned(),
         count => format!("You can use {}. Open one, or search for what you want to do.", counted(count as u64, "app")),
     };
     let mut screen = Screen::new("/".to_owned(), "Docent", "", &facts);
     screen.ui_narrative.actions.extend(apps.first().and_then(|access| search_offer(access.app(), None)));
-    for task in Place::Root.tasks() {
-        screen.ui_narrative.actions.push(task.offer(&Place::Root, None));
-        screen.forms.extend((depth == Depth::Details).then(|| forms::form(&Place::Root, &task, JsonMap::new())));
+    for task in place.tasks().into_iter().filter(|task| task.is_permitted) {
+        screen.ui_narrative.actions.push(task.offer(place, None));
+        screen.forms.extend((depth == Depth::Details).then(|| forms::form(place, &task, JsonMap::new())));
     }
     add_links(&mut screen, apps.iter().map(|access| (access.app().title.clone(), links::app(access.app()))).collect());
     screen
@@ -63,6 +65,29 @@ pub fn app(desk: &Desk, place: &Place, depth: Depth) -> Result<Screen> {
         (label, links::module(app, Some(index)))
     });
     add_links(&mut screen, modules.chain(contents(app, None)).collect());
+    if rights.power() == Power::Build {
+        screen.link("Change the app itself", links::open(links::design(app)));
+    }
+    Ok(screen)
+}
+
+pub fn design(access: &Access, place: &Place) -> Result<Screen> {
+    let app = access.app();
+    access.rights.permit_building().map_err(|error| error.then(links::open(links::app(app))))?;
+    let facts = format!(
+        "{} has {} and {}. Each change is previewed with what it does to the data.",
+        app.title,
+        counted(app.objects.len() as u64, "object"),
+        counted(app.pages.len() as u64, "page")
+    );
+    let mut screen = Screen::new(place.path(), "Design", "", &facts);
+    // Their forms list the optional keys, which are many.
+    for mut offer in place.tasks().iter().map(|task| task.offer(place, None)) {
+        offer.parameters.retain(|input| input.required);
+        screen.ui_narrative.actions.push(offer);
+    }
+    screen.link("The format, with examples", Call::new("read_docs", json!({"topic": "apps"})));
+    screen.link(&app.title, links::open(links::app(app)));
     Ok(screen)
 }
 

@@ -15,13 +15,16 @@ const MOST_BYTES: usize = 2000;
 
 #[derive(Clone)]
 pub enum Place {
-    Root,
+    /// With whether the caller may create apps.
+    Root(bool),
     In(Access, Spot),
 }
 
 #[derive(Clone, PartialEq)]
 pub enum Spot {
     App,
+    /// Where an admin changes the app itself.
+    Design,
     Module(usize),
     List(ObjectId),
     Page(usize),
@@ -89,7 +92,7 @@ impl Spot {
             Spot::List(id) => {
                 [pages.filter(|(page, _)| page.object == Some(id)).map(|(_, child)| child).collect(), Vec::new()]
             }
-            Spot::Page(_) | Spot::Record(..) => Default::default(),
+            Spot::Design | Spot::Page(_) | Spot::Record(..) => Default::default(),
         }
     }
 
@@ -125,7 +128,7 @@ impl Place {
         let path = path.trim().trim_start_matches('/');
         let separator = if path.contains('/') { '/' } else { '.' };
         let segments = path.split(separator).map(str::trim).filter(|segment| !segment.is_empty());
-        let (mut place, mut form) = (Place::Root, None);
+        let (mut place, mut form) = (Place::Root(caller.can_create_apps()), None);
         for segment in segments {
             if form.is_some() {
                 place.identify(notes)?;
@@ -185,8 +188,11 @@ impl Place {
 
     fn child(&self, caller: &Caller, segment: &str) -> Result<Option<Place>> {
         Ok(match self {
-            Place::Root => {
+            Place::Root(_) => {
                 caller.access(segment, &mut Notes::default()).ok().map(|access| Place::In(access, Spot::App))
+            }
+            Place::In(access, Spot::App) if segment.eq_ignore_ascii_case(links::DESIGN) => {
+                Some(Place::In(access.clone(), Spot::Design))
             }
             Place::In(..) if segment.contains('%') => None,
             Place::In(access, spot) => spot.child(access.app(), segment)?.map(|spot| Place::In(access.clone(), spot)),
@@ -196,7 +202,7 @@ impl Place {
     /// The names of the screens directly below.
     fn names_below(&self, caller: &Caller) -> Vec<String> {
         match self {
-            Place::Root => caller.apps().map(|access| access.app().name.clone()).collect(),
+            Place::Root(_) => caller.apps().map(|access| access.app().name.clone()).collect(),
             Place::In(access, spot) => Self::names_below_spot(access.app(), spot),
         }
     }
@@ -223,6 +229,7 @@ impl Place {
         let app = access.app();
         match spot {
             Spot::App => links::app(app),
+            Spot::Design => links::design(app),
             Spot::Module(module) => links::module(app, Some(*module)),
             Spot::List(object) => links::list(app, &app.objects[*object]),
             Spot::Page(page) => links::page(app, &app.pages[*page]),
@@ -240,7 +247,7 @@ impl Place {
         let object = match spot {
             Spot::List(object) | Spot::Record(object, _) => *object,
             Spot::Page(page) => access.app().pages[*page].object?,
-            Spot::App | Spot::Module(_) => return None,
+            Spot::App | Spot::Design | Spot::Module(_) => return None,
         };
         Some(&access.app().objects[object])
     }

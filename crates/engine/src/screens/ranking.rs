@@ -28,12 +28,22 @@ enum Verb {
 
 const VERBS: [(Verb, &str); 4] = [
     (Verb::Find, "find search look lookup list show view see get check browse display which what where who read"),
-    (Verb::Write(Event::Create), "create new add make take enter register insert place draft"),
+    (Verb::Write(Event::Create), "create new add make take enter register insert place build"),
     (
         Verb::Write(Event::Update),
         "change set update edit modify adjust correct fix rename raise lower increase decrease reduce",
     ),
     (Verb::Write(Event::Delete), "delete remove erase"),
+];
+/// What can be built, the smallest first, since "add a field to the app" is about the field.
+const BUILT: [(&str, &str); 7] = [
+    ("property", "property field column attribute"),
+    ("relation", "relation relationship"),
+    ("action", "action"),
+    ("page", "page screen dashboard board"),
+    ("object", "object table entity"),
+    ("module", "module"),
+    ("app", "app application"),
 ];
 const FILLERS: &str = "a an the of for to in on by with from and or at up is are was be do does i me my we our you it its this \
                        that all any please want need can could would like how many much some s named called";
@@ -84,6 +94,29 @@ impl Intent {
             verbs.retain(|verb| *verb != Verb::Find);
         }
         Self { verbs, words }
+    }
+
+    /// The number in "… to 35.99".
+    pub fn new_value(&self) -> Option<&str> {
+        let mut after_to = self.words.windows(2).filter(|pair| pair[0].0.eq_ignore_ascii_case("to"));
+        after_to
+            .next_back()
+            .map(|pair| pair[1].0.trim_end_matches(['.', '!']))
+            .filter(|word| word.parse::<rust_decimal::Decimal>().is_ok())
+    }
+
+    /// The building tool that the request asks for, if it speaks of the app itself.
+    pub fn building_tool(&self) -> Option<String> {
+        let has = |spellings: &str| {
+            stems(spellings).iter().any(|wanted| self.words.iter().any(|(_, stems)| stems.contains(wanted)))
+        };
+        let kind = BUILT.iter().find(|(_, spellings)| has(spellings))?.0;
+        let Verb::Write(event) = self.verbs.first()? else { return None };
+        Some(match (kind, event) {
+            ("app", event) => format!("{}_app", event.name()),
+            (kind, Event::Delete) => format!("delete_{kind}"),
+            (kind, _) => format!("upsert_{kind}"),
+        })
     }
 
     /// The words that the target does not account for, which may name a record. Bare numbers are values.
@@ -173,7 +206,8 @@ impl IntentIndex {
                 .iter()
                 .enumerate()
                 .map(|(index, action)| (action.name.as_str(), Operation::Action(index)));
-            for (name, operation) in writes.into_iter().chain(actions) {
+            let is_open = |(_, operation): &(&str, Operation)| !matches!(operation, Operation::Action(index) if object.actions[*index].internal);
+            for (name, operation) in writes.into_iter().chain(actions).filter(is_open) {
                 let weight = if verb_for(operation).is_some() { NAME } else { SUBJECT };
                 let target = Target::new(spot.clone(), Some(name), verb_for(operation), standing);
                 targets.push(target.running(app, object, operation).subject(object, weight));
@@ -195,11 +229,20 @@ impl IntentIndex {
                 let target = Target::new(Spot::Page(index), Some(&action.name), verb_for(action.runs), 1.0);
                 let fields = action.fields.iter().map(|&field| &object.fields[field].about);
                 targets.push(
-                    target.about(page, DESCRIPTION).about(action, FIELD).each(fields, NAME).subject(object, PARAMETER),
+                    page.aliases
+                        .iter()
+                        .fold(target, |mut target, alias| {
+                            target.add(alias, NAME);
+                            target
+                        })
+                        .about(page, DESCRIPTION)
+                        .about(action, FIELD)
+                        .each(fields, NAME)
+                        .subject(object, PARAMETER),
                 );
             }
         }
-        for action in &app.actions {
+        for action in app.actions.iter().filter(|action| !action.internal) {
             let target = Target::new(Spot::App, Some(&action.name), None, 1.0).about(action, NAME);
             targets.push(target.each(action.parameters.iter().map(|parameter| &parameter.about), FIELD));
         }

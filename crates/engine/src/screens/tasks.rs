@@ -8,16 +8,17 @@ use serde_json::json;
 
 use super::links;
 use super::place::{Place, Spot};
-use crate::access::Access;
+use crate::access::{Access, Power};
 use crate::answer::{Input, Offer};
 use crate::catalog::Tool;
 use crate::read::Desk;
+use crate::tools::building;
 
 const WRITES: [(Event, &[&str]); 3] =
     [(Event::Create, &["new", "add"]), (Event::Update, &["edit", "change", "set"]), (Event::Delete, &["remove"])];
 
 /// The tools that a screen offers, beside those that its own actions stand for.
-const ROOT_TOOLS: &[&str] = &["read_docs", "list_apps", "get_change"];
+const ROOT_TOOLS: &[&str] = &["read_docs", "list_apps", "get_change", "create_app"];
 const APP_TOOLS: &[&str] = &["describe_app", "apply_batch"];
 
 #[derive(Clone)]
@@ -74,6 +75,11 @@ impl Place {
                     .chain(tools(APP_TOOLS))
                     .collect()
             }
+            (Spot::Design, _) => building::TOOLS
+                .iter()
+                .filter(|tool| tool.name != "create_app")
+                .map(|tool| self.tool_task(tool))
+                .collect(),
             (Spot::Page(page), Some(object)) => {
                 access.app().pages[*page].actions.iter().map(|action| Task::of_page(access, object, action)).collect()
             }
@@ -122,7 +128,9 @@ impl Place {
             ("object", self.object().map(|object| &object.name)),
             ("id", id),
         ];
-        let is_taken = |name: &str| tool.parameters.iter().any(|parameter| parameter.name == name);
+        // An app is deleted only by a call that names it.
+        let is_taken =
+            |name: &str| tool.name != "delete_app" && tool.parameters.iter().any(|parameter| parameter.name == name);
         known
             .into_iter()
             .filter(|(name, _)| is_taken(name))
@@ -136,7 +144,10 @@ impl Place {
             .parameters
             .iter()
             .filter(|parameter| !implied.contains_key(parameter.name) && parameter.name != "dryRun");
-        let is_permitted = tool.read_only || self.access().is_none_or(|access| access.rights.can_write());
+        let is_permitted = match self {
+            Place::In(access, _) => tool.power <= access.rights.power(),
+            Place::Root(can_create_apps) => *can_create_apps || tool.name != "create_app",
+        };
         Task {
             inputs: open.map(Input::from).collect(),
             ..Task::new(tool.name, tool.title, tool.description, Runs::Tool(tool), is_permitted)
@@ -337,6 +348,7 @@ impl Task {
             }
             (Runs::Object(Operation::Write(Event::Create)), _) => false,
             (Runs::Object(_), None) => false,
+            (Runs::Tool(tool), _) if tool.power == Power::Build => false,
             _ => {
                 !self.values().any(|input| input.required) && !self.action(place).is_some_and(Action::guards_parameters)
             }

@@ -5,7 +5,8 @@ use std::sync::Arc;
 use docent_model::expr::{Expr, Function, Scope};
 use docent_model::names::{self, Notes};
 use docent_model::query::{Select, Selection, Sort};
-use docent_model::{Code, Json, JsonMap, Object, Problems, Result, Row, Type, Value, expected};
+use docent_model::text::token;
+use docent_model::{Json, JsonMap, Object, Problems, Result, Row, Type, expected};
 use rhai::{Array, Dynamic, EvalAltResult, FuncRegistration, Module, NativeCallContext};
 
 use super::{Host, values};
@@ -28,8 +29,17 @@ const FUNCTIONS: &[(&str, usize, usize, Implementation)] = &[
     ("run", 3, 4, run),
     ("now", 0, 0, |session, _| Ok(session.desk.time().to_string().into())),
     ("today", 0, 0, |session, _| Ok(session.desk.today().to_string().into())),
-    ("add_days", 2, 2, add_days),
+    ("add_days", 2, 2, |session, given| on_times(session, Function::AddDays, given)),
+    ("days_between", 2, 2, |session, given| on_times(session, Function::DaysBetween, given)),
 ];
+
+pub fn names() -> impl Iterator<Item = &'static str> {
+    FUNCTIONS.iter().map(|(name, ..)| *name).chain(["number"])
+}
+
+pub fn takes_object(function: &str) -> bool {
+    names().take_while(|name| *name != "now").any(|name| name == function)
+}
 
 type Outcome = Result<Dynamic, Box<EvalAltResult>>;
 
@@ -59,6 +69,13 @@ pub fn module() -> Module {
             };
         }
     }
+    module.set_native_fn("number", |number: rust_decimal::Decimal| -> Outcome {
+        Ok(Dynamic::from(values::Number(number)))
+    });
+    module.set_native_fn("number", |number: i64| -> Outcome { Ok(number.into()) });
+    module.set_native_fn("to_string", |number: &mut values::Number| -> Outcome {
+        Ok(number.0.normalize().to_string().into())
+    });
     // Rhai's own `sleep` is beyond the reach of the time limit.
     module.set_native_fn("sleep", |_: i64| -> Outcome {
         Err(EvalAltResult::ErrorFunctionNotFound("sleep".into(), rhai::Position::NONE).into())
@@ -75,19 +92,10 @@ fn call(context: &NativeCallContext, name: &str, implementation: Implementation,
         .iter_mut()
         .zip(arguments)
         .try_for_each(|(slot, argument)| values::to_json(argument).map(|json| *slot = json));
-    read.and_then(|()| implementation(&host.session, given)).map_err(|mut error| {
-        // The caller sent none of this, so for them it is the app's own rules that refuse.
-        if matches!(error.code, Code::Invalid | Code::NotFound | Code::Ambiguous) {
-            let (line, object) =
-                (context.call_position().line().unwrap_or_default(), &arguments[..arguments.len().min(1)]);
-            let object: String = object.iter().map(Dynamic::to_string).collect();
-            error.message = format!(
-                "The app's script could not {name} {} (line {line}): {}",
-                docent_model::text::token(&object),
-                error.message
-            );
-            error.code = Code::Refused;
-        }
+    read.and_then(|()| implementation(&host.session, given)).map_err(|error| {
+        let (line, object) =
+            (context.call_position().line().unwrap_or_default(), arguments.first().map(Dynamic::to_string));
+        let error = super::blame(error, &format!("{name} {} (line {line})", token(&object.unwrap_or_default())));
         host.failure.lock().get_or_insert(error);
         stop()
     })
@@ -180,9 +188,12 @@ fn run(session: &Arc<Session>, given: Given) -> Result<Dynamic> {
     Ok(values::from_json(&output))
 }
 
-fn add_days(session: &Arc<Session>, Given([time, days, ..]): Given) -> Result<Dynamic> {
-    let (zone, notes) = (&session.app().zone, &mut Notes::default());
-    let kind = if time.as_str().is_some_and(|text| text.len() > 10) { Type::DateTime } else { Type::Date };
-    let arguments: [Value; 2] = [kind.read(&time, zone, notes)?, Type::Integer.read(&days, zone, notes)?];
-    Ok(values::value(&Function::AddDays.apply(&arguments, zone)?))
+fn on_times(session: &Session, function: Function, given: Given) -> Result<Dynamic> {
+    let zone = &session.app().zone;
+    let read = |json: &Json| {
+        let kind =
+            json.as_str().map_or(Type::Integer, |text| if text.len() > 10 { Type::DateTime } else { Type::Date });
+        kind.read(json, zone, &mut Notes::default())
+    };
+    Ok(values::value(&function.apply(&[read(&given.0[0])?, read(&given.0[1])?], zone)?))
 }

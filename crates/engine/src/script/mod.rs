@@ -1,13 +1,15 @@
 //! Rhai scripts: compiled once, and run with limits and no way out but the app's own records.
 
 mod api;
+mod check;
 mod values;
 
-use std::collections::HashMap;
+use std::collections::{HashMap, HashSet};
 use std::sync::{Arc, LazyLock};
 use std::time::{Duration, Instant};
 
 use docent_model::app::{Member, Script};
+use docent_model::names::Named;
 use docent_model::text::json_line;
 use docent_model::{App, Code, Error, Field, Json, JsonMap, Object, Problems, Result, Row, Value};
 use parking_lot::Mutex;
@@ -22,6 +24,12 @@ const VARIABLES: [&str; 4] = ["record", "old", "params", "user"];
 static LIBRARY: LazyLock<[Arc<Module>; 2]> =
     LazyLock::new(|| [StandardPackage::new().as_shared_module(), api::module().into()]);
 
+static FUNCTIONS: LazyLock<HashSet<String>> = LazyLock::new(|| {
+    let mut engine = engine();
+    LIBRARY.iter().for_each(|module| _ = engine.register_global_module(Arc::clone(module)));
+    engine.collect_fn_metadata(None, |function| Some(function.metadata.name.to_string()), true).into_iter().collect()
+});
+
 /// An engine costs little without its library, so each run has its own.
 fn engine() -> Engine {
     let mut engine = Engine::new_raw();
@@ -29,7 +37,7 @@ fn engine() -> Engine {
         .set_strict_variables(true)
         .set_fail_on_invalid_map_property(true)
         .set_optimization_level(rhai::OptimizationLevel::None)
-        .set_max_call_levels(24)
+        .set_max_call_levels(32)
         .set_max_expr_depths(64, 64)
         .set_max_variables(256)
         .set_max_string_size(8 << 20)
@@ -43,17 +51,39 @@ fn engine() -> Engine {
 pub struct Scripts(HashMap<String, AST>);
 
 impl Scripts {
-    pub fn compile(app: &App) -> Result<Self> {
-        let (engine, mut scope, mut problems) = (engine(), Scope::new(), Problems::default());
+    pub fn compile(app: &App, problems: &mut Problems) -> Self {
+        let (engine, mut scope) = (engine(), Scope::new());
         VARIABLES.into_iter().for_each(|name| _ = scope.push(name, ()));
-        let compile = |script: &Script| {
+        let lists = app.objects.iter().flat_map(|object| &object.children).map(|children| children.name.as_str());
+        let members = app.objects.iter().flat_map(|object| &object.fields).map(Named::name).chain(lists).collect();
+        let (mut scripts, mut shared) = (HashMap::new(), AST::empty());
+        for (script, object, action) in app.scripts() {
             let ast =
                 engine.compile_with_scope(&scope, &script.source).map_err(|error| Error::invalid(format!("{error}.")));
-            Some((script.place.clone(), problems.keep(&script.place, ast)?))
-        };
-        let scripts = app.scripts().filter_map(compile).collect();
-        problems.finish(Ok(Self(scripts)))
+            if let Some(ast) = problems.keep(&script.place, ast) {
+                let checker = check::Checker { app, functions: &FUNCTIONS, members: &members, shared: &shared };
+                problems.keep(&script.place, checker.check(&ast, &script.source, object, action).check());
+                // The app's own functions come first.
+                if app.functions.as_ref().is_some_and(|functions| functions.place == script.place) {
+                    if !ast.statements().is_empty() {
+                        problems.add(&script.place, "This can hold only functions: fn name(a, b) { … }");
+                    }
+                    shared = ast.clone_functions_only();
+                }
+                scripts.insert(script.place.clone(), shared.merge(&ast));
+            }
+        }
+        Self(scripts)
     }
+}
+
+/// The caller sent none of what a script writes, so for them it is the app's own rules that refuse.
+pub fn blame(mut error: Error, doing: &str) -> Error {
+    if matches!(error.code, Code::Invalid | Code::NotFound | Code::Ambiguous) {
+        error.message = format!("The app's script could not {doing}: {}", error.message);
+        error.code = Code::Refused;
+    }
+    error
 }
 
 /// What a script starts with.
@@ -104,7 +134,7 @@ pub fn run(session: &Arc<Session>, script: &Script, run: &Run) -> Result<(Json, 
         return Err(error);
     }
     let output = result.map_err(|error| match error.unwrap_inner() {
-        EvalAltResult::ErrorRuntime(thrown, _) => Error::new(Code::Refused, one_line(&thrown.to_string())),
+        EvalAltResult::ErrorRuntime(thrown, _) => refusal(thrown),
         EvalAltResult::ErrorTerminated(..) => {
             Error::new(Code::Timeout, format!("{} ran for over {SCRIPT_TIME:?}.", script.place))
         }
@@ -114,6 +144,18 @@ pub fn run(session: &Arc<Session>, script: &Script, run: &Run) -> Result<(Json, 
     let edited = scope.into_iter().next().map_or(Dynamic::UNIT, |(_, value, _)| value);
     let edits = edits(run, &record, &edited).map_err(|error| fault(error.message.clone()))?;
     Ok((values::to_json(&output).map_err(|error| fault(error.message.clone()))?, edits))
+}
+
+/// A script throws its reason, or `#{code, message}`.
+fn refusal(thrown: &Dynamic) -> Error {
+    let thrown = values::to_json(thrown).unwrap_or_default();
+    let text = |json: &Json| one_line(&json.as_str().map_or_else(|| json.to_string(), str::to_owned));
+    let mut error = Error::new(Code::Refused, text(thrown.get("message").unwrap_or(&thrown)));
+    if let Some(code) = thrown.get("code").map(text) {
+        error.message = format!("{} [{code}]", error.message);
+        error.reason = Some(code);
+    }
+    error
 }
 
 /// A script's message may hold record text, which must not start a line of its own.

@@ -11,6 +11,10 @@ use crate::read::Desk;
 pub const MOST_RECORDS: usize = 10_000;
 const MOST_DEPTH: usize = 32;
 
+/// A decimal that leaves as a JSON number rather than as text.
+#[derive(Clone)]
+pub struct Number(pub Decimal);
+
 pub fn value(value: &Value) -> Dynamic {
     match value {
         Value::Null => Dynamic::UNIT,
@@ -76,6 +80,8 @@ fn convert(value: Dynamic, depth: usize) -> Result<Json> {
         Ok(Value::Integer(number).to_json())
     } else if value.is_string() || value.is_char() || value.is_decimal() {
         Ok(value.to_string().into())
+    } else if value.is::<Number>() {
+        value.cast::<Number>().0.normalize().to_string().parse().map_err(Error::internal)
     } else if value.is_array() {
         value.cast::<Array>().into_iter().map(inner).collect()
     } else if value.is_map() {

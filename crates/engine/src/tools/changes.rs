@@ -2,6 +2,7 @@
 
 use docent_model::Result;
 
+use crate::access::Power;
 use crate::catalog::{Api, Arguments, Kind, Parameter, Step, Tool};
 use crate::change::parse_id;
 use crate::context::Context;
@@ -13,7 +14,7 @@ pub const TOOLS: &[Tool] = &[
         name: "commit_change",
         title: "Commit a change",
         description: "Save a previewed change.",
-        read_only: false,
+        power: Power::Write,
         destructive: true,
         api: Api::new("POST", "/api/v1/changes/{change}/commit"),
         parameters: &[CHANGE],
@@ -23,7 +24,7 @@ pub const TOOLS: &[Tool] = &[
         name: "get_change",
         title: "Get a change",
         description: "A change's status and effects.",
-        read_only: true,
+        power: Power::Read,
         destructive: false,
         api: Api::new("GET", "/api/v1/changes/{change}"),
         parameters: &[CHANGE, Parameter::optional("skip", Kind::Integer).about("Effects to skip in the text")],
@@ -34,5 +35,5 @@ pub const TOOLS: &[Tool] = &[
 fn get_change(context: &mut Context, arguments: Arguments) -> Result<Step> {
     let skip = usize::try_from(arguments.integer("skip").unwrap_or(0));
     let skip = skip.map_err(|_| docent_model::Error::invalid("This cannot be negative.").at("skip"))?;
-    context.engine.show_change(context, parse_id(arguments.required("change"))?, skip).map(Step::Answer)
+    context.engine.show_change(context.caller, parse_id(arguments.required("change"))?, skip).map(Step::Answer)
 }

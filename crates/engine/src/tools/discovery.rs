@@ -11,7 +11,7 @@ use serde_json::json;
 
 use super::{APP, OBJECT, records};
 use crate::Topic;
-use crate::access::Access;
+use crate::access::{Access, Power};
 use crate::answer::{Answer, Input};
 use crate::catalog::{Api, Arguments, Kind, Parameter, Step, Tool};
 use crate::context::Context;
@@ -26,7 +26,7 @@ pub const TOOLS: &[Tool] = &[
         name: "read_docs",
         title: "Read the manual",
         description: "Read the manual, or one topic of it.",
-        read_only: true,
+        power: Power::Read,
         destructive: false,
         api: Api::new("GET", "/api/v1/docs"),
         parameters: &[Parameter::optional("topic", Kind::Text)],
@@ -36,7 +36,7 @@ pub const TOOLS: &[Tool] = &[
         name: "list_apps",
         title: "List apps",
         description: "The apps that you can use, with your role in each.",
-        read_only: true,
+        power: Power::Read,
         destructive: false,
         api: Api::new("GET", "/api/app"),
         parameters: &[],
@@ -46,7 +46,7 @@ pub const TOOLS: &[Tool] = &[
         name: "describe_app",
         title: "Describe an app",
         description: "An app's objects, fields and actions, or one object in full.",
-        read_only: true,
+        power: Power::Read,
         destructive: false,
         api: Api::new("GET", "/api/v1/schema/{app}"),
         parameters: &[APP, OBJECT],

@@ -1,5 +1,6 @@
 //! The tools, one file for each family.
 
+pub mod building;
 mod changes;
 mod discovery;
 pub mod records;
@@ -14,8 +15,11 @@ pub const FAMILIES: &[(&str, &[Tool])] = &[
     ("Reading records", records::TOOLS),
     ("Writing records", writes::TOOLS),
     ("Changes", changes::TOOLS),
+    ("Building", building::TOOLS),
 ];
 
 const APP: Parameter = Parameter::optional("app", Kind::Text).or(&["appId", "appName"]).needed();
 const OBJECT: Parameter = Parameter::optional("object", Kind::Text).or(&["objectName", "entity", "table", "model"]);
 const ID: Parameter = Parameter::optional("id", Kind::Text).or(&["recordId"]);
+const DRY_RUN: Parameter = Parameter::optional("dryRun", Kind::Boolean).about("false saves at once");
+const KEY: Parameter = Parameter::optional("idempotencyKey", Kind::Text);

@@ -6,7 +6,7 @@ use docent_model::{Call, Error, Json, Object, Result};
 use serde_json::json;
 
 use super::{APP, ID, OBJECT};
-use crate::access::Access;
+use crate::access::{Access, Power};
 use crate::answer::{Answer, List};
 use crate::catalog::{Api, Arguments, Kind, Parameter, Step, Tool};
 use crate::context::Context;
@@ -33,7 +33,7 @@ pub const TOOLS: &[Tool] = &[
         name: "list_records",
         title: "List records",
         description: "Filter, search, sort and page an object's records.",
-        read_only: true,
+        power: Power::Read,
         destructive: false,
         api: Api::new("GET", "/api/v1/data/{app}/{object}"),
         parameters: &[APP, OBJECT.needed(), QUERY[0], QUERY[1], QUERY[2], QUERY[3], QUERY[4], QUERY[5], QUERY[6]],
@@ -43,7 +43,7 @@ pub const TOOLS: &[Tool] = &[
         name: "get_record",
         title: "Get a record",
         description: "One record with its lines, by id or exact name.",
-        read_only: true,
+        power: Power::Read,
         destructive: false,
         api: Api::new("GET", "/api/v1/data/{app}/{object}/{id}"),
         parameters: &[APP, OBJECT.needed(), ID.needed(), FIELDS],

@@ -2,6 +2,7 @@
 
 use docent_model::Result;
 
+use crate::access::Power;
 use crate::catalog::{Api, Arguments, Kind, Parameter, Step, Tool};
 use crate::context::Context;
 use crate::screens::{self, Depth};
@@ -13,7 +14,7 @@ pub const TOOLS: &[Tool] = &[
         name: "browse_screens",
         title: "Browse screens",
         description: "Start here. Say what you want to do in query, or list the screens at path.",
-        read_only: true,
+        power: Power::Read,
         destructive: false,
         api: Api::new("GET", "/api/v1/screens"),
         parameters: &[PATH, Parameter::optional("query", Kind::Text).or(&["q", "search", "intent"])],
@@ -23,7 +24,7 @@ pub const TOOLS: &[Tool] = &[
         name: "get_screen_details",
         title: "Get a screen's details",
         description: "A screen with all its form fields.",
-        read_only: true,
+        power: Power::Read,
         destructive: false,
         api: Api::new("GET", "/api/v1/screens/details"),
         parameters: &[PATH.needed()],
@@ -35,7 +36,7 @@ pub const TOOLS: &[Tool] = &[
         name: "render_screen",
         title: "Render a screen",
         description: "Show a screen's data, or preview one of its actions.",
-        read_only: true,
+        power: Power::Read,
         destructive: false,
         api: Api::new("POST", "/api/v1/screens/render"),
         parameters: &[

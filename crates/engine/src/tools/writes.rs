@@ -7,11 +7,11 @@ use docent_model::text::{list, quote};
 use docent_model::{App, Call, Code, Error, Json, JsonMap, Object, Problems, Result};
 use serde_json::json;
 
-use super::{APP, ID, OBJECT};
-use crate::access::Access;
+use super::{APP, DRY_RUN, ID, KEY, OBJECT};
+use crate::access::{Access, Power};
 use crate::answer::Answer;
 use crate::catalog::{Api, Arguments, Kind, Parameter, Step, Tool};
-use crate::change::Proposal;
+use crate::change::{Plan, Proposal};
 use crate::context::Context;
 use crate::screens::links;
 use crate::write::{Operation, Session, Verb};
@@ -21,15 +21,13 @@ const MOST_OPERATIONS: usize = 1000;
 const DATA: Parameter = Parameter::optional("data", Kind::Object).or(&["values", "fields", "record", "body"]);
 const ACTION: Parameter = Parameter::optional("action", Kind::Text).or(&["name", "actionName"]);
 const PARAMETERS: Parameter = Parameter::optional("parameters", Kind::Object).or(&["params", "arguments"]);
-const DRY_RUN: Parameter = Parameter::optional("dryRun", Kind::Boolean).about("false saves at once");
-const KEY: Parameter = Parameter::optional("idempotencyKey", Kind::Text);
 
 pub const TOOLS: &[Tool] = &[
     Tool {
         name: "create_record",
         title: "Create a record",
         description: "Preview a new record. Nest its lines in data.",
-        read_only: false,
+        power: Power::Write,
         destructive: false,
         api: Api { body: Some("data"), ..Api::new("POST", "/api/v1/data/{app}/{object}") },
         parameters: &[APP, OBJECT.needed(), DATA.needed(), DRY_RUN, KEY],
@@ -39,7 +37,7 @@ pub const TOOLS: &[Tool] = &[
         name: "update_record",
         title: "Update a record",
         description: "Preview a change to the fields in data. A line with id changes, one without is added, {id,_delete:true} is removed.",
-        read_only: false,
+        power: Power::Write,
         destructive: true,
         api: Api { body: Some("data"), ..Api::new("PATCH", "/api/v1/data/{app}/{object}/{id}") },
         parameters: &[APP, OBJECT.needed(), ID.needed(), DATA.needed(), DRY_RUN, KEY],
@@ -49,7 +47,7 @@ pub const TOOLS: &[Tool] = &[
         name: "delete_record",
         title: "Delete a record",
         description: "Preview deleting a record and its lines.",
-        read_only: false,
+        power: Power::Write,
         destructive: true,
         api: Api::new("DELETE", "/api/v1/data/{app}/{object}/{id}"),
         parameters: &[APP, OBJECT.needed(), ID.needed(), DRY_RUN, KEY],
@@ -59,7 +57,7 @@ pub const TOOLS: &[Tool] = &[
         name: "run_action",
         title: "Run an action",
         description: "Preview an app's action, such as approving an order.",
-        read_only: false,
+        power: Power::Write,
         destructive: true,
         api: Api::new("POST", "/api/v1/actions/{app}/{action}"),
         parameters: &[APP, ACTION.needed(), OBJECT, ID, PARAMETERS, DRY_RUN, KEY],
@@ -69,7 +67,7 @@ pub const TOOLS: &[Tool] = &[
         name: "apply_batch",
         title: "Apply a batch",
         description: "Preview several writes as one change: all or none.",
-        read_only: false,
+        power: Power::Write,
         destructive: true,
         api: Api::new("POST", "/api/v1/batch/{app}"),
         parameters: &[
@@ -116,7 +114,7 @@ fn single(context: &mut Context, tool: &'static str, mut arguments: Arguments) -
         context.notes.append(notes);
         return Ok(Step::Answer(Answer::output(&action.title, output, way_on)));
     }
-    Proposal::new(access, tool, arguments, vec![operation]).map(Step::Write)
+    Proposal::new(access, tool, arguments, Plan::Records(vec![operation])).map(Step::Write)
 }
 
 /// Resolves the names in `arguments`, and writes them back in their proper spelling.
@@ -201,7 +199,7 @@ fn apply_batch(context: &mut Context, arguments: Arguments) -> Result<Step> {
         let skipped = Operation { verb: Verb::Unreadable, object: None, id: None, data: JsonMap::new() };
         operations.push(context.problems.keep(&format!("operations[{index}]"), read).unwrap_or(skipped));
     }
-    Proposal::new(access, "apply_batch", arguments, operations).map(Step::Write)
+    Proposal::new(access, "apply_batch", arguments, Plan::Records(operations)).map(Step::Write)
 }
 
 /// Reads `{op, …}`, or a whole call: `{tool, arguments}`.

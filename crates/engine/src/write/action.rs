@@ -3,11 +3,17 @@
 use std::sync::Arc;
 
 use docent_model::app::{Action, ID};
+use docent_model::expr::Values;
 use docent_model::names::{self, Notes};
+use docent_model::query::{Select, Selection};
+use docent_model::text::token;
 use docent_model::{Code, Error, Field, Json, JsonMap, Object, Problems, Result, Row, Value, unstring};
+use sha2::{Digest, Sha256};
 
 use super::{Hand, Session};
 use crate::answer::Input;
+use crate::change::Subject;
+use crate::context::hex;
 use crate::screens::links;
 use crate::script;
 
@@ -57,9 +63,38 @@ impl Session {
             };
             let (output, edits) = script::run(self, source, &run)?;
             if let Some((object, row)) = moved.filter(|_| !edits.is_empty()) {
-                self.update(object, &self.current(object, row[ID].text())?, &edits, Hand::Script)?;
+                self.update(object, &self.current(object, row[ID].text())?, &edits, Hand::Script)
+                    .map_err(|error| script::blame(error, "set its record"))?;
             }
             Ok(output)
+        })
+    }
+
+    /// Remembers what a record held when it was moved to another state, unless this change has written that itself.
+    pub(super) fn note_subject(&self, object: &Object, row: &Row) -> Result<()> {
+        if self.state.lock().touched.contains_key(&(object.id, row[ID].text().to_owned())) {
+            return Ok(());
+        }
+        let mut hash = Sha256::new();
+        self.hash_terms(object, row, &mut hash)?;
+        let values = object.columns.iter().map(|path| self.desk.on(object, row).field(path)).collect::<Result<_>>()?;
+        let shown =
+            format!("{} {} ({})", object.name, token(row[ID].text()), self.desk.describe(&object.columns, &values));
+        self.state.lock().moved.push(Subject { shown, digest: hex(&hash.finalize()[..12]) });
+        Ok(())
+    }
+
+    fn hash_terms(&self, object: &Object, row: &Row, hash: &mut Sha256) -> Result<()> {
+        let is_term = |field: &Field| field.derived.is_none() && !field.kind.is_free_text() && !field.kind.is_time();
+        for (field, value) in object.fields.iter().zip(row).filter(|(field, value)| is_term(field) && !value.is_null())
+        {
+            hash.update(format!("{}\0{value}\0", field.name));
+        }
+        object.lines().try_for_each(|lines| {
+            let child = &self.app().objects[lines.object];
+            self.desk.each(Select::records(Selection::by(child, lines.link, row[ID].text()), 0), |line| {
+                self.hash_terms(child, &line, hash)
+            })
         })
     }
 

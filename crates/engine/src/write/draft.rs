@@ -2,13 +2,12 @@
 
 use docent_model::app::{Children, Derived, ID, Member};
 use docent_model::definition::Event;
-use docent_model::expr::Expr;
 use docent_model::names;
 use docent_model::query::Selection;
 use docent_model::text::{list, list_up_to, quote, token};
 use docent_model::{
-    Call, Code, Error, Field, FieldId, Json, JsonMap, Object, Problems, Result, Row, Type, Value, expected,
-    read_boolean, read_text, unstring,
+    Call, Code, Error, Field, FieldId, Json, JsonMap, Object, Problems, Result, Row, Value, expected, read_boolean,
+    read_text, unstring,
 };
 use serde_json::json;
 
@@ -90,24 +89,6 @@ impl Session {
         }
         reading.finish()
     }
-
-    /// One value for a field or parameter. A relation's record must exist.
-    pub(super) fn value(&self, field: &Field, json: &Json, hand: Hand) -> Result<Value> {
-        let Type::Relation(target) = field.kind else {
-            return self.noting(hand, |notes| field.kind.read(json, &self.app().zone, notes));
-        };
-        let target = &self.app().objects[target];
-        let reference =
-            json.as_object().filter(|record| record.len() == 1).and_then(|record| record.get("id")).unwrap_or(json);
-        if reference.is_null() || reference.as_str().is_some_and(|text| text.trim().is_empty()) {
-            return Ok(Value::Null);
-        }
-        let given = read_text(reference).map_err(|_| expected(&format!("the id of one {}", target.noun()), json))?;
-        // The record that the call is about was found; it is this value that is wrong.
-        let as_bad_value =
-            |error: Error| if error.code == Code::NotFound { error.with_code(Code::Invalid) } else { error };
-        Ok(self.find(target, &given, hand).map_err(as_bad_value)?.swap_remove(ID))
-    }
 }
 
 impl<'a> Reading<'a, '_> {
@@ -116,7 +97,8 @@ impl<'a> Reading<'a, '_> {
         if self.given.contains(&id) {
             return self.problems.add(&field.name, "This is given twice, under different spellings.");
         }
-        let value = match self.session.value(field, json, self.hand) {
+        let current = if let Target::Existing(row) = self.target { &row[id] } else { &Value::Null };
+        let value = match self.session.value_over(field, current, json, self.hand) {
             // On a new record, null for what must have a value means "not given".
             Ok(Value::Null)
                 if matches!(self.target, Target::New) && (field.required || !self.object.is_writable(id)) =>
@@ -129,7 +111,7 @@ impl<'a> Reading<'a, '_> {
         let Some(value) = self.problems.keep(&field.name, value) else { return };
         let is_unchanged = match self.target {
             Target::Existing(row) => row[id] == value,
-            Target::New => matches!(&field.default, Some(Expr::Literal(default)) if *default == value),
+            Target::New => field.literal_default() == Some(&value),
             Target::Unknown => id == ID,
         };
         if !is_unchanged
@@ -152,6 +134,9 @@ impl<'a> Reading<'a, '_> {
                 refuse("A line belongs to the record that it is written with. Leave this out.")
             }
             None if object.state == Some(id) && self.hand != Hand::Seed => Err(self.point_to_transition(value)),
+            None if field.numbering.is_some() && self.hand != Hand::Seed => {
+                refuse("This number is given out by a counter.")
+            }
             None if field.read_only && self.hand == Hand::Caller => {
                 refuse("This is read-only: the app's own actions set it.")
             }
@@ -171,7 +156,9 @@ impl<'a> Reading<'a, '_> {
     }
 
     fn point_to_transition(&self, wanted: &Value) -> Error {
-        let leading = || self.object.actions.iter().filter(|action| action.to.as_deref() == Some(wanted.text()));
+        let leading = || {
+            self.object.actions.iter().filter(|action| !action.internal && action.to.as_deref() == Some(wanted.text()))
+        };
         let how = match list(leading().map(|action| &action.name)) {
             _ if leading().next().is_none() => format!("No action leads to {}", token(wanted.text())),
             names => format!("Run {names} to reach {wanted}"),
@@ -280,7 +267,7 @@ impl<'a> Reading<'a, '_> {
                 self.problems.push(Input::of(app, field).missing());
             }
         }
-        // Where all else is right, the source's own keys find a clash without this extra look.
+        // Where all else is right, a clash is found when the record is stored.
         if !self.problems.is_empty() {
             let mut row = if let Target::Existing(row) = self.target {
                 row.clone()
@@ -288,7 +275,12 @@ impl<'a> Reading<'a, '_> {
                 vec![Value::Null; self.object.fields.len()]
             };
             self.draft.values.iter().for_each(|(field, value)| row[*field] = value.clone());
-            self.session.find_clashes(self.object, self.draft.existing.as_deref(), &row, &mut self.problems)?;
+            self.session.find_clashes(
+                self.object,
+                if let Target::Existing(row) = self.target { Some(row) } else { None },
+                &row,
+                &mut self.problems,
+            )?;
         }
         self.problems.finish(Ok(self.draft))
     }

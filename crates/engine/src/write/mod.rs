@@ -6,6 +6,7 @@ mod action;
 mod draft;
 mod records;
 mod storing;
+mod values;
 
 use std::sync::Arc;
 use std::time::{Duration, Instant};
@@ -20,7 +21,7 @@ use indexmap::IndexMap;
 use parking_lot::Mutex;
 
 use crate::access::Access;
-use crate::change::Effect;
+use crate::change::{Effect, Subject};
 use crate::read::Desk;
 
 /// Other writes wait while a change runs, so it has a limit.
@@ -69,6 +70,7 @@ pub struct Outcome {
     pub effects: Vec<Effect>,
     pub output: Json,
     pub notes: Notes,
+    pub subjects: Vec<Subject>,
 }
 
 pub struct Session {
@@ -90,6 +92,7 @@ struct State {
     unsettled: IndexMap<Key, Option<Row>>,
     /// The id of each operation's record so far, for `$1`, `$2`, … in a batch.
     subjects: Vec<Option<String>>,
+    moved: Vec<Subject>,
     deleting: Vec<Key>,
     notes: Notes,
     depth: usize,
@@ -148,10 +151,10 @@ impl Session {
             true => Json::Array(outputs),
             false => outputs.pop().unwrap_or_default(),
         };
-        let State { touched, notes, .. } = std::mem::take(&mut *self.state.lock());
+        let State { touched, notes, moved: subjects, .. } = std::mem::take(&mut *self.state.lock());
         let effects =
             touched.into_iter().filter_map(|((object, id), touched)| touched.effect(&self.app().objects[object], id));
-        Ok(Outcome { effects: effects.collect(), output, notes })
+        Ok(Outcome { effects: effects.collect(), output, notes, subjects })
     }
 
     /// Runs a read-only action.
@@ -160,8 +163,8 @@ impl Session {
         Ok((output, std::mem::take(&mut self.state.lock().notes)))
     }
 
-    /// Creates an app's first records, and says how many there were.
-    pub fn seed(self: &Arc<Self>, seed: &IndexMap<String, Vec<Json>>) -> Result<usize> {
+    /// Creates new objects' first records.
+    pub fn seed(self: &Arc<Self>, seed: &IndexMap<String, Vec<Json>>) -> Result<()> {
         let mut problems = Problems::default();
         for (name, records) in seed {
             let object = self.app().object(name, &mut Notes::default())?;
@@ -174,7 +177,7 @@ impl Session {
             }
             problems.check()?;
         }
-        self.validate().map(|()| self.state.lock().touched.len())
+        self.validate()
     }
 
     /// The id of the operation's record, and its output.
@@ -186,6 +189,9 @@ impl Session {
             _ => None,
         };
         if let Some((object, row)) = object.zip(named.as_ref()) {
+            if operation.action(self.app()).is_some_and(|action| action.to.is_some()) {
+                self.note_subject(object, row)?;
+            }
             // The record that the call names comes first in the effects.
             self.touch(object, row[ID].text(), Some(row), |_| {});
         }
@@ -345,6 +351,7 @@ impl Touched {
             after: after.map(values),
             label: value(before.or(after), object.label).filter(|_| object.label != ID).map(|label| label.to_string()),
             id_was_generated: self.id_was_generated,
+            is_schema: false,
             increments: changed.iter().filter(is_increment).map(|&field| object.fields[field].name.clone()).collect(),
         })
     }

@@ -129,9 +129,10 @@ impl Session {
         let id_was_generated = row[ID].is_null();
         if id_was_generated {
             row[ID] = Value::Text(object.id_format.id(self.transaction()?.next_number(&object.name)?));
-        } else if let Some(number) = object.id_format.number(row[ID].text()) {
-            self.transaction()?.skip_to(&object.name, number)?;
+        } else {
+            self.pass_id(object, row[ID].text())?;
         }
+        given.iter().try_for_each(|&field| self.pass_number(object, field, row[field].text()))?;
         for (id, field) in object.fields.iter().enumerate().filter(|(id, _)| !given.contains(id)) {
             if let Some(Derived::Rollup { metric: Metric::Count | Metric::Sum(_), .. }) = field.derived {
                 row[id] = field.kind.fit(Value::Integer(0))?;
@@ -201,7 +202,9 @@ impl Session {
                         return Err(self.refusal(Code::Refused, child, &row, &reason));
                     }
                     self.through_owner(child, &row, hand)?;
-                    self.assign(child, row[ID].text(), vec![(children.link, Value::Null)])?;
+                    let others = row[children.link].ids().into_iter().filter(|other| *other != id);
+                    let rest = if row[children.link].kind().is_text() { Value::Null } else { Value::of_ids(others) };
+                    self.assign(child, row[ID].text(), vec![(children.link, rest)])?;
                 } else if children.owned {
                     self.remove(child, row[ID].text(), hand)?;
                 } else {
@@ -229,7 +232,9 @@ impl Session {
                     arguments: None,
                 };
                 let (_, edits) = script::run(self, &hook.script, &run)?;
-                let edited = self.draft(object, Target::Existing(&row), &edits, Hand::Script, None)?;
+                let edited = self
+                    .draft(object, Target::Existing(&row), &edits, Hand::Script, None)
+                    .map_err(|error| script::blame(error, "set its record"))?;
                 edited.values.into_iter().for_each(|(field, value)| row[field] = value);
             }
         }

@@ -17,7 +17,7 @@ impl Session {
     }
 
     /// An expression's result, made fit for a field.
-    pub(super) fn computed(&self, field: &Field, value: Value) -> Result<Value> {
+    pub fn computed(&self, field: &Field, value: Value) -> Result<Value> {
         match field.kind {
             Type::Relation(_) => self.value(field, &value.to_json(), Hand::Script),
             _ => field.kind.fit_rounded(value),
@@ -40,6 +40,12 @@ impl Session {
         if before == Some(&row) {
             return Ok(());
         }
+        for field in (0..row.len()).filter(|&field| object.fields[field].numbering.is_some()) {
+            if row[field].is_null() {
+                row[field] = self.number_for(object, field, &row)?;
+                self.compute_formulas(object, &mut row)?;
+            }
+        }
         let mut problems = Problems::default();
         for (id, field) in
             object.fields.iter().enumerate().filter(|(id, _)| before.is_none_or(|old| old[*id] != row[*id]))
@@ -49,16 +55,12 @@ impl Session {
                 problems.keep(&field.name, field.check(&row[id]));
             }
         }
+        self.find_clashes(object, before, &row, &mut problems)?;
         problems.check()?;
-        let stored = match before {
-            Some(before) => self.transaction()?.update(object, before, &row),
-            None => self.transaction()?.insert(object, &row),
-        };
-        if stored.as_ref().is_err_and(|error| error.code == Code::Conflict) {
-            self.find_clashes(object, before.map(|row| row[ID].text()), &row, &mut problems)?;
-            problems.check()?;
+        match before {
+            Some(before) => self.transaction()?.update(object, before, &row)?,
+            None => self.transaction()?.insert(object, &row)?,
         }
-        stored?;
         self.record(object, row[ID].text(), before, Some(&row))
     }
 
@@ -71,12 +73,26 @@ impl Session {
     pub(super) fn find_clashes(
         &self,
         object: &Object,
-        own_id: Option<&str>,
+        before: Option<&Row>,
         row: &Row,
         problems: &mut Problems,
     ) -> Result<()> {
-        for key in
-            [&vec![ID]].into_iter().chain(&object.unique).filter(|key| key.iter().all(|&field| !row[field].is_null()))
+        let own_id = before.map(|row| row[ID].text());
+        let is_generated = || {
+            self.state
+                .lock()
+                .touched
+                .get(&(object.id, row[ID].text().to_owned()))
+                .is_some_and(|touched| touched.id_was_generated)
+        };
+        let is_new = |key: &&Vec<FieldId>| {
+            key.iter().all(|&f| !row[f].is_null()) && key.iter().any(|&f| before.is_none_or(|old| old[f] != row[f]))
+        };
+        for key in Some(&vec![ID])
+            .filter(|_| before.is_none() && !is_generated())
+            .into_iter()
+            .chain(&object.unique)
+            .filter(is_new)
         {
             let same = Expr::And(key.iter().map(|&field| Expr::equals(object, field, row[field].clone())).collect());
             let mut others = self.desk.rows(Selection::new(object, same), 1)?;
@@ -109,14 +125,14 @@ impl Session {
 
     fn roll_up(&self, object: &Object, before: Option<&Row>, after: Option<&Row>) -> Result<()> {
         for (link, field) in object.fields.iter().enumerate() {
-            let Type::Relation(parent) = field.kind else { continue };
-            let (old, new) = (before.map(|row| &row[link]), after.map(|row| &row[link]));
-            let parents = [old, new.filter(|_| new != old)].into_iter().flatten().filter(|id| !id.is_null());
+            let Some(parent) = field.kind.target() else { continue };
+            let parents: indexmap::IndexSet<&str> =
+                before.into_iter().chain(after).flat_map(|row| row[link].ids()).collect();
             for id in parents {
-                let under = |row: &&Row| row[link] == *id;
+                let under = |row: &&Row| row[link].ids().contains(&id);
                 self.roll_into(
                     &self.app().objects[parent],
-                    id.text(),
+                    id,
                     (object, link),
                     before.filter(under),
                     after.filter(under),

@@ -2,7 +2,8 @@
 
 use std::collections::HashMap;
 
-use crate::app::{Derived, Watcher};
+use super::shape;
+use crate::app::{Derived, Numbering, Watcher};
 use crate::expr::{Expr, Path, Scope};
 use crate::names::{self, Notes};
 use crate::query::Metric;
@@ -12,32 +13,41 @@ use crate::{App, Error, FieldId, Object, ObjectId, Problems, Result, Type, defin
 pub fn add_derived(app: &mut App, written: &definition::App, problems: &mut Problems) {
     for (id, object) in written.objects.iter().enumerate() {
         let place = |name: &str| format!("objects.{}.{name}", object.name);
-        let relations = object.relations.iter().map(|relation| (&relation.name, &relation.default_from));
-        let properties = object.properties.iter().map(|property| (&property.name, &property.default_from));
+        let relations =
+            object.relations.iter().map(|relation| (format!("relations.{}", relation.name), &relation.default_from));
+        let properties =
+            object.properties.iter().map(|property| (format!("properties.{}", property.name), &property.default_from));
         for (field, (name, source)) in (1..).zip(relations.chain(properties)) {
             let Some(source) = source else { continue };
             let default = value(Scope::of(app, &app.objects[id]), source, &app.objects[id].fields[field].kind);
-            app.objects[id].fields[field].default = problems.keep(&format!("{}.defaultFrom", place(name)), default);
+            app.objects[id].fields[field].default = problems.keep(&format!("{}.defaultFrom", place(&name)), default);
         }
         for (field, property) in (1 + object.relations.len()..).zip(&object.properties) {
-            let derived = problems.keep(&place(&property.name), derived(app, &app.objects[id], field, property));
-            app.objects[id].fields[field].derived = derived.flatten();
+            let place = place(&format!("properties.{}", property.name));
+            let derived = problems.keep(&place, derived(app, &app.objects[id], field, property));
+            let numbering = problems.keep(&place, numbering(Scope::of(app, &app.objects[id]), property));
+            let field = &mut app.objects[id].fields[field];
+            (field.derived, field.numbering) = (derived.flatten(), numbering.flatten());
+            field.source =
+                [&property.formula, &property.rollup, &property.filter].into_iter().flatten().cloned().collect();
         }
     }
-    let mut order = Order { app, rolls_up: HashMap::new(), formulas: Vec::new() };
+    let mut order = Order { app, rolls_up: HashMap::new(), derived: Vec::new() };
     for object in &app.objects {
         for field in 0..object.fields.len() {
-            let place = format!("objects.{}.{}", object.name, object.fields[field].name);
+            let place = format!("objects.{}.properties.{}", object.name, object.fields[field].name);
             problems.keep(&place, order.visit((object.id, field), 0));
         }
     }
-    for (object, field, is_rolled_up) in order.formulas {
-        app.objects[object].formulas.push(field);
+    for (object, field, is_rolled_up) in order.derived {
+        app.derived.push((object, field));
         let Some(Derived::Formula { expr, rolls_up }) = &mut app.objects[object].fields[field].derived else {
             continue;
         };
         *rolls_up = is_rolled_up;
-        for path in expr.paths().into_iter().cloned().collect::<Vec<_>>() {
+        let paths: Vec<Path> = expr.paths().into_iter().cloned().collect();
+        app.objects[object].formulas.push(field);
+        for path in paths {
             for (index, &(watched, field)) in path.steps.iter().enumerate().skip(1) {
                 let via = Path { scope: 0, steps: path.steps[..index].to_vec(), kind: Type::Relation(watched) };
                 app.objects[watched].watchers.push(Watcher { field, object, via });
@@ -58,9 +68,15 @@ pub fn value(scope: Scope, source: &str, kind: &Type) -> Result<Expr> {
 fn derived(app: &App, object: &Object, field: FieldId, written: &definition::Property) -> Result<Option<Derived>> {
     let kind = &object.fields[field].kind;
     let has_default = !written.default.is_null();
-    let sources = [has_default, written.default_from.is_some(), written.formula.is_some(), written.rollup.is_some()];
+    let sources = [
+        has_default,
+        written.default_from.is_some(),
+        written.formula.is_some(),
+        written.rollup.is_some(),
+        written.number_format.is_some(),
+    ];
     if sources.iter().filter(|is_given| **is_given).count() > 1 {
-        return Err(Error::invalid("Give only one of default, defaultFrom, formula and rollup."));
+        return Err(Error::invalid("Give only one of default, defaultFrom, formula, rollup and numberFormat."));
     }
     if written.filter.is_some() && written.rollup.is_none() {
         return Err(Error::invalid("Only a rollup has a filter."));
@@ -84,6 +100,21 @@ fn derived(app: &App, object: &Object, field: FieldId, written: &definition::Pro
         Ok(filter)
     });
     Ok(Some(Derived::Rollup { children, metric, filter: filter.transpose().map_err(|error| error.at("filter"))? }))
+}
+
+fn numbering(scope: Scope, written: &definition::Property) -> Result<Option<Numbering>> {
+    let when = written.number_when.as_ref().map(|source| value(scope, source, &Type::Boolean));
+    let when = when.transpose().map_err(|error| error.at("numberWhen"))?;
+    match &written.number_format {
+        Some(_) if written.required && when.is_some() => {
+            Err(Error::invalid("A number that waits for numberWhen cannot be required."))
+        }
+        Some(format) => {
+            Ok(Some(Numbering { format: shape::id_format(format).map_err(|error| error.at("numberFormat"))?, when }))
+        }
+        None if when.is_some() => Err(Error::invalid("numberWhen needs a numberFormat.")),
+        None => Ok(None),
+    }
 }
 
 fn timeless(expr: Expr) -> Result<Expr> {
@@ -139,12 +170,27 @@ fn rollup(app: &App, object: &Object, source: &str, kind: &Type) -> Result<(usiz
     }
 }
 
+impl Derived {
+    /// The fields that its value depends on. `object` is the one that it belongs to.
+    pub fn inputs(&self, object: &Object) -> Vec<(ObjectId, FieldId)> {
+        let steps = |expr: &Expr| -> Vec<_> { expr.paths().iter().flat_map(|path| path.steps.clone()).collect() };
+        match self {
+            Derived::Formula { expr, .. } => steps(expr),
+            Derived::Rollup { children, metric, filter } => {
+                let children = &object.children[*children];
+                let read = metric.field().into_iter().chain([children.link]).map(|field| (children.object, field));
+                filter.iter().flat_map(steps).chain(read).collect()
+            }
+        }
+    }
+}
+
 /// A depth-first walk over what each derived field reads.
 struct Order<'a> {
     app: &'a App,
     /// For each field seen, whether a roll-up feeds it; `None` while it is being walked.
     rolls_up: HashMap<(ObjectId, FieldId), Option<bool>>,
-    formulas: Vec<(ObjectId, FieldId, bool)>,
+    derived: Vec<(ObjectId, FieldId, bool)>,
 }
 
 impl Order<'_> {
@@ -156,19 +202,11 @@ impl Order<'_> {
             None if depth < 64 => self.rolls_up.insert(key, None),
             _ => return Err(Error::invalid("This is computed from itself, or through over 64 other fields.")),
         };
-        let steps = |expr: &Expr| -> Vec<_> { expr.paths().iter().flat_map(|path| path.steps.clone()).collect() };
-        let (inputs, mut rolls_up) = match derived {
-            Derived::Formula { expr, .. } => (steps(expr), false),
-            Derived::Rollup { children, metric, filter } => {
-                let measured = metric.field().map(|field| (object.children[*children].object, field));
-                (filter.iter().flat_map(steps).chain(measured).collect(), true)
-            }
-        };
+        let mut rolls_up = matches!(derived, Derived::Rollup { .. });
+        let inputs = derived.inputs(object);
         let walked = inputs.into_iter().try_for_each(|input| self.visit(input, depth + 1).map(|fed| rolls_up |= fed));
         self.rolls_up.insert(key, Some(rolls_up));
-        if matches!(derived, Derived::Formula { .. }) {
-            self.formulas.push((key.0, key.1, rolls_up));
-        }
+        self.derived.push((key.0, key.1, rolls_up));
         walked.map(|()| rolls_up)
     }
 }

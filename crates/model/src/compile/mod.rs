@@ -7,24 +7,19 @@ mod pages;
 mod rules;
 mod shape;
 
+pub(crate) use derived::split_metric;
+
 use heck::ToTitleCase;
 use jiff::tz::{TimeZone, TimeZoneDatabase};
 
-use crate::app::{About, Module};
+use crate::app::{About, Module, Script};
 use crate::names::{self, Notes};
 use crate::text::quote;
-use crate::{App, Error, Json, Problems, Result, definition};
+use crate::{App, Error, Problems, Result, definition};
 
 impl definition::App {
-    pub fn read(document: &Json) -> Result<Self> {
-        serde_path_to_error::deserialize(document).map_err(|error| {
-            let place = error.path().to_string();
-            Error::invalid(format!("{}.", error.inner())).at(place.trim_start_matches('.'))
-        })
-    }
-
-    pub fn compile(&self) -> Result<App> {
-        let mut problems = Problems::default();
+    /// Gives as much of the app as could be made. It can be used only where no problem was added.
+    pub fn compile(&self, problems: &mut Problems) -> App {
         let zone = self.time_zone.as_ref().and_then(|name| {
             let unknown = |_| Error::invalid(format!("{} is not a time zone like Europe/Berlin.", quote(name)));
             problems.keep("timeZone", TimeZoneDatabase::bundled().get(name).map_err(unknown))
@@ -32,22 +27,21 @@ impl definition::App {
         let mut app = App {
             about: about(&self.name, &self.title, &self.description, &[]),
             zone: zone.unwrap_or(TimeZone::UTC),
+            functions: self.functions.clone().map(|source| Script { place: "functions".to_owned(), source }),
             modules: self.modules(),
-            objects: Vec::new(),
-            actions: Vec::new(),
-            pages: Vec::new(),
+            ..App::absent("")
         };
-        check_names("", [&self.name], &mut problems);
-        check_names("modules", app.modules.iter().map(|module| &module.name), &mut problems);
-        check_names("objects", self.objects.iter().map(|object| &object.name), &mut problems);
-        shape::add_objects(&mut app, self, &mut problems);
-        derived::add_derived(&mut app, self, &mut problems);
-        rules::add_rules(&mut app, self, &mut problems);
-        pages::add_pages(&mut app, self, &mut problems);
+        check_names("name", [&self.name], problems);
+        check_names("modules", app.modules.iter().map(|module| &module.name), problems);
+        check_names("objects", self.objects.iter().map(|object| &object.name), problems);
+        shape::add_objects(&mut app, self, problems);
+        derived::add_derived(&mut app, self, problems);
+        rules::add_rules(&mut app, self, problems);
+        pages::add_pages(&mut app, self, problems);
         for object in self.seed.keys() {
             problems.keep("seed", app.object(object, &mut Notes::default()));
         }
-        problems.finish(Ok(app)).map_err(|error| error.with_code(crate::Code::Invalid))
+        app
     }
 
     /// The declared modules, then those that only an object or page names.
@@ -79,11 +73,13 @@ fn about(name: &str, title: &Option<String>, description: &str, aliases: &[Strin
 fn check_names<'a>(place: &str, names: impl IntoIterator<Item = &'a String>, problems: &mut Problems) {
     let mut seen = std::collections::HashSet::new();
     for name in names {
-        let is_plain = name.len() <= 60
+        let is_plain = name.len() <= 59
             && name.starts_with(|c: char| c.is_ascii_alphabetic())
             && name.chars().all(|c| c.is_ascii_alphanumeric() || c == '_');
-        if !is_plain {
-            let rule = "a name is a letter, then up to 59 letters, digits or underscores";
+        if name.is_empty() {
+            problems.add(place, "A name is missing.");
+        } else if !is_plain {
+            let rule = "a name is a letter, then up to 58 letters, digits or underscores";
             problems.add(place, format!("{} cannot be a name: {rule}. Put other wording in title.", quote(name)));
         } else if !seen.insert(names::key(name)) {
             problems.add(

@@ -2,12 +2,12 @@
 
 use super::{about, check_names, derived, each, module_of, rules};
 use crate::app::{Figure, ID, List, Operation, Page, PageAction, PageParameter};
-use crate::definition::{self, Event, Matching};
+use crate::definition::{self, Event, Layout, Matching};
 use crate::expr::{Path, Scope};
 use crate::names::{self, Notes};
 use crate::query::Sort;
 use crate::text::plural;
-use crate::{App, Error, Object, Problems, Result, Type};
+use crate::{App, Error, FieldId, Object, Problems, Result, Type};
 
 pub fn add_pages(app: &mut App, written: &definition::App, problems: &mut Problems) {
     // A page can be reached with its module and object left out, so its name must stand alone.
@@ -27,11 +27,30 @@ fn page(app: &App, written: &definition::Page, problems: &mut Problems) -> Optio
         Some(name) => app.object(name, &mut Notes::default()),
         None => Err(Error::invalid("Name an object, here or on the page.")),
     };
-    let needs_object = written.object.is_some() || !written.parameters.is_empty() || !written.actions.is_empty();
-    let object = if needs_object { Some(problems.keep(&place("object"), object_named(&None))?) } else { None };
+    let is_form = written.r#type == Layout::Form;
+    let is_board = written.r#type == Layout::Board || written.group_by.is_some();
+    let shapes_list =
+        !written.fields.is_empty() || written.filter.is_some() || !written.sort.is_empty() || written.limit.is_some();
+    let needs_object =
+        is_form || is_board || shapes_list || !written.parameters.is_empty() || !written.actions.is_empty();
+    let object = if needs_object || written.object.is_some() {
+        Some(problems.keep(&place("object"), object_named(&None))?)
+    } else {
+        None
+    };
+    if shapes_list && !written.lists.is_empty() {
+        problems.add(&place("lists"), "With lists, give fields, filter, sort and limit inside each list.");
+    }
 
-    let whole_object = object.map(|object| definition::List { name: plural(&object.name), ..Default::default() });
-    let lists = if written.lists.is_empty() { whole_object.as_slice() } else { &written.lists };
+    let own_list = object.map(|object| definition::List {
+        name: plural(&object.name),
+        fields: written.fields.clone(),
+        filter: written.filter.clone(),
+        sort: written.sort.clone(),
+        limit: written.limit,
+        ..Default::default()
+    });
+    let lists = if written.lists.is_empty() { own_list.as_slice() } else { &written.lists };
     check_names(&place("lists"), lists.iter().map(|list| &list.name), problems);
     let lists: Vec<List> = (lists.iter())
         .filter_map(|written| {
@@ -61,10 +80,20 @@ fn page(app: &App, written: &definition::Page, problems: &mut Problems) -> Optio
     let parameters = (written.parameters.iter())
         .filter_map(|p| problems.keep(&place(&format!("parameters.{}", p.name)), parameter(app, object?, p)))
         .collect();
-    let actions = (written.actions.iter())
+    let create = definition::PageAction {
+        name: "create".to_owned(),
+        label: written.title.clone(),
+        fields: written.fields.clone(),
+        ..Default::default()
+    };
+    let actions = if is_form && written.actions.is_empty() { &[create][..] } else { &written.actions };
+    let actions = (actions.iter())
         .filter_map(|a| problems.keep(&place(&format!("actions.{}", a.name)), action(object?, a)))
         .collect();
+    let board = object.filter(|_| is_board).and_then(|object| problems.keep(&place("groupBy"), board(object, written)));
     Some(Page {
+        is_form,
+        board,
         about: about(&written.name, &written.title, &written.description, &written.aliases),
         object: object.map(|object| object.id),
         module: object.map_or(module_of(&app.modules, written.module.as_ref()), |object| object.module),
@@ -73,6 +102,15 @@ fn page(app: &App, written: &definition::Page, problems: &mut Problems) -> Optio
         figures,
         actions,
     })
+}
+
+fn board(object: &Object, written: &definition::Page) -> Result<FieldId> {
+    let is_choice = |field: &FieldId| matches!(object.fields[*field].kind, Type::Choice(_));
+    let field = match &written.group_by {
+        Some(name) => Some(object.field(name, &mut Notes::default())?),
+        None => object.state.or_else(|| (0..object.fields.len()).find(is_choice)),
+    };
+    field.filter(is_choice).ok_or_else(|| Error::invalid("A board is grouped by a choice property."))
 }
 
 fn list(app: &App, object: &Object, written: &definition::List, place: &str, problems: &mut Problems) -> List {
@@ -91,18 +129,18 @@ fn list(app: &App, object: &Object, written: &definition::List, place: &str, pro
             .and_then(|filter| rules::condition(Scope::of(app, object), filter, place, problems)),
         filter_text: written.filter.clone(),
         sort: if sort.is_empty() { object.sort.clone() } else { sort },
-        limit: written.limit,
+        limit: written.limit.map(|limit| limit as usize),
     }
 }
 
 fn parameter(app: &App, object: &Object, written: &definition::PageParameter) -> Result<PageParameter> {
-    let path = match written.matching {
+    let path = match written.r#match {
         Some(Matching::Search) => Path::to(object, ID),
         _ => Path::parse(app, object, written.field.as_ref().unwrap_or(&written.name), &mut Notes::default())?,
     };
     let matching =
-        written.matching.unwrap_or(if path.kind.is_free_text() { Matching::Contains } else { Matching::Equals });
-    if path.kind == Type::Json || matching == Matching::Contains && !path.kind.is_text() {
+        written.r#match.unwrap_or(if path.kind.is_free_text() { Matching::Contains } else { Matching::Equals });
+    if path.kind.is_json() && path.kind.target().is_none() || matching == Matching::Contains && !path.kind.is_text() {
         return Err(Error::invalid(format!("A {} cannot be matched this way.", path.kind.name())));
     }
     Ok(PageParameter { about: about(&written.name, &None, "", &written.aliases), path, matching })
@@ -122,10 +160,19 @@ fn action(object: &Object, written: &definition::PageAction) -> Result<PageActio
         }
         _ => Err(Error::invalid(format!("{wanted} cannot write {name}."))),
     });
+    let fields: Vec<FieldId> = fields.collect::<Result<_>>()?;
+    let mut left_out =
+        (1..object.fields.len()).filter(|field| object.fields[*field].is_needed() && !fields.contains(field));
+    if let Some(field) = left_out.find(|_| runs == Operation::Write(Event::Create) && !fields.is_empty()) {
+        return Err(Error::invalid(format!(
+            "A new {} needs {}, so it must be among the fields.",
+            object.name, object.fields[field].name
+        )));
+    }
     Ok(PageAction {
         about: about(&written.name, &written.label, "", &[]),
         runs,
         id: written.id.clone().unwrap_or_else(|| "id".to_owned()),
-        fields: fields.collect::<Result<_>>()?,
+        fields,
     })
 }

@@ -116,7 +116,17 @@ fn action(scope: Scope, written: &definition::Action, place: &str, problems: &mu
     let guards = rules(scope, &written.guards, &format!("{place}.guards"), problems);
     let script = written.script.clone().map(|source| Script { place: format!("{place}.script"), source });
     let about = about(&written.name, &written.label, &written.description, &written.aliases);
-    Action { about, read_only: written.read_only, parameters, from, to, guards, set, script }
+    Action {
+        about,
+        read_only: written.read_only,
+        internal: written.internal,
+        parameters,
+        from,
+        to,
+        guards,
+        set,
+        script,
+    }
 }
 
 fn parameters(
@@ -135,6 +145,9 @@ fn parameters(
         {
             problems.add(&place, "A parameter has no unique, index, readOnly, formula or rollup.");
         }
+        if written.number_format.is_some() || written.filter.is_some() {
+            problems.add(&place, "A parameter has no numberFormat or filter.");
+        }
         if let Type::Relation(_) = field.kind {
             field.about.aliases.push(format!("{}_id", written.name));
         }
@@ -149,8 +162,12 @@ fn parameters(
 fn assignment(scope: Scope, name: &str, source: &str) -> Result<(FieldId, Expr)> {
     let object = scope.object.ok_or_else(|| Error::invalid("Only an object's action can set fields."))?;
     let field = object.field(name, &mut Notes::default())?;
-    if field == crate::app::ID || object.state == Some(field) || object.fields[field].derived.is_some() {
-        return Err(Error::invalid("An id, a state, a formula or a rollup cannot be set."));
+    if field == crate::app::ID
+        || object.state == Some(field)
+        || object.fields[field].derived.is_some()
+        || object.fields[field].numbering.is_some()
+    {
+        return Err(Error::invalid("An id, a state, a formula, a rollup or a number cannot be set."));
     }
     Ok((field, derived::value(scope, source, &object.fields[field].kind)?))
 }

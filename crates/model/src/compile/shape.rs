@@ -1,7 +1,7 @@
 //! Objects, their fields and the relations between them.
 
 use super::{about, check_names, each, module_of};
-use crate::app::{Children, ID, IdFormat};
+use crate::app::{Children, ID, IdFormat, MOST_FILE_BYTES};
 use crate::definition::{self, OnDelete};
 use crate::expr::{Expr, Path};
 use crate::names::{self, Named, Notes};
@@ -10,10 +10,11 @@ use crate::text::{plural, quote};
 use crate::{App, Error, Field, Json, Object, Problems, Result, Type, Value};
 
 const MOST_FIELDS: usize = 500;
+const MOST_INDEXED_LETTERS: usize = 500;
 const MOST_SCALE: u32 = 12;
 const DEFAULT_COLUMNS: usize = 8;
 const TYPES: &[&str] =
-    &["text", "integer", "decimal", "float", "boolean", "date", "datetime", "choice", "email", "url", "json"];
+    &["text", "integer", "decimal", "float", "boolean", "date", "datetime", "choice", "email", "url", "json", "file"];
 
 pub fn add_objects(app: &mut App, written: &definition::App, problems: &mut Problems) {
     for (id, object) in written.objects.iter().enumerate() {
@@ -43,7 +44,9 @@ pub fn add_objects(app: &mut App, written: &definition::App, problems: &mut Prob
         let sort = each(&format!("{place}.sort"), &written.sort, problems, |name, notes| {
             Sort::parse(app, object, name, notes)
         });
-        (app.objects[id].columns, app.objects[id].sort) = (columns, sort);
+        let object = &mut app.objects[id];
+        (object.columns, object.sort) = (columns, sort);
+        limit_indexed_text(object, &place, problems);
     }
 }
 
@@ -52,11 +55,16 @@ fn add_fields(app: &mut App, id: usize, written: &definition::Object, problems: 
     let id_about = about("id", &None, "", &[format!("{}_id", written.name)]);
     let mut fields = vec![Field { required: true, ..Field::new(id_about, Type::Id) }];
     for relation in &written.relations {
-        let place = place(&relation.name);
+        let place = place(&format!("relations.{}", relation.name));
         let target = app.object(&relation.to, &mut Notes::default()).map(|object| object.id);
         let target = problems.keep(&format!("{place}.to"), target).unwrap_or(id);
         let required = relation.required || relation.owner;
-        let on_delete = if relation.owner { OnDelete::Cascade } else { relation.on_delete.unwrap_or_default() };
+        let usual = if relation.many && !required { OnDelete::Clear } else { OnDelete::Restrict };
+        let on_delete = if relation.owner { OnDelete::Cascade } else { relation.on_delete.unwrap_or(usual) };
+        let has_default = !relation.default.is_null() || relation.default_from.is_some();
+        if relation.many && (relation.owner || relation.unique || has_default || on_delete == OnDelete::Cascade) {
+            problems.add(&place, "A relation with many has no owner, unique, default or cascade.");
+        }
         if relation.on_delete.is_some_and(|asked| asked != on_delete) || required && on_delete == OnDelete::Clear {
             problems.add(
                 &place,
@@ -66,9 +74,9 @@ fn add_fields(app: &mut App, id: usize, written: &definition::Object, problems: 
         if relation.owner && app.objects[id].owner.replace(fields.len()).is_some() {
             problems.add(&place, "An object can have only one owner.");
         }
-        let is_only_link = written.relations.iter().filter(|other| other.to == relation.to).count() == 1;
+        let is_first_link = !app.objects[target].children.iter().any(|children| children.object == id);
         let name = relation.inverse.clone().unwrap_or_else(|| match plural(&written.name) {
-            name if is_only_link => name,
+            name if is_first_link => name,
             name => format!("{name}_by_{}", relation.name),
         });
         app.objects[target].children.push(Children {
@@ -81,13 +89,17 @@ fn add_fields(app: &mut App, id: usize, written: &definition::Object, problems: 
 
         let mut about = about(&relation.name, &relation.title, &relation.description, &relation.aliases);
         about.aliases.push(format!("{}_id", relation.name));
-        let mut field = Field { required, read_only: relation.read_only, ..Field::new(about, Type::Relation(target)) };
+        let kind = if relation.many { Type::Relations(target) } else { Type::Relation(target) };
+        let mut field = Field { required, read_only: relation.read_only, ..Field::new(about, kind) };
         field.default =
             literal(app, &field.kind, &relation.default, &format!("{place}.default"), problems).map(Expr::Literal);
+        if relation.many {
+            field.default = Some(Expr::Literal(Value::of_ids([])));
+        }
         fields.push(field);
     }
     for property in &written.properties {
-        let place = place(&property.name);
+        let place = place(&format!("properties.{}", property.name));
         let field = field(app, property, &place, problems);
         if property.list || matches!(field.kind, Type::Relation(_)) {
             problems.add(&place, "A property holds one plain value. Link to other records under relations.");
@@ -106,11 +118,12 @@ pub fn field(app: &App, written: &definition::Property, place: &str, problems: &
     let mut value = |key: &str, json: &Json| literal(app, &kind, json, &format!("{place}.{key}"), problems);
     let field = Field {
         required: written.required,
-        read_only: written.read_only,
+        read_only: written.read_only || written.number_format.is_some(),
         list: written.list,
         min: value("min", &written.min).unwrap_or(Value::Null),
         max: value("max", &written.max).unwrap_or(Value::Null),
-        max_length: written.max_length,
+        max_length: written.max_length.map(|most| most as usize),
+        max_size: written.max_size.map_or(MOST_FILE_BYTES, |most| most as usize),
         default: value("default", &written.default).map(Expr::Literal),
         ..Field::new(about(&written.name, &written.title, &written.description, &written.aliases), kind.clone())
     };
@@ -118,12 +131,18 @@ pub fn field(app: &App, written: &definition::Property, place: &str, problems: &
         ("scale", written.scale.is_some() && !matches!(kind, Type::Decimal(_))),
         ("choices", !written.choices.is_empty() && !matches!(kind, Type::Choice(_))),
         ("min or max", !(written.min.is_null() && written.max.is_null() || kind.is_number() || kind.is_time())),
+        ("maxSize", written.max_size.is_some() && kind != Type::File),
+        ("default", !written.default.is_null() && kind == Type::File),
+        ("numberFormat", written.number_format.is_some() && kind != Type::Text),
         ("maxLength", written.max_length.is_some() && !kind.is_free_text()),
     ];
     for (key, _) in misplaced.iter().filter(|(_, is_misplaced)| *is_misplaced) {
         problems.add(place, format!("A {} has no {key}.", kind.name()));
     }
-    if let Some(Expr::Literal(default)) = &field.default {
+    if field.max_size > MOST_FILE_BYTES {
+        problems.add(place, format!("maxSize can be at most {MOST_FILE_BYTES} bytes."));
+    }
+    if let Some(default) = field.literal_default() {
         problems.keep(&format!("{place}.default"), field.check(default));
     }
     field
@@ -135,19 +154,19 @@ fn literal(app: &App, kind: &Type, json: &Json, place: &str, problems: &mut Prob
 
 fn kind(app: &App, written: &definition::Property) -> Result<Type> {
     let implied = if written.choices.is_empty() { "text" } else { "choice" };
-    let name = written.kind.as_deref().unwrap_or(implied);
+    let name = written.r#type.as_deref().unwrap_or(implied);
     Ok(match names::key(name).as_str() {
-        "text" => Type::Text,
-        "integer" => Type::Integer,
+        "text" | "string" => Type::Text,
+        "integer" | "int" => Type::Integer,
         "decimal" if written.scale > Some(MOST_SCALE) => {
             return Err(Error::invalid(format!("A decimal's scale can be at most {MOST_SCALE}.")));
         }
         "decimal" => Type::Decimal(Some(written.scale.unwrap_or(2))),
         "float" => Type::Float,
-        "boolean" => Type::Boolean,
+        "boolean" | "bool" => Type::Boolean,
         "date" => Type::Date,
-        "datetime" => Type::DateTime,
-        "choice" => {
+        "datetime" | "timestamp" => Type::DateTime,
+        "choice" | "enum" => {
             let distinct: std::collections::HashSet<&str> =
                 written.choices.iter().map(|choice| choice.trim()).collect();
             if distinct.is_empty() || distinct.len() < written.choices.len() || distinct.contains("") {
@@ -158,6 +177,7 @@ fn kind(app: &App, written: &definition::Property) -> Result<Type> {
         "email" => Type::Email,
         "url" => Type::Url,
         "json" => Type::Json,
+        "file" => Type::File,
         _ => match names::find(name, app.objects.iter())? {
             Some(object) => Type::Relation(object.id),
             None => return Err(names::unknown("type", name, TYPES.iter().copied())),
@@ -172,13 +192,20 @@ fn add_keys(object: &mut Object, written: &definition::Object, place: &str, prob
         lists.filter(|fields| !fields.is_empty()).collect()
     };
     let (mut unique, mut indexes) = (keys("unique", &written.unique), keys("indexes", &written.indexes));
-    let relations = written.relations.iter().map(|relation| (relation.unique, true));
-    let flags = relations.chain(written.properties.iter().map(|property| (property.unique, property.index)));
+    let relations = written.relations.iter().map(|relation| (relation.unique, !relation.many));
+    let flags = relations.chain(
+        written.properties.iter().map(|property| (property.unique || property.number_format.is_some(), property.index)),
+    );
     for (field, (is_unique, is_indexed)) in (1..).zip(flags) {
         if is_unique {
             unique.push(vec![field]);
         } else if is_indexed {
             indexes.push(vec![field]);
+        }
+    }
+    for &field in unique.iter().chain(&indexes).flatten() {
+        if object.fields[field].kind.is_json() {
+            problems.add(place, format!("{} cannot be unique or indexed.", object.fields[field].name));
         }
     }
     let label = match &written.label {
@@ -193,8 +220,8 @@ fn add_keys(object: &mut Object, written: &definition::Object, place: &str, prob
     (object.unique, object.indexes, object.label) = (unique, indexes, label.unwrap_or(ID));
 }
 
-fn id_format(format: &str) -> Result<IdFormat> {
-    let parts = format.split_once('{').and_then(|(prefix, rest)| Some((prefix, rest.split_once('}')?)));
+pub fn id_format(format: &str) -> Result<IdFormat> {
+    let parts = format.find("{0").and_then(|at| Some((&format[..at], format[at + 1..].split_once('}')?)));
     match parts {
         Some((prefix, (zeros, suffix))) if (1..=12).contains(&zeros.len()) && zeros.bytes().all(|b| b == b'0') => {
             let format =
@@ -202,6 +229,18 @@ fn id_format(format: &str) -> Result<IdFormat> {
             Type::Id.fit(Value::Text(format.id(u64::from(u32::MAX)))).map(|_| format)
         }
         _ => Err(Error::invalid(format!("{} needs a running number, as in ORD-{{0000}}.", quote(format)))),
+    }
+}
+
+/// PostgreSQL cannot index long text, and both stores must take the same values.
+fn limit_indexed_text(object: &mut Object, place: &str, problems: &mut Problems) {
+    let sorted: Vec<usize> = object.sort.iter().filter_map(|key| key.path.local()).collect();
+    for &field in object.unique.iter().chain(&object.indexes).chain([&sorted]).flatten() {
+        let field = &mut object.fields[field];
+        if field.kind.is_free_text() && *field.max_length.get_or_insert(MOST_INDEXED_LETTERS) > MOST_INDEXED_LETTERS {
+            let rule = format!("its maxLength can be at most {MOST_INDEXED_LETTERS}");
+            problems.add(place, format!("{} is unique, indexed or sorted by, so {rule}.", field.name));
+        }
     }
 }
 
@@ -217,7 +256,7 @@ fn check_ownership(app: &App, id: usize, place: &str, problems: &mut Problems) {
 
 /// The id and label, then the first few fields, with a relation shown by its label.
 fn default_columns(app: &App, object: &Object) -> Vec<Path> {
-    let others = (1..object.fields.len()).filter(|&f| f != object.label && object.fields[f].kind != Type::Json);
+    let others = (1..object.fields.len()).filter(|&f| f != object.label && !object.fields[f].kind.is_json());
     let fields = [ID].into_iter().chain(Some(object.label).filter(|&label| label != ID)).chain(others);
     let column = |field| Path::to(object, field).label(app).unwrap_or_else(|| Path::to(object, field));
     fields.take(DEFAULT_COLUMNS).map(column).collect()

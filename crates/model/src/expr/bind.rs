@@ -8,7 +8,7 @@ use super::{Comparison, Expr, Function, Path};
 use crate::app::{ID, Member};
 use crate::names::{self, Notes};
 use crate::text::{quote, quote_up_to};
-use crate::{App, Error, Field, Json, JsonMap, Object, Problems, Result, Type, Value};
+use crate::{App, Error, Field, FieldId, Json, JsonMap, Object, ObjectId, Problems, Result, Type, Value};
 
 /// What an expression can name.
 #[derive(Clone, Copy)]
@@ -41,7 +41,7 @@ impl<'a> Scope<'a> {
 
     /// The test that a value given for `path` stands for.
     pub fn test(self, path: &Path, comparison: Comparison, given: &str, notes: &mut Notes) -> Result<Expr> {
-        let mut binder = Binder { scope: self, records: Vec::new(), notes, faults: Vec::new() };
+        let mut binder = Binder { scope: self, records: Vec::new(), notes, faults: Vec::new(), mentions: Vec::new() };
         let given = Syntax { at: 0, form: Form::Text(given.to_owned()) };
         binder
             .compare_with(comparison, Expr::Field(path.clone()), &given)
@@ -64,11 +64,26 @@ impl<'a> Scope<'a> {
             locate(Fault { message: format!("{} Example: {}", fault.message, self.example()), ..fault })
         })?;
         let records = self.object.map(|object| (None, object)).into_iter().collect();
-        let mut binder = Binder { scope: self, records, notes, faults: Vec::new() };
+        let mut binder = Binder { scope: self, records, notes, faults: Vec::new(), mentions: Vec::new() };
         let expr = read(&mut binder, &syntax).map_err(locate);
         let mut problems = Problems::default();
         binder.faults.into_iter().for_each(|fault| problems.push(locate(fault)));
         problems.finish(expr)
+    }
+
+    /// The names in an expression, from first to last, as far as it can be read.
+    pub(crate) fn mentions(self, source: &str) -> Vec<Mention> {
+        let records = self.object.map(|object| (None, object)).into_iter().collect();
+        let mut binder =
+            Binder { scope: self, records, notes: &mut Notes::default(), faults: Vec::new(), mentions: Vec::new() };
+        _ = parse(source, None).and_then(|syntax| binder.expr(&syntax));
+        binder.mentions.sort_by_key(|(_, address, _)| *address);
+        binder.mentions.dedup();
+        let locate = |&(object, address, length): &(ObjectId, usize, usize)| {
+            let start = address - source.as_ptr().addr();
+            Mention { object, bytes: start..start + length }
+        };
+        binder.mentions.iter().map(locate).collect()
     }
 
     /// A valid filter on the object.
@@ -92,6 +107,14 @@ struct Binder<'a> {
     notes: &'a mut Notes,
     /// Faults that binding has carried on past.
     faults: Vec<Fault>,
+    /// Each dotted name with the object that it starts from, and the address and length of its text.
+    mentions: Vec<(ObjectId, usize, usize)>,
+}
+
+/// Where an expression has a dotted name, and the object that it starts from.
+pub struct Mention {
+    pub object: ObjectId,
+    pub bytes: std::ops::Range<usize>,
 }
 
 fn fault(at: usize) -> impl Fn(Error) -> Fault {
@@ -150,22 +173,25 @@ impl<'a> Binder<'a> {
             Form::Call(name, arguments) => match (name.to_lowercase().as_str(), arguments.is_empty()) {
                 ("now", true) => variable("now()", Type::DateTime),
                 ("today", true) => variable("today()", Type::Date),
+                ("count" | "sum" | "min" | "max" | "avg", _) => {
+                    let message = "A filter cannot total records. Test a list with any(LIST), not any(LIST) or any(LIST, CONDITION).";
+                    return Err(Fault::new(at, message));
+                }
                 _ => {
                     let spelling = names::pick("function", name, SPELLINGS.iter(), self.notes).map_err(fault(at))?;
                     self.call(at, name, spelling.1, arguments)?
                 }
             },
             Form::Children { all, path, variable, condition } => {
-                let (parent, children) = self.children(path).map_err(fault(at))?;
-                self.records.push((variable.map(str::to_owned), &self.scope.app.objects[children.object]));
+                let (parent, object, link) = self.children(path).map_err(fault(at))?;
+                self.records.push((variable.map(str::to_owned), &self.scope.app.objects[object]));
                 let condition = condition.as_ref().map(|condition| self.condition(condition)).transpose();
                 self.records.pop();
                 let mut condition = condition?.unwrap_or(Expr::Literal(Value::Boolean(true)));
                 if *all {
                     condition = Expr::compare(Comparison::Ne, condition, Expr::Literal(Value::Boolean(true)));
                 }
-                let any =
-                    Expr::Any { parent, object: children.object, link: children.link, condition: condition.into() };
+                let any = Expr::Any { parent, object, link, condition: condition.into() };
                 if *all { any.negated() } else { any }
             }
         })
@@ -174,7 +200,7 @@ impl<'a> Binder<'a> {
     /// Reads a literal as a value of `kind`, so that `'5'` can be a number and `5` an id.
     fn expr_like(&mut self, syntax: &Syntax, kind: &Type) -> Parsed<Expr> {
         let text = match (&syntax.form, kind) {
-            (_, Type::Json | Type::Null) => return self.expr(syntax),
+            (_, kind) if kind.is_json() || *kind == Type::Null => return self.expr(syntax),
             (Form::Text(text), kind) if kind.is_free_text() => return Ok(Expr::Literal(text.as_str().into())),
             (Form::Text(text) | Form::Number(text), _) => text.as_str(),
             (Form::Name(word), Type::Choice(choices))
@@ -197,7 +223,8 @@ impl<'a> Binder<'a> {
         if a.is_like(b) {
             Ok(())
         } else {
-            Err(Fault::new(at, format!("Expected {}, but this is {}.", a.name(), b.name())))
+            let example = if a.is_time() { " A date is written like 2026-03-31." } else { "" };
+            Err(Fault::new(at, format!("Expected {}, but this is {}.{example}", a.name(), b.name())))
         }
     }
 
@@ -213,9 +240,21 @@ impl<'a> Binder<'a> {
                 _ => Ok(Expr::compare(comparison, day_of(left), Expr::Literal(Value::Date(day)))),
             };
         }
+        if let (Expr::Field(list @ Path { kind: Type::Relations(object), .. }), Comparison::Eq | Comparison::Ne) =
+            (&left, comparison)
+        {
+            let test = match self.expr_like(right, &Type::Id)? {
+                Expr::Literal(Value::Null) => {
+                    let condition = Box::new(Expr::Literal(Value::Boolean(true)));
+                    Expr::Any { parent: list.clone(), object: *object, link: ID, condition }.negated()
+                }
+                id => Self::alike(right.at, &Type::Id, &id.kind()).map(|()| Expr::Holds(list.clone(), Box::new(id)))?,
+            };
+            return Ok(if comparison == Comparison::Eq { test } else { test.negated() });
+        }
         let other = self.expr_like(right, &kind)?;
-        if kind == Type::Json && other.kind() != Type::Null {
-            return Err(Fault::new(right.at, "A JSON field can only be compared with null."));
+        if kind.is_json() && other.kind() != Type::Null {
+            return Err(Fault::new(right.at, format!("A {} field can only be compared with null.", kind.name())));
         }
         Ok(match (&kind, other.kind()) {
             (Type::DateTime, Type::Date) => Expr::compare(comparison, day_of(left), other),
@@ -264,7 +303,9 @@ impl<'a> Binder<'a> {
                 return Err(Fault::new(item.at, "in takes a field on its left and plain values on its right."));
             }
         }
-        tests.push(Expr::In(Box::new(subject), values));
+        if !values.is_empty() || tests.is_empty() {
+            tests.push(Expr::In(Box::new(subject), values));
+        }
         Ok(if tests.len() == 1 { tests.remove(0) } else { Expr::Or(tests) })
     }
 
@@ -296,6 +337,7 @@ impl<'a> Binder<'a> {
     fn name(&mut self, dotted: &str) -> Result<Expr> {
         let Some(dotted) = dotted.strip_prefix('$') else {
             let (scope, object, rest) = self.record_of(dotted)?;
+            self.mention(object.id, rest);
             return Ok(Expr::Field(Path {
                 scope,
                 ..Path::parse(self.scope.app, object, rest.unwrap_or("id"), self.notes)?
@@ -309,9 +351,14 @@ impl<'a> Binder<'a> {
             None if name == "user" => Type::Text,
             None => return Err(names::unknown("variable", name, single.map(|p| p.name.as_str()).chain(["user"]))),
         };
+        kind.target().into_iter().for_each(|object| self.mention(object, dotted.get(name.len() + 1..)));
         let start = Path { scope: 0, steps: Vec::new(), kind };
         let path = names.try_fold(start, |path, name| path.then(self.scope.app, name, self.notes))?;
         Ok(Expr::Variable(name.to_owned(), path))
+    }
+
+    fn mention(&mut self, object: ObjectId, dotted: Option<&str>) {
+        self.mentions.extend(dotted.map(|dotted| (object, dotted.as_ptr().addr(), dotted.len())));
     }
 
     /// The record that a path starts from, and the rest of the path.
@@ -334,9 +381,10 @@ impl<'a> Binder<'a> {
         Ok((scope, object, Some(dotted)))
     }
 
-    /// The path to a parent's id, and which of its children `dotted` names.
-    fn children(&mut self, dotted: &str) -> Result<(Path, &'a crate::app::Children)> {
+    /// What [`Expr::Any`] needs to know of the list that `dotted` names: its parent, its object and its link.
+    fn children(&mut self, dotted: &str) -> Result<(Path, ObjectId, FieldId)> {
         let (scope, start, rest) = self.record_of(dotted)?;
+        self.mention(start.id, rest);
         let rest = rest.unwrap_or_default();
         let (via, name) = rest.rsplit_once(['.', '/']).unwrap_or(("id", rest));
         let parent = Path { scope, ..Path::parse(self.scope.app, start, via, self.notes)? };
@@ -345,7 +393,10 @@ impl<'a> Binder<'a> {
         match names::find(name, object.members())? {
             Some(Member::Children(children)) => {
                 self.notes.read_as(name, &children.name);
-                Ok((parent, children))
+                Ok((parent, children.object, children.link))
+            }
+            Some(Member::Field(_, Field { kind: Type::Relations(target), .. })) => {
+                Ok((Path { scope, ..Path::parse(self.scope.app, start, rest, self.notes)? }, *target, ID))
             }
             _ => {
                 Err(names::unknown(&format!("list of {}", object.name), name, object.children.iter().map(|c| &c.name)))

@@ -34,7 +34,7 @@ impl Expr {
                 let arguments = arguments.iter().map(|argument| argument.eval(values)).collect::<Result<Vec<_>>>()?;
                 kind.widen(function.apply(&arguments, values.zone())?)
             }
-            Expr::Any { .. } => return Err(Error::internal("only a source can test child records")),
+            Expr::Any { .. } | Expr::Holds(..) => return Err(Error::internal("only a source can test child records")),
         })
     }
 
@@ -42,7 +42,8 @@ impl Expr {
     pub fn filled(&self, values: &dyn Values) -> Result<Expr> {
         let mut filled = self.clone();
         filled.rewrite(&mut |part| {
-            let varies = |part: &Expr| part.has(|inner| matches!(inner, Expr::Field(_) | Expr::Any { .. }));
+            let varies =
+                |part: &Expr| part.has(|inner| matches!(inner, Expr::Field(_) | Expr::Any { .. } | Expr::Holds(..)));
             if matches!(part, Expr::Variable(..) | Expr::Call(..)) && !varies(part) {
                 *part = Expr::Literal(part.eval(values)?);
             }

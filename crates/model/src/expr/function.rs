@@ -9,6 +9,9 @@ use crate::names::Named;
 use crate::text::{fold, like};
 use crate::{Error, Result, Type, Value};
 
+/// A division is exact to this many places, on every database.
+pub const QUOTIENT_PLACES: u32 = 16;
+
 #[derive(Clone, Copy, Debug, PartialEq, Serialize, Deserialize)]
 pub enum Function {
     Add,
@@ -32,6 +35,7 @@ pub enum Function {
     Month,
     Day,
     AddDays,
+    DaysBetween,
     /// -1, 0 or 1. It compares numbers that a database keeps in different forms.
     Order,
     /// Text without case or accents.
@@ -68,16 +72,20 @@ pub(super) const SPELLINGS: &[Spelling] = &[
     Spelling(&["month"], Function::Month),
     Spelling(&["day"], Function::Day),
     Spelling(&["add_days"], Function::AddDays),
+    Spelling(&["days_between"], Function::DaysBetween),
 ];
 
 impl Function {
     /// The result's type, or what the function takes where the arguments do not suit it.
     pub(super) fn result(self, arguments: &[Type]) -> Result<Type, &'static str> {
         use Function::*;
-        let all = |test: fn(&Type) -> bool| arguments.iter().all(|kind| test(kind) || *kind == Type::Null);
+        let all = |test: fn(&Type) -> bool| arguments.iter().all(test);
+        if matches!(self, Add | Subtract | Multiply | Divide | Abs) && !all(Type::is_number) {
+            return Err("numbers (dates use add_days and days_between)");
+        }
         let (result, takes) = match (self, arguments) {
             (Divide, _) => (common(arguments, &Type::Decimal(None)), "two numbers"),
-            (Add | Subtract | Multiply, _) => (common(arguments, &Type::Integer), "two numbers (dates use add_days)"),
+            (Add | Subtract | Multiply, _) => (common(arguments, &Type::Integer), "two numbers"),
             (Abs, _) => (common(arguments, &Type::Integer).filter(|_| arguments.len() == 1), "one number"),
             (Round, [number] | [number, Type::Integer]) if number.is_number() => (Some(Type::Decimal(None)), ""),
             (Round, _) => (None, "a number and, optionally, how many places"),
@@ -88,7 +96,10 @@ impl Function {
                 let result = if self == Length { Type::Integer } else { Type::Text };
                 ((arguments.len() == 1 && all(Type::is_text)).then_some(result), "one text")
             }
-            (Concat, _) => ((1..=32).contains(&arguments.len()).then_some(Type::Text), "1 to 32 values"),
+            (Concat, _) => (
+                ((1..=32).contains(&arguments.len()) && all(|kind| !kind.is_json())).then_some(Type::Text),
+                "1 to 32 plain values",
+            ),
             (Coalesce, _) => (common(arguments, &Type::Null).filter(|_| arguments.len() <= 32), "values of one type"),
             (If, [Type::Boolean, branches @ ..]) if branches.len() == 2 => {
                 (common(branches, &Type::Null), "two values of one type after its condition")
@@ -99,9 +110,10 @@ impl Function {
             (Date | Year | Month | Day, _) => (None, "one date"),
             (AddDays, [time, Type::Integer]) if time.is_time() => (Some(time.clone()), ""),
             (AddDays, _) => (None, "a date and a whole number"),
+            (DaysBetween, _) => ((arguments.len() == 2 && all(Type::is_time)).then_some(Type::Integer), "two dates"),
             (Order, _) => (Some(Type::Integer), ""),
         };
-        result.ok_or(takes)
+        result.filter(|kind| *kind != Type::Null).ok_or(takes)
     }
 
     /// Null in gives null out, except in `concat`, `coalesce` and `if`. So does dividing by zero.
@@ -144,6 +156,7 @@ impl Function {
             (Month, [time]) => Some(Value::Integer(day_of(time).month().into())),
             (Day, [time]) => Some(Value::Integer(day_of(time).day().into())),
             (AddDays, [time, Value::Integer(days)]) => add_days(time, *days, zone),
+            (DaysBetween, [from, to]) => Some(Value::Integer(day_of(to).duration_since(day_of(from)).as_hours() / 24)),
             (Order, [a, b]) => a.compare(b).map(|order| Value::Integer(order as i64)),
             _ => None,
         };
@@ -169,7 +182,7 @@ impl Function {
             Function::Add => x.checked_add(y),
             Function::Subtract => x.checked_sub(y),
             Function::Multiply => x.checked_mul(y),
-            _ => return x.checked_div(y).map(Value::Decimal),
+            _ => return x.checked_div(y).map(|quotient| Value::Decimal(round(quotient, QUOTIENT_PLACES).normalize())),
         }?;
         match (a, b) {
             (Value::Integer(_), Value::Integer(_)) => i64::try_from(result).ok().map(Value::Integer),

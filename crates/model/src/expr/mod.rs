@@ -12,7 +12,7 @@ use std::cmp::Ordering;
 
 pub use bind::Scope;
 pub use eval::Values;
-pub use function::Function;
+pub use function::{Function, QUOTIENT_PLACES};
 
 use crate::app::{ID, Member};
 use crate::names::Notes;
@@ -31,7 +31,10 @@ pub enum Expr {
     /// None of the values is null.
     In(Box<Expr>, Vec<Value>),
     Call(Function, Vec<Expr>, Type),
+    /// Whether a list of records holds that id.
+    Holds(Path, Box<Expr>),
     /// Whether some record of `object`, whose `link` holds the id at `parent`, meets the condition.
+    /// Where `parent` is a list of records, it is about those.
     Any {
         parent: Path,
         object: ObjectId,
@@ -113,7 +116,12 @@ impl Path {
     fn then(mut self, app: &App, name: &str, notes: &mut Notes) -> Result<Self> {
         let Type::Relation(object) = self.kind else {
             let (path, name) = (self.name(app), crate::text::quote(name));
-            return Err(Error::invalid(format!("{path} is not a relation, so it has no {name}.")));
+            return Err(Error::invalid(match self.kind {
+                Type::Relations(_) => {
+                    format!("{path} is a list of records. A filter can test it with any({path}, CONDITION).")
+                }
+                _ => format!("{path} is not a relation, so it has no {name}."),
+            }));
         };
         if self.steps.len() == Self::MOST_STEPS {
             return Err(Error::invalid(format!("A path can have at most {} steps.", Self::MOST_STEPS)));
@@ -137,7 +145,7 @@ impl Path {
     /// The object whose ids the path holds, if it holds ids.
     pub fn identifies(&self) -> Option<ObjectId> {
         match (&self.kind, self.steps.last()) {
-            (Type::Relation(object), _) | (_, Some((object, ID))) => Some(*object),
+            (Type::Relation(object) | Type::Relations(object), _) | (_, Some((object, ID))) => Some(*object),
             _ => None,
         }
     }
@@ -162,7 +170,10 @@ impl Expr {
     }
 
     pub fn equals(object: &Object, field: FieldId, value: Value) -> Self {
-        Self::compare(Comparison::Eq, Expr::Field(Path::to(object, field)), Expr::Literal(value))
+        match Path::to(object, field) {
+            list @ Path { kind: Type::Relations(_), .. } => Expr::Holds(list, Box::new(Expr::Literal(value))),
+            path => Self::compare(Comparison::Eq, Expr::Field(path), Expr::Literal(value)),
+        }
     }
 
     pub fn negated(self) -> Self {
@@ -183,7 +194,9 @@ impl Expr {
         see(self);
         match self {
             Expr::Literal(_) | Expr::Field(_) | Expr::Variable(..) => {}
-            Expr::Not(inner) | Expr::In(inner, _) | Expr::Any { condition: inner, .. } => inner.visit(see),
+            Expr::Not(inner) | Expr::In(inner, _) | Expr::Holds(_, inner) | Expr::Any { condition: inner, .. } => {
+                inner.visit(see)
+            }
             Expr::And(items) | Expr::Or(items) | Expr::Call(_, items, _) => items.iter().for_each(|e| e.visit(see)),
             Expr::Compare(_, left, right) => [left, right].iter().for_each(|side| side.visit(see)),
         }
@@ -194,7 +207,9 @@ impl Expr {
         edit(self)?;
         match self {
             Expr::Literal(_) | Expr::Field(_) | Expr::Variable(..) => Ok(()),
-            Expr::Not(inner) | Expr::In(inner, _) | Expr::Any { condition: inner, .. } => inner.rewrite(edit),
+            Expr::Not(inner) | Expr::In(inner, _) | Expr::Holds(_, inner) | Expr::Any { condition: inner, .. } => {
+                inner.rewrite(edit)
+            }
             Expr::And(items) | Expr::Or(items) | Expr::Call(_, items, _) => {
                 items.iter_mut().try_for_each(|item| item.rewrite(edit))
             }
@@ -210,7 +225,7 @@ impl Expr {
 
     /// Whether it reads child records, which only a source can do.
     pub fn reads_children(&self) -> bool {
-        self.has(|part| matches!(part, Expr::Any { .. }))
+        self.has(|part| matches!(part, Expr::Any { .. } | Expr::Holds(..)))
     }
 
     /// Every field that it reads.

@@ -32,10 +32,10 @@ impl Serialize for Outcome {
 }
 
 pub async fn catalog(State(server): State<Arc<Server>>, request: Authenticated) -> Response {
-    let can_write = request.caller.can_write();
-    let agents: Vec<Json> = Agent::all().iter().map(|agent| agent.describe(can_write)).collect();
+    let power = request.caller.power();
+    let agents: Vec<Json> = Agent::all().iter().map(|agent| agent.describe(power)).collect();
     let tools: Vec<Json> =
-        Agent::everything().tools(can_write).map(|tool| tool.describe(server.engine.examples())).collect();
+        Agent::everything().tools(power).map(|tool| tool.describe(server.engine.examples())).collect();
     reply::json(StatusCode::OK, &json!({"agents": agents, "tools": tools}))
 }
 

@@ -6,7 +6,7 @@ use std::net::{IpAddr, SocketAddr};
 use std::sync::Arc;
 
 use axum::body::Bytes;
-use axum::extract::{FromRequest, FromRequestParts, Request};
+use axum::extract::{FromRequest, FromRequestParts, RawPathParams, Request};
 use axum::http::request::Parts;
 use axum::http::uri::Authority;
 use axum::http::{HeaderMap, Uri, header};
@@ -105,6 +105,17 @@ fn bearer(headers: &HeaderMap) -> Result<&str> {
 impl Authenticated {
     pub fn header(&self, name: &str) -> Option<&str> {
         self.parts.headers.get(name).map(|value| value.to_str().unwrap_or_default())
+    }
+
+    /// The path's `{name}` parts, decoded.
+    pub async fn path(&mut self) -> Result<RawPathParams> {
+        let path = RawPathParams::from_request_parts(&mut self.parts, &()).await;
+        path.map_err(|error| Error::invalid(format!("{}.", error.body_text())))
+    }
+
+    pub async fn path_values<const N: usize>(&mut self) -> Result<[String; N]> {
+        let values: Vec<String> = self.path().await?.iter().map(|(_, value)| value.to_owned()).collect();
+        values.try_into().map_err(|_| Error::internal("a route has other parts than its handler"))
     }
 
     pub fn query(&self) -> form_urlencoded::Parse<'_> {

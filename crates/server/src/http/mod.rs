@@ -1,7 +1,9 @@
 //! The HTTP server and its routes.
 
 pub mod agent_api;
+mod files;
 mod gate;
+mod openapi;
 mod public;
 pub mod reply;
 mod rest;
@@ -63,6 +65,9 @@ fn routes() -> Router<Arc<Server>> {
         .route("/api/mcp", any(crate::mcp::http::endpoint))
         .route("/api/agent/catalog", get(agent_api::catalog))
         .route("/api/agent/execute", post(agent_api::execute))
+        .route("/openapi.json", get(openapi::document))
+        .route(files::UPLOAD, post(files::upload))
+        .route(files::DOWNLOAD, get(files::download))
         .method_not_allowed_fallback(refuse(Code::MethodNotAllowed, "This method is not allowed:"))
         .fallback(refuse(Code::NotFound, "There is no route"))
 }

@@ -4,8 +4,11 @@ use std::fmt::Write;
 use std::sync::Arc;
 
 use axum::Router;
+use axum::extract::State;
 use axum::http::StatusCode;
+use axum::response::Response;
 use axum::routing::get;
+use docent_engine::access::Power;
 use docent_engine::catalog::{Agent, Tool};
 use docent_model::Json;
 use serde_json::json;
@@ -19,7 +22,7 @@ const SUMMARY: &str = "Docent lets a language model operate business apps safely
 
 pub fn routes() -> Router<Arc<Server>> {
     Router::new()
-        .route("/healthz", get(|_: Public| async { reply::json(StatusCode::OK, &json!({"status": "ok"})) }))
+        .route("/healthz", get(health))
         .route("/", get(|_: Public| async { llms() }))
         .route("/llms.txt", get(|_: Public| async { llms() }))
         .route("/fastapp/public-docs/llms.txt", get(|_: Public| async { llms() }))
@@ -30,12 +33,22 @@ pub fn routes() -> Router<Arc<Server>> {
         .route("/fastapp/public-docs/agents.json", get(|_: Public| async { reply::json(StatusCode::OK, &agents()) }))
 }
 
+async fn health(_: Public, State(server): State<Arc<Server>>) -> Response {
+    // The cause may name the database's host, so it is not for everyone.
+    match server.engine.check_health() {
+        Ok(()) => reply::json(StatusCode::OK, &json!({"status": "ok"})),
+        Err(_) => reply::json(StatusCode::SERVICE_UNAVAILABLE, &json!({"status": "the store cannot be reached"})),
+    }
+}
+
 fn llms() -> String {
     let mut text = format!(
         "# Docent\n\n> {SUMMARY}\n\nEvery route below needs the header `Authorization: Bearer TOKEN`.\n\n## Interfaces\n\n\
          - [MCP](/api/mcp): Streamable HTTP, also at `/mcp`. `?agent=ID` picks the tools that are listed.\n\
          - [Any tool](/api/agent/execute): `POST` `{{\"name\": \"browse_screens\", \"arguments\": {{}}}}` is the place to start.\n\
-         - [Catalog](/api/agent/catalog): each tool with its schema and an example.\n\n## Tools\n\n"
+         - [Catalog](/api/agent/catalog): each tool with its schema and an example.\n\
+         - [OpenAPI](/openapi.json): the records and actions of your apps.\n\n## Tools\n\n\
+         Called by name, a write is only previewed. On its own route it is saved at once, unless `?dryRun=true`.\n\n"
     );
     Tool::all().for_each(|tool| {
         _ = writeln!(text, "- `{}` (`{} {}`): {}", tool.name, tool.api.method, tool.api.path, tool.description)
@@ -61,5 +74,5 @@ fn manifest() -> Json {
 }
 
 fn agents() -> Json {
-    json!({"agents": Agent::all().iter().map(|agent| agent.describe(true)).collect::<Vec<_>>()})
+    json!({"agents": Agent::all().iter().map(|agent| agent.describe(Power::Build)).collect::<Vec<_>>()})
 }

@@ -3,8 +3,8 @@
 use std::sync::Arc;
 
 use axum::Router;
-use axum::extract::{FromRequestParts, RawPathParams, State};
-use axum::http::{Method, StatusCode};
+use axum::extract::{RawPathParams, State};
+use axum::http::{HeaderName, HeaderValue, Method, StatusCode};
 use axum::response::{IntoResponse, Response};
 use axum::routing::{MethodFilter, on};
 use docent_engine::answer::Answer;
@@ -30,25 +30,31 @@ async fn call(
     State(server): State<Arc<Server>>,
     mut request: Authenticated,
 ) -> Result<Response, Failure> {
-    let path = RawPathParams::from_request_parts(&mut request.parts, &()).await;
-    let path = path.map_err(|error| Error::invalid(format!("{}.", error.body_text())))?;
+    let path = request.path().await?;
     let arguments = Json::Object(arguments(tool, &path, &request)?);
-    let dry_run = (!tool.read_only).then_some(false);
+    let dry_run = (!tool.is_read_only()).then_some(false);
     let call = Request { tool: tool.name, arguments, dry_run, agent: Agent::everything(), interface: Interface::Rest };
     let answer = server.engine.execute(&request.caller, call).await?;
-    Ok(match &answer {
+    let mut response = match &answer {
+        Answer::Document { json, .. } if tool.name == "get_app" => reply::json(StatusCode::OK, &json["definition"]),
         Answer::Record(record, _) => reply::json(StatusCode::OK, record),
-        Answer::Change(receipt) if receipt.is_waiting() && !tool.read_only => {
+        Answer::Change(receipt) if receipt.is_waiting() && !tool.is_read_only() => {
             reply::json(StatusCode::ACCEPTED, &answer)
         }
         Answer::Change(receipt) if receipt.is_committed() && tool.api.method == "DELETE" => {
             StatusCode::NO_CONTENT.into_response()
         }
-        Answer::Change(receipt) if let Some(record) = &receipt.record => {
+        Answer::Change(receipt) if let Some(record) = &receipt.resource => {
             reply::json(if tool.api.method == "POST" { StatusCode::CREATED } else { StatusCode::OK }, record)
         }
         _ => reply::json(StatusCode::OK, &answer),
-    })
+    };
+    if let Answer::Change(receipt) = &answer {
+        response.headers_mut().extend(
+            HeaderValue::try_from(receipt.name()).map(|name| (HeaderName::from_static("docent-change"), name)).ok(),
+        );
+    }
+    Ok(response)
 }
 
 fn arguments(tool: &Tool, path: &RawPathParams, request: &Authenticated) -> Result<JsonMap> {

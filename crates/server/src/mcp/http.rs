@@ -41,14 +41,14 @@ pub async fn endpoint(State(server): State<Arc<Server>>, request: Authenticated)
 }
 
 fn describe(client: &Client) -> Response {
-    let can_write = client.caller.can_write();
+    let power = client.caller.power();
     let description = json!({
         "serverInfo": server_info(),
         "transport": "streamable-http",
         "protocolVersions": versions(),
         "instructions": client.agent.instructions(),
         "agent": client.agent.id,
-        "agents": Agent::all().iter().map(|agent| agent.describe(can_write)).collect::<Vec<_>>(),
+        "agents": Agent::all().iter().map(|agent| agent.describe(power)).collect::<Vec<_>>(),
         "example": {"jsonrpc": "2.0", "id": 1, "method": "tools/call", "params": {"name": client.agent.name_of("browse_screens"), "arguments": {}}},
     });
     reply::json(StatusCode::OK, &description)

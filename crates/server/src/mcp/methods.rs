@@ -35,7 +35,7 @@ impl Client<'_> {
             }
             ("ping", false) => (json!({}), false),
             ("tools/list", _) => (
-                json!({"tools": agent.tools(self.caller.can_write()).map(|tool| listing(tool, agent)).collect::<Vec<_>>()}),
+                json!({"tools": agent.tools(self.caller.power()).map(|tool| listing(tool, agent)).collect::<Vec<_>>()}),
                 true,
             ),
             ("resources/list", _) => (json!({"resources": topics.iter().map(resource).collect::<Vec<_>>()}), true),
@@ -106,9 +106,9 @@ fn listing(tool: &Tool, agent: &Agent) -> Json {
         "description": tool.description,
         "inputSchema": tool.input_schema(),
         "annotations": {
-            "readOnlyHint": tool.read_only,
+            "readOnlyHint": tool.is_read_only(),
             "destructiveHint": tool.destructive,
-            "idempotentHint": tool.read_only || tool.name == "commit_change",
+            "idempotentHint": tool.is_read_only() || tool.name == "commit_change",
             "openWorldHint": false,
         },
     })

@@ -3,11 +3,12 @@
 //! In OData a comparison is never null. Where only truth matters, SQL's null serves as false and the plain
 //! comparison is kept, so that an index can be used.
 
+use docent_model::app::ID;
 use docent_model::expr::{Comparison, Expr, Function};
-use docent_model::{Type, Value};
+use docent_model::{FieldId, ObjectId, Type, Value};
 
 use super::Compiler;
-use crate::dialect::Term;
+use crate::dialect::{Term, links_of};
 
 const MOST_OPERAND_BYTES: usize = 64 * 1024;
 
@@ -19,6 +20,10 @@ impl Compiler<'_> {
             Expr::Or(items) => self.join_all(items, " OR ", Self::condition),
             Expr::Compare(comparison, left, right) => self.compare(*comparison, left, right),
             Expr::In(item, values) => self.one_of(item, values),
+            Expr::Holds(list, id) => {
+                let (list, id) = (self.reach(list), self.value(id).sql);
+                self.holds(list, &id)
+            }
             other => self.value(other).sql,
         }
     }
@@ -33,19 +38,41 @@ impl Compiler<'_> {
             Expr::Not(inner) => format!("(NOT {})", self.value(inner).sql),
             Expr::And(items) => self.join_all(items, " AND ", exactly),
             Expr::Or(items) => self.join_all(items, " OR ", exactly),
-            Expr::Compare(..) | Expr::In(..) => format!("coalesce({},FALSE)", self.condition(expr)),
+            Expr::Compare(..) | Expr::In(..) | Expr::Holds(..) => format!("coalesce({},FALSE)", self.condition(expr)),
             Expr::Call(function, arguments, kind) => {
                 let arguments: Vec<Term> = arguments.iter().map(|argument| self.value(argument)).collect();
                 self.dialect.call(self.app, *function, &arguments, kind)
             }
             Expr::Any { parent, object, link, condition } => {
-                let parent = self.path(parent).sql;
+                let (from, parent_object, field) = self.reach(parent);
                 let alias = self.enter(*object);
-                let (link, condition) = (self.column(alias, *object, *link).sql, self.condition(condition));
-                format!("EXISTS(SELECT 1{} WHERE {link}={parent} AND {condition})", self.leave())
+                let (outer, inner) = (self.column(from, parent_object, field), self.column(alias, *object, *link));
+                let related = match (&outer.kind, &inner.kind) {
+                    (Type::Relations(_), _) => {
+                        let (links, owner) =
+                            (self.links(parent_object, field), self.column(from, parent_object, ID).sql);
+                        format!("{} IN (SELECT target FROM {links} WHERE source={owner})", inner.sql)
+                    }
+                    (_, Type::Relations(_)) => self.holds((alias, *object, *link), &outer.sql),
+                    _ => format!("{}={}", inner.sql, outer.sql),
+                };
+                let condition = self.condition(condition);
+                format!("EXISTS(SELECT 1{} WHERE {related} AND {condition})", self.leave())
             }
         };
         Term { sql, kind: expr.kind() }
+    }
+
+    fn links(&self, object: ObjectId, field: FieldId) -> String {
+        self.dialect.table(self.app, &links_of(&self.app.objects[object], field))
+    }
+
+    fn holds(&self, (alias, object, field): (usize, ObjectId, FieldId), id: &str) -> String {
+        format!(
+            "({} IN (SELECT source FROM {} WHERE target={id}))",
+            self.column(alias, object, ID).sql,
+            self.links(object, field)
+        )
     }
 
     fn join_all(&mut self, items: &[Expr], joint: &str, each: impl Fn(&mut Self, &Expr) -> String) -> String {
@@ -107,7 +134,7 @@ impl Compiler<'_> {
         }
     }
 
-    fn one_of(&mut self, item: &Expr, values: &[Value]) -> String {
+    pub(super) fn one_of(&mut self, item: &Expr, values: &[Value]) -> String {
         let item = self.value(item);
         // A number that the item's type cannot hold equals none of its values.
         let fitted = values.iter().filter_map(|value| match &item.kind {

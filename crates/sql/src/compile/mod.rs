@@ -2,6 +2,7 @@
 
 mod condition;
 mod order;
+mod search;
 
 use std::fmt::Write;
 
@@ -11,7 +12,7 @@ use docent_model::query::{Columns, Metric, Select, Selection};
 use docent_model::{App, Error, FieldId, ObjectId, Result, Type, Value};
 pub use order::Range;
 
-use crate::dialect::{Dialect, ROW, Term};
+use crate::dialect::{Dialect, ROW, Term, column};
 
 const MOST_TABLES: usize = 48;
 const MOST_PARAMETERS: usize = 30_000;
@@ -88,7 +89,7 @@ impl<'a> Compiler<'a> {
     }
 
     fn table(&self, object: ObjectId) -> String {
-        self.dialect.table(self.app, &self.app.objects[object])
+        self.dialect.table(self.app, &self.app.objects[object].name)
     }
 
     /// Opens the scope of a query or subquery, and gives its table's alias.
@@ -104,11 +105,17 @@ impl<'a> Compiler<'a> {
     }
 
     fn column(&self, alias: usize, object: ObjectId, field: FieldId) -> Term {
-        let field = &self.app.objects[object].fields[field];
-        Term { sql: format!("t{alias}.\"{}\"", field.name), kind: field.kind.clone() }
+        let object = &self.app.objects[object];
+        Term { sql: format!("t{alias}.{}", column(object, field)), kind: object.fields[field].kind.clone() }
     }
 
     fn path(&mut self, path: &Path) -> Term {
+        let (alias, object, field) = self.reach(path);
+        self.column(alias, object, field)
+    }
+
+    /// The table that a path ends in, and its field there.
+    fn reach(&mut self, path: &Path) -> (usize, ObjectId, FieldId) {
         // `customer.id` is the relation's own column.
         let steps = match path.steps.as_slice() {
             [before @ .., (_, ID)] if !before.is_empty() => before,
@@ -119,7 +126,7 @@ impl<'a> Compiler<'a> {
             alias = self.join(path.scope, alias, pair[0], pair[1].0);
         }
         let (object, field) = steps[steps.len() - 1];
-        self.column(alias, object, field)
+        (alias, object, field)
     }
 
     fn join(&mut self, scope: usize, from: usize, (object, link): (ObjectId, FieldId), target: ObjectId) -> usize {
@@ -141,10 +148,7 @@ impl<'a> Compiler<'a> {
 
     fn conditions(&mut self, records: &Selection) -> Vec<String> {
         let mut conditions: Vec<String> = records.filter.iter().map(|filter| self.condition(filter)).collect();
-        if !records.search.is_empty() {
-            let pattern = self.bind(&Value::Text(self.dialect.search_pattern(&records.search)), &Type::Text);
-            conditions.push(self.dialect.search(&self.table(records.object), "t0", &pattern.sql));
-        }
+        conditions.extend(self.search(records));
         conditions
     }
 

@@ -35,6 +35,10 @@ fn ties_descend(sort: &[Sort]) -> bool {
     sort.last().is_some_and(|last| last.descending)
 }
 
+fn direction(descending: bool) -> &'static str {
+    if descending { " DESC NULLS LAST" } else { " NULLS FIRST" }
+}
+
 impl Compiler<'_> {
     fn sortable(&self, sql: String, kind: &Type) -> String {
         if kind.is_free_text() { self.dialect.alphabetical(&sql) } else { sql }
@@ -53,7 +57,7 @@ impl Compiler<'_> {
     pub(super) fn order_by(&mut self, sort: &[Sort]) -> String {
         let mut order = String::new();
         for key in sort {
-            order.extend([self.key(key).as_str(), if key.descending { " DESC NULLS LAST," } else { " NULLS FIRST," }]);
+            order.extend([self.key(key).as_str(), direction(key.descending), ","]);
         }
         order.extend(["t0.", ROW, if ties_descend(sort) { " DESC" } else { "" }]);
         order

@@ -2,6 +2,7 @@
 
 use std::path::Path;
 use std::sync::Arc;
+use std::sync::atomic::{AtomicU64, Ordering};
 use std::time::{Duration, Instant};
 
 use docent_model::{Code, Error, Result, Row, Type, Value};
@@ -13,6 +14,10 @@ use super::dialect::SqliteDialect;
 use super::values::{self, Bound};
 use crate::database::Connection;
 use crate::dialect::Dialect;
+use crate::writer::Writing;
+
+pub const NO_LIMIT: Duration = Duration::from_secs(365 * 24 * 3600);
+const ROWS_BETWEEN_ANALYSES: u64 = 20_000;
 
 pub struct Handle {
     connection: Mutex<rusqlite::Connection>,
@@ -21,6 +26,8 @@ pub struct Handle {
     /// When the running job's time is up, if it has a limit of its own.
     job_deadline: Mutex<Option<Instant>>,
     query_time: Duration,
+    /// How many rows had been changed when the planner's statistics were last looked at.
+    analysed_at: AtomicU64,
 }
 
 pub fn open(file: &Path, query_time: Duration) -> Result<Handle> {
@@ -28,7 +35,7 @@ pub fn open(file: &Path, query_time: Duration) -> Result<Handle> {
     let watched = Arc::clone(&deadline);
     let connect = || {
         let mut connection = rusqlite::Connection::open(file)?;
-        connection.busy_timeout(Duration::from_secs(10))?;
+        connection.busy_timeout(Duration::from_secs(60))?;
         connection.execute_batch(
             "PRAGMA synchronous=FULL; PRAGMA fullfsync=ON; PRAGMA foreign_keys=ON; PRAGMA temp_store=MEMORY; \
              PRAGMA cache_size=-8000; PRAGMA journal_size_limit=67108864; PRAGMA wal_autocheckpoint=4000",
@@ -44,16 +51,18 @@ pub fn open(file: &Path, query_time: Duration) -> Result<Handle> {
     let connection = connect().map_err(|error: rusqlite::Error| {
         Error::new(Code::Unavailable, format!("Cannot open {}: {error}.", file.display()))
     })?;
-    Ok(Handle { connection: Mutex::new(connection), deadline, job_deadline: Mutex::new(None), query_time })
+    Ok(Handle {
+        connection: Mutex::new(connection),
+        deadline,
+        job_deadline: Mutex::new(None),
+        query_time,
+        analysed_at: AtomicU64::new(0),
+    })
 }
 
 impl Handle {
     pub fn batch(&self, sql: &str) -> Result<()> {
         self.connection.lock().execute_batch(sql).map_err(|error| self.explain(error))
-    }
-
-    pub fn in_transaction(&self) -> bool {
-        !self.connection.lock().is_autocommit()
     }
 
     pub fn limit_job(&self, time: Duration) {
@@ -123,7 +132,38 @@ impl Connection for Handle {
         changed.map(|changed| changed as u64).map_err(|error| self.explain(error))
     }
 
-    fn discard(&self) -> Result<()> {
-        self.execute("ROLLBACK TO job", &[]).map(drop)
+    fn alter(&self, statements: &[String]) -> Result<()> {
+        self.limit_job(NO_LIMIT);
+        statements.iter().try_for_each(|statement| self.batch(statement))
+    }
+}
+
+impl Writing for Handle {
+    fn begin(&self) -> Result<()> {
+        *self.job_deadline.lock() = None;
+        self.execute("BEGIN IMMEDIATE", &[]).map(drop)
+    }
+
+    fn commit(&self) -> Result<()> {
+        self.execute("COMMIT", &[]).map(drop)
+    }
+
+    fn control(&self, sql: &str) -> Result<()> {
+        self.execute(sql, &[]).map(drop)
+    }
+
+    fn is_in_transaction(&self) -> bool {
+        !self.connection.lock().is_autocommit()
+    }
+
+    /// SQLite analyses only the tables whose size has moved much.
+    fn rest(&self) {
+        let changed = self.connection.lock().total_changes();
+        if changed - self.analysed_at.load(Ordering::Relaxed) >= ROWS_BETWEEN_ANALYSES {
+            self.analysed_at.store(changed, Ordering::Relaxed);
+            if let Err(error) = self.batch("PRAGMA optimize=0x10012") {
+                tracing::warn!("statistics were not refreshed: {}", error.message);
+            }
+        }
     }
 }

@@ -2,28 +2,45 @@
 
 use docent_model::expr::Function;
 use docent_model::{App, Object, Type, Value};
+use rusqlite::types::Value as Stored;
 
-use super::values::Signature;
-use crate::dialect::{Dialect, ROW, Term};
+use super::values::{self, Signature};
+use crate::dialect::{Dialect, ROW, Term, Words, quoted};
 
 pub struct SqliteDialect;
 
-/// The FTS5 table beside a table.
-fn words_of(table: &str) -> String {
-    format!("{}$words\"", table.trim_end_matches('"'))
-}
+const WORDS: &str = "$words";
 
 impl Dialect for SqliteDialect {
-    fn table(&self, app: &App, object: &Object) -> String {
-        ["\"app.", &app.name, ".", &object.name, "\""].concat()
+    fn table(&self, app: &App, name: &str) -> String {
+        ["\"app.", &app.name, ".", name, "\""].concat()
     }
 
-    fn index(&self, app: &App, object: &Object, name: &str) -> String {
-        format!("\"app.{}.{}${name}\"", app.name, object.name)
+    fn new_name(&self, app: &App, name: &str) -> String {
+        self.table(app, name)
     }
 
-    fn row_column(&self) -> &'static str {
-        "INTEGER PRIMARY KEY"
+    fn around_reshape(&self, _: &App, _: &App) -> [Vec<String>; 2] {
+        Default::default()
+    }
+
+    fn create_table(&self, app: &App, object: &Object, columns: &str) -> Vec<String> {
+        let (table, words) = (self.table(app, &object.name), self.table(app, &[&object.name, WORDS].concat()));
+        // The words arrive folded and split, so the tokenizer has only spaces to find.
+        let options = "content='', contentless_delete=1, detail=none, tokenize=ascii";
+        vec![
+            format!("CREATE TABLE {table} ({ROW} INTEGER PRIMARY KEY,{columns})"),
+            format!("CREATE VIRTUAL TABLE {words} USING fts5(words, {options})"),
+        ]
+    }
+
+    fn drop_table(&self, table: &str) -> String {
+        format!("DROP TABLE {table}")
+    }
+
+    /// Every index ends in the row's number by itself.
+    fn index_keys(&self, keys: &[String]) -> String {
+        keys.join(",")
     }
 
     fn column_type(&self, kind: &Type) -> String {
@@ -44,8 +61,20 @@ impl Dialect for SqliteDialect {
         }
     }
 
-    fn parameter(&self, number: usize, _: &Type) -> String {
+    fn literal(&self, value: &Value) -> String {
+        match values::owned(value) {
+            Stored::Integer(number) => number.to_string(),
+            Stored::Text(text) => quoted(&text),
+            _ => value.to_string(),
+        }
+    }
+
+    fn placeholder(&self, number: usize) -> String {
         format!("?{number}")
+    }
+
+    fn parameter(&self, number: usize, _: &Type) -> String {
+        self.placeholder(number)
     }
 
     fn compares(&self, a: &Type, b: &Type) -> bool {
@@ -65,28 +94,22 @@ impl Dialect for SqliteDialect {
         format!("{text} COLLATE NOCASE")
     }
 
-    fn create_search(&self, table: &str) -> Vec<String> {
-        // The words arrive folded and split, so the tokenizer has only spaces to find.
-        let options = "content='', contentless_delete=1, detail=none, tokenize=ascii";
-        vec![format!("CREATE VIRTUAL TABLE {} USING fts5(words, {options})", words_of(table))]
+    fn words(&self) -> Words {
+        Words::Beside(WORDS)
     }
 
-    fn index_words(&self, table: &str) -> String {
-        format!(
-            "INSERT OR REPLACE INTO {} (rowid,words) VALUES ((SELECT {ROW} FROM {table} WHERE id=?1),?2)",
-            words_of(table)
-        )
-    }
-
-    fn forget_words(&self, table: &str) -> String {
-        format!("DELETE FROM {} WHERE rowid=(SELECT {ROW} FROM {table} WHERE id=?1)", words_of(table))
+    fn words_value(&self, words: &[String]) -> String {
+        words.join(" ")
     }
 
     fn search_pattern(&self, words: &[String]) -> String {
         words.iter().flat_map(|word| ["\"", word, "\"* "]).collect()
     }
 
-    fn search(&self, table: &str, alias: &str, pattern: &str) -> String {
-        format!("{alias}.{ROW} IN (SELECT rowid FROM {0} WHERE {0} MATCH {pattern})", words_of(table))
+    fn search(&self, app: &App, object: &Object, number: usize) -> String {
+        format!(
+            "t0.{ROW} IN (SELECT rowid FROM {0} WHERE {0} MATCH ?{number})",
+            self.table(app, &[&object.name, WORDS].concat())
+        )
     }
 }

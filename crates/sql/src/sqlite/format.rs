@@ -1,4 +1,4 @@
-//! The store's format version, and the steps from each version to the next.
+//! A SQLite store keeps its format in `user_version`.
 
 use std::path::Path;
 use std::time::{Duration, Instant};
@@ -7,14 +7,13 @@ use docent_model::{Code, Error, Result};
 
 use super::connection::Handle;
 use crate::database::Connection;
+use crate::format::{VERSION, steps_from};
 
-/// Step `n` takes a store from version `n` to `n + 1`. A released step never changes.
-const STEPS: &[&str] = &[include_str!("format-1.sql")];
 /// "Dcnt": tells Docent's file from any other SQLite database.
 const APPLICATION_ID: i64 = 0x4463_6e74;
 
 pub fn bring_up_to_date(handle: &Handle, file: &Path) -> Result<()> {
-    if version(handle, file)? == STEPS.len() {
+    if missing_steps(handle, file)?.is_empty() {
         return Ok(());
     }
     // SQLite does not wait for the lock that this needs, and two processes may start at once.
@@ -26,23 +25,20 @@ pub fn bring_up_to_date(handle: &Handle, file: &Path) -> Result<()> {
         std::thread::sleep(Duration::from_millis(5));
     }
     handle.batch("BEGIN IMMEDIATE")?;
-    STEPS[version(handle, file)?..].iter().try_for_each(|step| handle.batch(step))?;
-    handle.batch(&format!("PRAGMA application_id={APPLICATION_ID}; PRAGMA user_version={}; COMMIT", STEPS.len()))
+    let steps = missing_steps(handle, file)?;
+    handle.batch(&format!("{steps} PRAGMA application_id={APPLICATION_ID}; PRAGMA user_version={VERSION}; COMMIT"))
 }
 
-fn version(connection: &(dyn Connection + 'static), file: &Path) -> Result<usize> {
-    let refuse =
-        |why: String| Err(Error::new(Code::Unavailable, format!("{} {why} It was left as it is.", file.display())));
+fn missing_steps(connection: &(dyn Connection + 'static), file: &Path) -> Result<String> {
     let sql = format!(
         "SELECT iif(application_id={APPLICATION_ID} OR NOT EXISTS (SELECT 1 FROM sqlite_schema), user_version, -1) \
          FROM pragma_application_id, pragma_user_version"
     );
-    match usize::try_from(connection.number(&sql, &[])?) {
-        Ok(version) if version <= STEPS.len() => Ok(version),
-        Ok(version) => refuse(format!(
-            "has format {version}, from a newer release of Docent; this one reads up to format {}. Upgrade Docent.",
-            STEPS.len()
+    match connection.number(&sql, &[])? {
+        -1 => Err(Error::new(
+            Code::Unavailable,
+            format!("{} is not a Docent store, and was left as it is.", file.display()),
         )),
-        Err(_) => refuse("is not a Docent store. Choose another folder with --data.".to_owned()),
+        version => steps_from(version, connection.dialect(), &file.display().to_string()),
     }
 }

@@ -5,34 +5,44 @@ mod dialect;
 mod format;
 mod readers;
 mod values;
-mod writer;
 
 use std::path::Path;
-use std::sync::Arc;
 use std::time::Duration;
 
-use docent_model::Result;
+pub use connection::NO_LIMIT;
+use docent_model::{App, Result, Row, Type, Value};
 use docent_source::{Job, Pending};
 
-use crate::database::{Connection, Database};
+use crate::database::{Connection, Database, Read};
+use crate::writer::Writer;
 
 pub struct Sqlite {
     // Dropped first, so that the writer closes last and folds the write-ahead log into the file.
     readers: readers::Readers,
-    writer: writer::Writer,
+    writer: Writer,
 }
 
 impl Sqlite {
     pub fn open(file: &Path, query_time: Duration) -> Result<Self> {
         let connection = connection::open(file, query_time)?;
         format::bring_up_to_date(&connection, file)?;
-        Ok(Self { readers: readers::Readers::new(file, query_time), writer: writer::Writer::start(connection)? })
+        Ok(Self { readers: readers::Readers::new(file, query_time), writer: Writer::start(connection)? })
     }
 }
 
 impl Database for Sqlite {
-    fn read(&self, job: &mut dyn FnMut(&Arc<dyn Connection>) -> Result<()>) -> Result<()> {
-        self.readers.read(job)
+    fn query(&self, sql: &str, parameters: &[Value], kinds: &[Type]) -> Result<Vec<Row>> {
+        let mut rows = Vec::new();
+        self.readers.read(&mut |connection| connection.query(sql, parameters, kinds).map(|found| rows = found))?;
+        Ok(rows)
+    }
+
+    fn read(&self, app: &App, job: Read) -> Result<()> {
+        self.readers.read(&mut |connection| connection.expect(app).and_then(|()| job(connection)))
+    }
+
+    fn read_everything(&self, job: Read) -> Result<()> {
+        self.readers.attempt(job, NO_LIMIT)
     }
 
     fn write(&self, job: Job<dyn Connection>) -> Pending {

@@ -11,13 +11,11 @@ use docent_model::{Code, Error, Result};
 use parking_lot::Mutex;
 
 use super::connection::{self, Handle};
-use crate::database::Connection;
+use crate::database::{Connection, Read};
 
 const MOMENT: Duration = Duration::from_millis(5);
 const MOST_IDLE: usize = 8;
 const MOST_SLOW: usize = 128;
-
-type Read<'a> = &'a mut dyn FnMut(&Arc<dyn Connection>) -> Result<()>;
 
 pub struct Readers {
     file: PathBuf,
@@ -51,7 +49,7 @@ impl Readers {
         result
     }
 
-    fn attempt(&self, job: Read, time: Duration) -> Result<()> {
+    pub fn attempt(&self, job: Read, time: Duration) -> Result<()> {
         let pooled = self.idle.lock().pop();
         let handle = pooled.map_or_else(|| self.connect(), Ok)?;
         handle.limit_job(time);

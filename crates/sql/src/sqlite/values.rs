@@ -25,7 +25,7 @@ impl ToSql for Bound<'_> {
     }
 }
 
-fn owned(value: &Value) -> rusqlite::types::Value {
+pub fn owned(value: &Value) -> rusqlite::types::Value {
     match value {
         Value::Null => rusqlite::types::Value::Null,
         Value::Boolean(value) => (*value).into(),
@@ -50,7 +50,7 @@ pub fn read(stored: ValueRef, kind: &Type) -> rusqlite::Result<Value> {
             (_, Type::Float) => Value::Float(stored.as_f64()?),
             (_, Type::Date) => Value::Date(stored.as_str()?.parse()?),
             (_, Type::DateTime) => Value::DateTime(Timestamp::from_microsecond(stored.as_i64()?)?),
-            (_, Type::Json) => Value::Json(Arc::new(serde_json::from_str(stored.as_str()?)?)),
+            (_, kind) if kind.is_json() => Value::Json(Arc::new(serde_json::from_str(stored.as_str()?)?)),
             _ => stored.as_str()?.into(),
         })
     };

@@ -1,14 +1,14 @@
 -- Docent's own tables. An app's tables have a dot in their names, so the two never clash.
--- Instants are microseconds since 1970.
+-- Each database puts its own types in place of the four that are named here.
 
-CREATE TABLE docent_store (generation INTEGER NOT NULL) STRICT;
+CREATE TABLE docent_store (generation INTEGER NOT NULL);
 INSERT INTO docent_store VALUES (1);
 
-CREATE TABLE docent_apps (name_key TEXT PRIMARY KEY, name TEXT NOT NULL, definition TEXT NOT NULL) STRICT;
+CREATE TABLE docent_apps (name_key TEXT PRIMARY KEY, version INTEGER NOT NULL, definition TEXT NOT NULL);
 
-CREATE TABLE docent_counters (name TEXT PRIMARY KEY, last INTEGER NOT NULL) STRICT, WITHOUT ROWID;
+CREATE TABLE docent_counters (name TEXT PRIMARY KEY, last INTEGER NOT NULL);
 
-CREATE TABLE docent_users (name TEXT PRIMARY KEY, is_owner INTEGER NOT NULL) STRICT;
+CREATE TABLE docent_users (name TEXT PRIMARY KEY, is_owner BOOLEAN NOT NULL);
 INSERT INTO docent_users VALUES ('owner', TRUE);
 
 CREATE TABLE docent_memberships (
@@ -16,7 +16,7 @@ CREATE TABLE docent_memberships (
   app TEXT NOT NULL,
   role TEXT NOT NULL,
   PRIMARY KEY (user_name, app)
-) STRICT;
+);
 
 CREATE TABLE docent_tokens (
   digest TEXT PRIMARY KEY,
@@ -25,7 +25,20 @@ CREATE TABLE docent_tokens (
   writes TEXT NOT NULL,
   app TEXT,
   role TEXT
-) STRICT;
+);
+
+-- The content is in base 64. A file that no record has taken up expires.
+CREATE TABLE docent_files (
+  app TEXT NOT NULL,
+  id TEXT NOT NULL,
+  name TEXT NOT NULL,
+  media_type TEXT NOT NULL,
+  size INTEGER NOT NULL,
+  expires INSTANT,
+  content TEXT NOT NULL,
+  PRIMARY KEY (app, id)
+);
+CREATE INDEX docent_files_expiry ON docent_files (expires) WHERE expires IS NOT NULL;
 
 -- A committed change has no body of its own: it is the detail of its audit entry.
 CREATE TABLE docent_changes (
@@ -34,16 +47,16 @@ CREATE TABLE docent_changes (
   user_name TEXT NOT NULL,
   status TEXT NOT NULL,
   idempotency_key TEXT,
-  expires INTEGER,
+  expires INSTANT,
   body TEXT,
   entry INTEGER
-) STRICT;
+);
 CREATE UNIQUE INDEX docent_changes_key ON docent_changes (user_name, idempotency_key) WHERE idempotency_key IS NOT NULL;
 CREATE INDEX docent_changes_expiry ON docent_changes (expires) WHERE expires IS NOT NULL;
 
 CREATE TABLE docent_audit (
   id INTEGER PRIMARY KEY,
-  at INTEGER NOT NULL,
+  at INSTANT NOT NULL,
   user_name TEXT NOT NULL,
   token TEXT,
   agent TEXT NOT NULL,
@@ -53,11 +66,11 @@ CREATE TABLE docent_audit (
   change INTEGER,
   detail TEXT NOT NULL,
   digest TEXT NOT NULL
-) STRICT;
+);
 
 CREATE TABLE docent_log (
   id INTEGER PRIMARY KEY,
-  at INTEGER NOT NULL,
+  at INSTANT NOT NULL,
   user_name TEXT NOT NULL,
   token TEXT,
   agent TEXT NOT NULL,
@@ -66,4 +79,4 @@ CREATE TABLE docent_log (
   outcome TEXT NOT NULL,
   change INTEGER,
   detail TEXT NOT NULL
-) STRICT;
+);

@@ -9,22 +9,39 @@ use docent_model::{Error, Result};
 use docent_source::{Job, Pending};
 use tokio::sync::oneshot;
 
-use super::connection::Handle;
 use crate::database::Connection;
 
 /// A group takes no more jobs after this, so that its first is not kept waiting.
 const GROUP_TIME: Duration = Duration::from_millis(10);
-const ROWS_BETWEEN_ANALYSES: i64 = 20_000;
+/// PostgreSQL slows down past 64 savepoints in a transaction.
+const GROUP_SIZE: usize = 60;
 
 type Reply = oneshot::Sender<Result<()>>;
 type Queued = (Job<dyn Connection>, Reply);
+
+/// The connection that writes.
+pub trait Writing: Connection + 'static {
+    /// Starts a transaction once no other process is writing.
+    fn begin(&self) -> Result<()>;
+
+    fn commit(&self) -> Result<()>;
+
+    /// Runs a statement that needs no plan, even in a transaction that has failed.
+    fn control(&self, sql: &str) -> Result<()>;
+
+    /// Whether the transaction has outlived a failure.
+    fn is_in_transaction(&self) -> bool;
+
+    /// Upkeep between transactions.
+    fn rest(&self) {}
+}
 
 pub struct Writer {
     running: Option<(mpsc::Sender<Queued>, JoinHandle<()>)>,
 }
 
 impl Writer {
-    pub fn start(handle: Handle) -> Result<Self> {
+    pub fn start(handle: impl Writing) -> Result<Self> {
         let (queue, jobs) = mpsc::channel();
         // Scripts and the rules that they set off nest on this stack.
         let thread = std::thread::Builder::new().name("writer".to_owned()).stack_size(64 << 20);
@@ -53,27 +70,26 @@ impl Drop for Writer {
     }
 }
 
-fn serve(handle: &Arc<Handle>, jobs: &mpsc::Receiver<Queued>) {
-    let mut analysed_at = 0;
+fn serve(handle: &Arc<impl Writing>, jobs: &mpsc::Receiver<Queued>) {
     while let Ok((job, reply)) = jobs.recv() {
-        if let Err(error) = handle.execute("BEGIN IMMEDIATE", &[]) {
+        if let Err(error) = handle.begin() {
             _ = reply.send(Err(error));
             continue;
         }
         let mut done = Vec::new();
         let committed = run_group(handle, (job, reply), jobs, &mut done);
-        if committed.is_err() && handle.in_transaction() {
-            _ = handle.batch("ROLLBACK");
+        if committed.is_err() && handle.is_in_transaction() {
+            _ = handle.control("ROLLBACK");
         }
         for (reply, result) in done {
             _ = reply.send(committed.clone().and(result));
         }
-        analysed_at = refresh_statistics(&**handle, analysed_at);
+        handle.rest();
     }
 }
 
 fn run_group(
-    handle: &Arc<Handle>,
+    handle: &Arc<impl Writing>,
     first: Queued,
     jobs: &mpsc::Receiver<Queued>,
     done: &mut Vec<(Reply, Result<()>)>,
@@ -81,31 +97,19 @@ fn run_group(
     let started = Instant::now();
     let mut next = Some(first);
     while let Some((job, reply)) = next {
-        let result = handle.execute("SAVEPOINT job", &[]).and_then(|_| {
+        let result = handle.control("SAVEPOINT job").and_then(|()| {
             let run = catch_unwind(AssertUnwindSafe(|| job(Arc::clone(handle) as Arc<dyn Connection>)));
             run.unwrap_or_else(|_| Err(Error::internal("a write panicked")))
         });
         done.push((reply, result.clone()));
         match result {
-            // A full disk makes SQLite roll back the whole transaction, and so every job in it.
-            Err(error) if !handle.in_transaction() => return Err(error),
+            // A full disk or a lost connection ends the whole transaction, and so every job in it.
+            Err(error) if !handle.is_in_transaction() => return Err(error),
             Err(_) => handle.discard()?,
             Ok(()) => {}
         }
-        handle.execute("RELEASE job", &[])?;
-        next = if started.elapsed() < GROUP_TIME { jobs.try_recv().ok() } else { None };
+        handle.control("RELEASE job")?;
+        next = if started.elapsed() < GROUP_TIME && done.len() < GROUP_SIZE { jobs.try_recv().ok() } else { None };
     }
-    handle.execute("COMMIT", &[]).map(drop)
-}
-
-/// Gives the number of changed rows at the last look. SQLite analyses only tables whose size has moved much.
-fn refresh_statistics(connection: &(dyn Connection + 'static), analysed_at: i64) -> i64 {
-    let changed = connection.number("SELECT total_changes()", &[]).unwrap_or(analysed_at);
-    if changed - analysed_at < ROWS_BETWEEN_ANALYSES {
-        return analysed_at;
-    }
-    if let Err(error) = connection.execute("PRAGMA optimize=0x10012", &[]) {
-        tracing::warn!("statistics were not refreshed: {}", error.message);
-    }
-    changed
+    handle.commit()
 }

@@ -1,9 +1,18 @@
 //! An app definition as it is written, in JSON or YAML. `docs/apps.md` describes each key.
 
-use indexmap::IndexMap;
-use serde::Deserialize;
+mod read;
 
-use crate::{Error, Json, Result};
+use indexmap::IndexMap;
+use read::Read;
+
+use crate::{Error, Json, Problems, Result};
+
+impl App {
+    /// Reads as much of the document as can be read, and leaves it in its proper form.
+    pub fn read(document: &mut Json, problems: &mut Problems) -> Self {
+        Read::read(document, "", problems)
+    }
+}
 
 /// Reads a JSON or YAML document.
 pub fn parse_document(text: &str) -> Result<Json> {
@@ -12,7 +21,8 @@ pub fn parse_document(text: &str) -> Result<Json> {
     if let Ok(json) = serde_json::from_str(text) {
         return Ok(json);
     }
-    let options = serde_saphyr::options! { strict_booleans: true, leading_zero_numbers_as_strings: true };
+    let options =
+        serde_saphyr::options! { strict_booleans: true, with_snippet: false, leading_zero_numbers_as_strings: true };
     let json = serde_saphyr::from_str_with_options(text, options)
         .map_err(|error| Error::invalid(format!("The definition is neither JSON nor YAML: {error}")))?;
     match inexact_number(&json) {
@@ -35,10 +45,42 @@ fn inexact_number(json: &Json) -> Option<&Json> {
 }
 
 macro_rules! written {
-    ($(pub struct $name:ident { $($body:tt)* })*) => {$(
-        #[derive(Clone, Debug, Default, Deserialize)]
-        #[serde(default, deny_unknown_fields, rename_all = "camelCase")]
-        pub struct $name { $($body)* }
+    ($(pub struct $name:ident { $(pub $field:ident: $type:ty,)* })*) => {$(
+        #[derive(Clone, Debug, Default)]
+        pub struct $name { $(pub $field: $type,)* }
+
+        impl Read for $name {
+            const IS_NAMED: bool = matches!([$(stringify!($field)),*][0].as_bytes(), b"name");
+
+            fn read(json: &mut Json, place: &str, problems: &mut Problems) -> Self {
+                let mut this = Self::default();
+                read::keys(&[$(stringify!($field)),*], json, place, problems, |field, value, place, problems| match field {
+                    $(stringify!($field) => this.$field = Read::read(value, place, problems),)*
+                    _ => {}
+                });
+                this
+            }
+        }
+    )*};
+}
+
+macro_rules! words {
+    ($($(#[$doc:meta])* pub enum $name:ident { $($(#[$note:meta])* $variant:ident $word:literal,)* })*) => {$(
+        $(#[$doc])*
+        #[derive(Clone, Copy, Debug, Default, PartialEq, serde::Serialize, serde::Deserialize)]
+        pub enum $name { $($(#[$note])* #[serde(rename = $word)] $variant,)* }
+
+        impl $name {
+            pub fn name(self) -> &'static str {
+                match self { $(Self::$variant => $word,)* }
+            }
+        }
+
+        impl Read for $name {
+            fn read(json: &mut Json, place: &str, problems: &mut Problems) -> Self {
+                read::word(&[$(($word, Self::$variant),)*], json, place, problems)
+            }
+        }
     )*};
 }
 
@@ -48,6 +90,7 @@ written! {
         pub title: Option<String>,
         pub description: String,
         pub time_zone: Option<String>,
+        pub functions: Option<String>,
         pub modules: Vec<Module>,
         pub objects: Vec<Object>,
         pub actions: Vec<Action>,
@@ -57,12 +100,14 @@ written! {
 
     pub struct Module {
         pub name: String,
+        pub renamed_from: Option<String>,
         pub title: Option<String>,
         pub description: String,
     }
 
     pub struct Object {
         pub name: String,
+        pub renamed_from: Option<String>,
         pub title: Option<String>,
         pub plural: Option<String>,
         pub description: String,
@@ -86,8 +131,8 @@ written! {
 
     pub struct Property {
         pub name: String,
-        #[serde(rename = "type")]
-        pub kind: Option<String>,
+        pub renamed_from: Option<String>,
+        pub r#type: Option<String>,
         pub title: Option<String>,
         pub description: String,
         pub aliases: Vec<String>,
@@ -100,16 +145,21 @@ written! {
         pub choices: Vec<String>,
         pub min: Json,
         pub max: Json,
-        pub max_length: Option<usize>,
+        pub max_length: Option<u32>,
         pub default: Json,
         pub default_from: Option<String>,
         pub formula: Option<String>,
         pub rollup: Option<String>,
         pub filter: Option<String>,
+        pub number_format: Option<String>,
+        pub number_when: Option<String>,
+        pub max_size: Option<u32>,
+        pub migrate: Migrate,
     }
 
     pub struct Relation {
         pub name: String,
+        pub renamed_from: Option<String>,
         pub to: String,
         pub title: Option<String>,
         pub description: String,
@@ -122,6 +172,15 @@ written! {
         pub on_delete: Option<OnDelete>,
         pub default: Json,
         pub default_from: Option<String>,
+        pub many: bool,
+        pub migrate: Migrate,
+    }
+
+    pub struct Migrate {
+        pub map: IndexMap<String, Json>,
+        pub convert: bool,
+        pub fill: Json,
+        pub clear: bool,
     }
 
     pub struct Rule {
@@ -144,10 +203,12 @@ written! {
 
     pub struct Action {
         pub name: String,
+        pub renamed_from: Option<String>,
         pub label: Option<String>,
         pub description: String,
         pub aliases: Vec<String>,
         pub read_only: bool,
+        pub internal: bool,
         pub parameters: Vec<Property>,
         pub from: Vec<String>,
         pub to: Option<String>,
@@ -158,11 +219,18 @@ written! {
 
     pub struct Page {
         pub name: String,
+        pub renamed_from: Option<String>,
         pub title: Option<String>,
         pub description: String,
         pub aliases: Vec<String>,
         pub object: Option<String>,
         pub module: Option<String>,
+        pub r#type: Layout,
+        pub fields: Vec<String>,
+        pub filter: Option<String>,
+        pub sort: Vec<String>,
+        pub limit: Option<u32>,
+        pub group_by: Option<String>,
         pub parameters: Vec<PageParameter>,
         pub lists: Vec<List>,
         pub metrics: Vec<Metric>,
@@ -173,8 +241,7 @@ written! {
         pub name: String,
         pub aliases: Vec<String>,
         pub field: Option<String>,
-        #[serde(rename = "match")]
-        pub matching: Option<Matching>,
+        pub r#match: Option<Matching>,
     }
 
     pub struct List {
@@ -184,7 +251,7 @@ written! {
         pub fields: Vec<String>,
         pub filter: Option<String>,
         pub sort: Vec<String>,
-        pub limit: Option<usize>,
+        pub limit: Option<u32>,
     }
 
     pub struct Metric {
@@ -203,43 +270,38 @@ written! {
     }
 }
 
-#[derive(Clone, Copy, Debug, Default, Deserialize, PartialEq)]
-#[serde(rename_all = "camelCase")]
-pub enum OnDelete {
-    #[default]
-    Restrict,
-    Cascade,
-    #[serde(alias = "setNull")]
-    Clear,
-}
-
-#[derive(Clone, Copy, Debug, Deserialize, PartialEq, serde::Serialize)]
-#[serde(rename_all = "camelCase")]
-pub enum Event {
-    Create,
-    Update,
-    Delete,
-}
-
-impl Event {
-    pub fn name(self) -> &'static str {
-        match self {
-            Event::Create => "create",
-            Event::Update => "update",
-            Event::Delete => "delete",
-        }
+words! {
+    pub enum OnDelete {
+        #[default]
+        Restrict "restrict",
+        Cascade "cascade",
+        Clear "clear",
     }
-}
 
-/// How a page's parameter narrows its list.
-#[derive(Clone, Copy, Debug, Deserialize, PartialEq)]
-#[serde(rename_all = "camelCase")]
-pub enum Matching {
-    Equals,
-    /// The field holds every word given, anywhere.
-    Contains,
-    AtLeast,
-    AtMost,
-    /// As `search` in `list_records`.
-    Search,
+    pub enum Event {
+        #[default]
+        Create "create",
+        Update "update",
+        Delete "delete",
+    }
+
+    /// How a page's parameter narrows its list.
+    pub enum Matching {
+        #[default]
+        Equals "equals",
+        /// The field holds every word given, anywhere.
+        Contains "contains",
+        AtLeast "atLeast",
+        AtMost "atMost",
+        /// As `search` in `list_records`.
+        Search "search",
+    }
+
+    pub enum Layout {
+        #[default]
+        List "list",
+        Form "form",
+        Board "board",
+        Dashboard "dashboard",
+    }
 }

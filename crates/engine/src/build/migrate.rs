@@ -1,0 +1,466 @@
+//! Taking an app's records from one definition to the next, inside one transaction.
+//!
+//! The values that need a look are read first. Then the tables take their new shape, those values are carried over,
+//! derived values are computed afresh, and the new keys are checked. No hook runs.
+
+use std::collections::HashMap;
+use std::sync::Arc;
+
+use docent_model::app::{Derived, ID};
+use docent_model::definition::Migrate;
+use docent_model::evolve::{Evolution, Kept, Reshape};
+use docent_model::expr::{Expr, Path};
+use docent_model::query::{Columns, Select, Selection};
+use docent_model::text::{counted, list_up_to, token};
+use docent_model::{Code, Error, Field, FieldId, Object, ObjectId, Problems, Result, Row, Type, Value};
+use docent_source::Transaction;
+
+use super::convert::{Carried, Converter};
+use super::impact::keep;
+use super::{Blueprint, Impact};
+use crate::access::Access;
+use crate::read::Desk;
+use crate::write::Session;
+
+const MOST_SHOWN: usize = 10;
+const WAYS_ON: &str = "Correct those records, or give the field a migrate with any of: map ({old: new}), convert (true \
+                       takes the nearest value), fill (a value for them), clear (true empties them).";
+
+/// A field of a kept object whose values are looked at one by one.
+struct Review {
+    object: ObjectId,
+    field: FieldId,
+    was: Type,
+    /// Each record's id and old value.
+    values: Vec<Row>,
+}
+
+struct Migration<'a> {
+    blueprint: &'a Blueprint,
+    before: Desk,
+    reviews: Vec<Review>,
+    /// The fields whose values are new, or may be.
+    changed: Vec<(ObjectId, FieldId)>,
+    impacts: Vec<Impact>,
+    problems: Problems,
+}
+
+impl Blueprint {
+    pub fn apply(&self, access: &Access, transaction: &Arc<dyn Transaction>) -> Result<Vec<Impact>> {
+        let (new, before) = (&self.installed.app, Desk::new(access.clone(), Arc::clone(transaction) as _));
+        let (reviews, changed, impacts, problems) = Default::default();
+        let mut migration = Migration { blueprint: self, before, reviews, changed, impacts, problems };
+        let reshape =
+            Reshape { old: Arc::clone(&access.installed.app), new: Arc::clone(new), objects: migration.survey()? };
+        migration.problems.check()?;
+
+        let reshaped = transaction.reshape(&reshape)?;
+        let session = Session::for_seeding(
+            Access { installed: Arc::clone(&self.installed), ..access.clone() },
+            Arc::clone(&reshaped),
+        );
+        session.seed(&self.seed)?;
+        migration.carry_over(&session, &*reshaped)?;
+        migration.problems.check()?;
+        migration.derive(&session, &*reshaped, &reshape)?;
+        migration.check_rules(&session.desk)?;
+        migration.problems.check()?;
+        reshaped.finish_reshape(&reshape)?;
+
+        let seeded = self.seed.iter().map(|(object, records)| {
+            Impact::new(object, None, format!("It starts with {}.", counted(records.len() as u64, "record")))
+        });
+        migration.impacts.extend(seeded);
+        match new.version {
+            0 => transaction.ledger().remove_app(&new.name)?,
+            _ => transaction.ledger().put_app(new, &self.installed.definition)?,
+        }
+        Ok(migration.impacts)
+    }
+}
+
+fn every(object: &Object) -> Selection {
+    Selection::new(object, None)
+}
+
+fn having(object: &Object, field: FieldId) -> Selection {
+    let is_empty = match object.fields[field].kind {
+        Type::Relations(target) => {
+            let (parent, condition) = (Path::to(object, field), Box::new(Expr::Literal(Value::Boolean(true))));
+            Expr::Any { parent, object: target, link: ID, condition }.negated()
+        }
+        _ => Expr::equals(object, field, Value::Null),
+    };
+    Selection::new(object, is_empty.negated())
+}
+
+fn columns(object: &Object, fields: impl IntoIterator<Item = FieldId>) -> Select {
+    let paths = fields.into_iter().map(|field| Path::to(object, field)).collect();
+    Select { columns: Columns::These(paths), ..Select::records(every(object), 0) }
+}
+
+fn place(object: &Object, field: &Field) -> String {
+    format!(
+        "objects.{}.{}.{}",
+        object.name,
+        if field.kind.target().is_some() { "relations" } else { "properties" },
+        field.name
+    )
+}
+
+impl<'a> Migration<'a> {
+    /// Each new object whose records are kept, with its old self.
+    fn kept(&self) -> impl Iterator<Item = (&'a Object, ObjectId)> + use<'a> {
+        let blueprint = self.blueprint;
+        blueprint
+            .installed
+            .app
+            .objects
+            .iter()
+            .zip(&blueprint.objects)
+            .filter_map(|(object, lineage)| Some((object, lineage.from?)))
+    }
+
+    fn survey(&mut self) -> Result<Vec<Option<Kept>>> {
+        let (old, new) = (Arc::clone(&self.before.access.installed.app), &self.blueprint.installed.app);
+        let mut plans: Vec<Option<Kept>> = new.objects.iter().map(|_| None).collect();
+        for was in &old.objects {
+            match self.kept().find(|(_, from)| *from == was.id) {
+                Some((object, _)) => plans[object.id] = Some(self.survey_object(was, object)?),
+                None => self.lose(Impact::dropping(&was.name, None, self.before.count(&every(was))?)),
+            }
+        }
+        for &(object, field) in &new.derived {
+            let (Some(kept), now) = (&mut plans[object], &new.objects[object].fields[field]) else { continue };
+            let inputs = now.derived.iter().flat_map(|derived| derived.inputs(&new.objects[object]));
+            let is_same = kept.fields[field].is_some_and(|was| old.objects[kept.from].fields[was].source == now.source);
+            if !is_same || old.zone != new.zone || inputs.into_iter().any(|input| self.changed.contains(&input)) {
+                kept.rewritten.push(field);
+                self.changed.push((object, field));
+            }
+        }
+        Ok(plans)
+    }
+
+    fn lose(&mut self, impact: Impact) {
+        let name = impact.name();
+        if impact.lost > 0 && !self.blueprint.may_drop.allows(&name) {
+            let way_on =
+                format!("Keep it, give its new name a renamedFrom, or agree to the loss with dropData: [\"{name}\"].");
+            self.problems.push(
+                Error::new(Code::DataLoss, format!("The definition leaves this out. {} {way_on}", impact.message))
+                    .at(&name),
+            );
+        }
+        self.impacts.push(impact);
+    }
+
+    fn survey_object(&mut self, was: &Object, object: &Object) -> Result<Kept> {
+        let lineage = &self.blueprint.objects[object.id].fields;
+        let mut kept = Kept {
+            from: was.id,
+            fields: vec![None; object.fields.len()],
+            defaulted: Vec::new(),
+            rewritten: Vec::new(),
+        };
+        if was.name != object.name {
+            let count = self.before.count(&every(was))?;
+            self.impacts.push(Impact {
+                kept: count,
+                ..Impact::new(&object.name, None, format!("{} id and values.", keep(count)))
+            });
+        }
+        for (gone, field) in
+            was.fields.iter().enumerate().filter(|(id, _)| !lineage.iter().any(|(from, _)| *from == Some(*id)))
+        {
+            let count = if field.derived.is_some() { 0 } else { self.before.count(&having(was, gone))? };
+            self.lose(Impact::dropping(&was.name, Some(&field.name), count));
+        }
+        for (id, (field, (from, migrate))) in object.fields.iter().zip(lineage).enumerate() {
+            let is_reviewed = match from {
+                Some(from) => self.survey_kept_field((was, *from), (object, id), migrate, &mut kept)?,
+                None => self.survey_new_field((object, id), migrate, &mut kept),
+            };
+            if let Some(from) = from.filter(|from| !is_reviewed && was.fields[*from].name != field.name) {
+                let count = self.before.count(&having(was, from))?;
+                self.impacts.push(Impact::carrying(&object.name, &field.name, [&field.kind; 2], (count, 0), &[]));
+            }
+            if is_reviewed {
+                let mut values = Vec::new();
+                let select = columns(was, [ID].into_iter().chain(*from));
+                self.before.each(select, |row| {
+                    values.push(row);
+                    Ok(())
+                })?;
+                self.reviews.push(Review {
+                    object: object.id,
+                    field: id,
+                    was: from.map_or(field.kind.clone(), |from| was.fields[from].kind.clone()),
+                    values,
+                });
+                kept.rewritten.push(id);
+            }
+            if is_reviewed || from.is_none() {
+                self.changed.push((object.id, id));
+            }
+        }
+        Ok(kept)
+    }
+
+    /// Whether its values must be looked at.
+    fn survey_kept_field(
+        &mut self,
+        (was, from): (&Object, FieldId),
+        (object, id): (&Object, FieldId),
+        migrate: &Migrate,
+        kept: &mut Kept,
+    ) -> Result<bool> {
+        let (old, new) = (&was.fields[from], &object.fields[id]);
+        let is_same_type = Evolution::is_same_type(&self.blueprint.objects, &old.kind, &new.kind);
+        let is_plain_text = |kind: &Type| kind.is_free_text() || matches!(kind, Type::Choice(_));
+        kept.fields[id] = (is_same_type || is_plain_text(&old.kind) && is_plain_text(&new.kind)).then_some(from);
+        if new.derived.is_some() {
+            let impact = Impact::dropping(
+                &was.name,
+                Some(&old.name),
+                if old.derived.is_some() { 0 } else { self.before.count(&having(was, from))? },
+            );
+            if impact.lost > 0 && !migrate.clear {
+                let message = format!(
+                    "Computing it replaces what is stored. {} To agree, give it migrate: {{\"clear\":true}}.",
+                    impact.message
+                );
+                self.problems.push(Error::new(Code::DataLoss, message).at(&place(object, new)));
+            }
+            self.impacts.extend(Some(impact).filter(|impact| impact.lost > 0));
+            let has_new_limits = (&old.min, &old.max, old.required, old.max_length)
+                != (&new.min, &new.max, new.required, new.max_length);
+            kept.fields[id] = kept.fields[id].filter(|_| is_same_type && !has_new_limits);
+            return Ok(false);
+        }
+        let is_tighter = new.required && !old.required
+            || !new.min.is_null() && new.min != old.min
+            || !new.max.is_null() && new.max != old.max
+            || new.max_length.is_some_and(|most| old.max_length.is_none_or(|was| most < was))
+            || new.max_size < old.max_size;
+        let is_reviewed = !is_same_type
+            || is_tighter
+            || !migrate.map.is_empty()
+            || !migrate.fill.is_null()
+            || new.numbering.is_some() && old.numbering.is_none();
+        Ok(is_reviewed)
+    }
+
+    /// A plain default costs nothing however many records there are; any other first value is written to each.
+    fn survey_new_field(&mut self, (object, id): (&Object, FieldId), migrate: &Migrate, kept: &mut Kept) -> bool {
+        let field = &object.fields[id];
+        let default = field
+            .literal_default()
+            .filter(|value| !matches!(field.kind, Type::Relation(_)) && field.check(value).is_ok());
+        let message = match default {
+            _ if field.derived.is_some() => "It is computed for every record.".to_owned(),
+            _ if !migrate.fill.is_null() || field.numbering.is_some() => return true,
+            Some(value) => {
+                kept.defaulted.push(id);
+                format!("Every existing record gets {}.", value.show(&field.kind, 60))
+            }
+            None if field.required || field.default.is_some() => return true,
+            None => "Existing records have no value for it.".to_owned(),
+        };
+        self.impacts.push(Impact::new(&object.name, Some(&field.name), message));
+        false
+    }
+
+    fn carry_over(&mut self, session: &Session, transaction: &dyn Transaction) -> Result<()> {
+        for (object, from) in self.kept() {
+            if object.id_format != self.before.app().objects[from].id_format {
+                session.desk.each(columns(object, [ID]), |row| session.pass_id(object, row[0].text()))?;
+            }
+        }
+        for review in std::mem::take(&mut self.reviews) {
+            let object = &session.app().objects[review.object];
+            let done = self.review(session, transaction, object, &review);
+            self.problems.keep(&place(object, &object.fields[review.field]), done);
+        }
+        Ok(())
+    }
+
+    fn review(
+        &mut self,
+        session: &Session,
+        transaction: &dyn Transaction,
+        object: &Object,
+        review: &Review,
+    ) -> Result<()> {
+        let (field, (from, migrate)) =
+            (&object.fields[review.field], &self.blueprint.objects[object.id].fields[review.field]);
+        let converter = Converter::new(session, &review.was, field, migrate)?;
+        review
+            .values
+            .iter()
+            .filter_map(|row| row.get(1))
+            .try_for_each(|value| session.pass_number(object, review.field, value.text()))?;
+        let (mut kept, mut filled, mut altered, mut misfits) = (0, 0, Vec::new(), Vec::new());
+        let mut looked_up: HashMap<String, Carried> = HashMap::new();
+        let mut old_values = review.values.iter();
+        session.desk.each(Select::records(every(object), 0), |before| {
+            let (id, old) = (before[ID].text(), old_values.next().and_then(|row| row.get(1)).unwrap_or(&Value::Null));
+            let first = match (old.is_null() && migrate.fill.is_null(), &field.default) {
+                (true, Some(default)) if from.is_none() => {
+                    session.computed(field, default.eval(&session.desk.on(object, &before))?)?
+                }
+                (true, _) => session.number_for(object, review.field, &before)?,
+                _ => Value::Null,
+            };
+            let carried = match looked_up.get(old.text()) {
+                _ if !first.is_null() => field
+                    .check(&first)
+                    .map_or_else(|error| Carried::Misfit(error.message.clone()), |()| Carried::Filled(first)),
+                Some(known) => known.clone(),
+                None => converter.carry(old)?,
+            };
+            if field.kind.target().is_some() && !old.text().is_empty() {
+                looked_up.insert(old.text().to_owned(), carried.clone());
+            }
+            let mut after = before.clone();
+            match &carried {
+                Carried::Kept(value) => kept += u64::from(!value.is_null()),
+                Carried::Filled(_) => filled += 1,
+                Carried::Altered(value) => altered.push((id.to_owned(), old.clone(), value.clone())),
+                Carried::Misfit(why) => {
+                    misfits.push(format!("{} {} ({})", token(id), old.show(&review.was, 60), why.trim_end_matches('.')))
+                }
+            }
+            if let Carried::Kept(value) | Carried::Filled(value) | Carried::Altered(value) = carried {
+                after[review.field] = value;
+            }
+            if misfits.is_empty() { transaction.update(object, &before, &after) } else { Ok(()) }
+        })?;
+        if !misfits.is_empty() {
+            let these =
+                if misfits.len() == 1 { "this 1 does".to_owned() } else { format!("these {} do", misfits.len()) };
+            return Err(Error::new(
+                Code::DataLoss,
+                format!("{} value; {these} not fit: {}. {WAYS_ON}", keep(kept), list_up_to(misfits, MOST_SHOWN)),
+            ));
+        }
+        self.impacts.push(Impact::carrying(
+            &object.name,
+            &field.name,
+            [&review.was, &field.kind],
+            (kept, filled),
+            &altered,
+        ));
+        Ok(())
+    }
+
+    fn derive(&mut self, session: &Session, transaction: &dyn Transaction, reshape: &Reshape) -> Result<()> {
+        let app = session.app();
+        for &(object, id) in app
+            .derived
+            .iter()
+            .filter(|(object, id)| reshape.objects[*object].as_ref().is_some_and(|kept| kept.rewritten.contains(id)))
+        {
+            let (object, field, mut misfits) = (&app.objects[object], &app.objects[object].fields[id], Vec::new());
+            session.desk.each(Select::records(every(object), 0), |before| {
+                let value = match &field.derived {
+                    Some(Derived::Rollup { children, metric, filter }) => {
+                        let children = &object.children[*children];
+                        let records = Selection::by(&app.objects[children.object], children.link, before[ID].text());
+                        session.desk.measure(&filter.iter().cloned().fold(records, Selection::and), *metric)
+                    }
+                    Some(Derived::Formula { expr, .. }) => expr.eval(&session.desk.on(object, &before)),
+                    None => Ok(Value::Null),
+                };
+                let mut after = before.clone();
+                match value
+                    .and_then(|value| session.computed(field, value))
+                    .and_then(|value| field.check(&value).map(|()| value))
+                {
+                    Ok(value) => after[id] = value,
+                    Err(error) if error.is_fatal() => return Err(error),
+                    Err(error) => {
+                        misfits.push(format!("{} ({})", token(before[ID].text()), error.message.trim_end_matches('.')))
+                    }
+                }
+                transaction.update(object, &before, &after)
+            })?;
+            if !misfits.is_empty() {
+                let message = format!(
+                    "It cannot be computed for {}: {}.",
+                    counted(misfits.len() as u64, "record"),
+                    list_up_to(misfits, MOST_SHOWN)
+                );
+                self.problems.push(Error::new(Code::DataLoss, message).at(&place(object, field)));
+            }
+        }
+        Ok(())
+    }
+
+    /// Records that break a new key stop the change. Those that break a new validation are pointed out.
+    fn check_rules(&mut self, after: &Desk) -> Result<()> {
+        for (object, from) in self.kept() {
+            let (was, lineage) = (&self.before.app().objects[from], &self.blueprint.objects[object.id].fields);
+            let is_changed = |field: FieldId| self.changed.contains(&(object.id, field));
+            for key in &object.unique {
+                let old_key: Option<Vec<FieldId>> =
+                    key.iter().map(|&field| lineage[field].0.filter(|_| !is_changed(field))).collect();
+                let is_empty = |&field: &FieldId| {
+                    lineage[field].0.is_none() && after.rows(having(object, field), 1).is_ok_and(|rows| rows.is_empty())
+                };
+                if !old_key.is_some_and(|old_key| was.unique.contains(&old_key)) && !key.iter().any(is_empty) {
+                    self.problems.keep(&format!("objects.{}", object.name), check_unique(after, object, key));
+                }
+            }
+            let has_new_rules = self.blueprint.edits.iter().any(|edit| {
+                edit.id == object.name && edit.after.as_ref().is_some_and(|keys| keys.contains_key("validations"))
+            });
+            let reads_changed = |check: &Expr| {
+                check.paths().iter().flat_map(|path| &path.steps).any(|step| self.changed.contains(step))
+            };
+            for rule in object.validations.iter().filter(|rule| has_new_rules || reads_changed(&rule.check)) {
+                let holds = Expr::compare(
+                    docent_model::expr::Comparison::Eq,
+                    rule.check.filled(&after.subject(None))?,
+                    Expr::Literal(Value::Boolean(true)),
+                );
+                let breaking = Selection::new(object, holds.negated());
+                if let count @ 1.. = after.count(&breaking)? {
+                    let ids: Vec<String> = after
+                        .rows(breaking, MOST_SHOWN)?
+                        .iter()
+                        .map(|row| token(row[ID].text()).into_owned())
+                        .collect();
+                    let (records, ids) = (counted(count, "record"), ids.join(", "));
+                    let message = format!(
+                        "A rule is broken by {records}, such as {ids}. Each must be put right when it next changes: {}",
+                        rule.reason
+                    );
+                    self.impacts.push(Impact::new(&object.name, None, message));
+                }
+            }
+        }
+        Ok(())
+    }
+}
+
+fn check_unique(desk: &Desk, object: &Object, key: &[FieldId]) -> Result<()> {
+    let (mut first_with, mut clashes) = (HashMap::new(), Vec::new());
+    desk.each(columns(object, [ID].iter().chain(key).copied()), |mut row| {
+        let id = row.remove(0);
+        if !row.iter().any(Value::is_null) {
+            let first = first_with
+                .entry(row.iter().map(Value::to_string).collect::<Vec<_>>().join("\0"))
+                .or_insert_with(|| id.clone());
+            clashes.extend((*first != id).then(|| format!("{} and {}", token(first.text()), token(id.text()))));
+        }
+        Ok(())
+    })?;
+    let names: Vec<&str> = key.iter().map(|&field| object.fields[field].name.as_str()).collect();
+    let message = format!(
+        "Records have the same {}: {}. Make them differ first.",
+        names.join(" and "),
+        list_up_to(&clashes, MOST_SHOWN)
+    );
+    if clashes.is_empty() { Ok(()) } else { Err(Error::new(Code::DataLoss, message)) }
+}

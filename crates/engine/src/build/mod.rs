@@ -1,0 +1,133 @@
+//! Creating, reshaping and deleting apps. Each is a change from one definition to the next, where either may be none.
+
+mod convert;
+pub mod editing;
+mod impact;
+mod migrate;
+
+use std::sync::Arc;
+
+use docent_model::evolve::{Edit, Evolution, Lineage};
+use docent_model::names::{self, Notes};
+use docent_model::text::list;
+use docent_model::{App, Code, Error, Json, Object, ObjectId, Problems, Result};
+pub use impact::Impact;
+use indexmap::IndexMap;
+use sha2::{Digest, Sha256};
+
+use crate::access::Access;
+use crate::change::Effect;
+use crate::context::Context;
+use crate::directory::Installed;
+
+/// A definition that has been checked whole, and how it follows from the one before.
+pub struct Blueprint {
+    pub installed: Arc<Installed>,
+    objects: Vec<Lineage>,
+    edits: Vec<Edit>,
+    seed: IndexMap<String, Vec<Json>>,
+    may_drop: MayDrop,
+}
+
+/// Which stored data the call has agreed to lose.
+pub enum MayDrop {
+    Anything,
+    /// Objects and fields, such as `lead` and `lead.value`.
+    These(Vec<String>),
+}
+
+impl Blueprint {
+    /// `document` is null to delete the app.
+    pub fn new(context: &mut Context, access: &Access, document: Json, may_drop: MayDrop) -> Result<Self> {
+        let (old, old_document) = (access.app(), access.installed.document()?);
+        let is_deleted = document.is_null();
+        let mut problems = Problems::default();
+        let document = if is_deleted { serde_json::json!({"name": old.name}) } else { document };
+        let mut evolution = Evolution::plan(old, &old_document, document, &mut problems);
+        if old.version != 0 && evolution.app.name != old.name {
+            problems.add(
+                "name",
+                format!("An app keeps its name, {}, which is in every call and path. Change its title.", old.name),
+            );
+        }
+        check_scripts(old, &evolution, &mut problems);
+        evolution.seed.retain(|name, _| {
+            let is_new = evolution
+                .app
+                .object(name, &mut Notes::default())
+                .is_ok_and(|object| evolution.objects[object.id].from.is_none());
+            if !is_new {
+                context.notes.add(format!("The seed for {name} was passed over: only a new object is seeded."));
+            }
+            is_new
+        });
+
+        let Evolution { mut app, document, seed, objects, mut edits, .. } = evolution;
+        let definition = document.to_string();
+        let digest = Sha256::digest(&definition);
+        app.version = digest.iter().take(7).fold(1, |version, byte| version << 8 | i64::from(*byte));
+        if is_deleted {
+            app = App::absent(&old.name);
+            edits = docent_model::evolve::edits_between(&old_document, &mut Json::Null);
+        }
+        let installed = Installed::new(&*context.engine.store, app, definition, &mut problems);
+        let lead_on = |error: Error| {
+            error
+                .with_code(Code::Invalid)
+                .then(docent_model::Call::new("read_docs", serde_json::json!({"topic": "apps"})))
+        };
+        problems.check().map_err(lead_on)?;
+        Ok(Self { installed, objects, edits, seed, may_drop })
+    }
+
+    pub fn effects(&self) -> Vec<Effect> {
+        let effect = |edit: &Edit| Effect {
+            op: edit.op,
+            object: edit.kind.to_owned(),
+            id: edit.id.clone(),
+            before: edit.before.clone(),
+            after: edit.after.clone(),
+            is_schema: true,
+            ..Effect::default()
+        };
+        self.edits.iter().map(effect).collect()
+    }
+}
+
+impl MayDrop {
+    fn allows(&self, name: &str) -> bool {
+        match self {
+            MayDrop::Anything => true,
+            MayDrop::These(names) => names.iter().any(|named| names::key(named) == names::key(name)),
+        }
+    }
+}
+
+/// A rename cannot be carried into a script safely, so a script that may use a retired name must be sent anew.
+fn check_scripts(old: &App, evolution: &Evolution, problems: &mut Problems) {
+    for (script, owner, _) in
+        evolution.app.scripts().filter(|(script, ..)| old.scripts().any(|(was, ..)| was.source == script.source))
+    {
+        let words: Vec<&str> = script.source.split(|c: char| !c.is_alphanumeric() && c != '_').collect();
+        let is_named = |object: &Object| script.source.contains(&format!("\"{}\"", object.name));
+        let owner = owner.and_then(|owner| evolution.objects[owner.id].from);
+        let reaches = |object: ObjectId| {
+            let owner_of = |object: &&Object| old.objects.get(object.fields[object.owner?].kind.target()?);
+            std::iter::successors(Some(&old.objects[object]), owner_of)
+                .any(|object| owner == Some(object.id) || is_named(object))
+        };
+        let used = evolution.retired.iter().filter_map(|(object, member)| match (&old.objects[*object], member) {
+            (object, None) => is_named(object).then(|| object.name.clone()),
+            (object, Some(member)) => {
+                (words.contains(&member.as_str()) && reaches(object.id)).then(|| format!("{}.{member}", object.name))
+            }
+        });
+        if let used @ [_, ..] = &used.collect::<Vec<_>>()[..] {
+            let way_on = "Send the script again, changed, in the same upsert_object or update_app.";
+            problems.add(
+                &script.place,
+                format!("This script mentions {}, which would be renamed or deleted. {way_on}", list(used)),
+            );
+        }
+    }
+}

@@ -1,0 +1,103 @@
+//! Files. A file's id follows from its name and content, so uploading it twice stores it once.
+
+use std::time::Duration;
+
+use docent_model::app::MOST_FILE_BYTES;
+use docent_model::names::Notes;
+use docent_model::text::quote;
+use docent_model::{Code, Error, Json, Result, Type, Value};
+use docent_source::{File, Ledger};
+use jiff::Timestamp;
+use serde_json::json;
+use sha2::{Digest, Sha256};
+
+use crate::access::Caller;
+use crate::context::{Origin, hex};
+use crate::{Engine, Interface};
+
+/// How long an upload waits for a record to take it up.
+const UPLOAD_TIME: Duration = Duration::from_secs(8 * 24 * 3600);
+
+pub struct Download {
+    pub name: String,
+    pub media_type: String,
+    pub content: Vec<u8>,
+}
+
+pub(crate) fn add(
+    ledger: &dyn Ledger,
+    app: &str,
+    name: &str,
+    media_type: Option<&str>,
+    content: &[u8],
+) -> Result<File> {
+    let name = name.rsplit(['/', '\\']).next().unwrap_or_default().trim();
+    let media_type = media_type.unwrap_or("application/octet-stream").trim();
+    if content.len() > MOST_FILE_BYTES {
+        return Err(Error::new(Code::TooLarge, format!("A file can be at most {} MiB.", MOST_FILE_BYTES >> 20)));
+    }
+    if !(1..=255).contains(&name.len()) || name.contains(char::is_control) {
+        return Err(Error::invalid("A file needs a name: one line of at most 255 bytes.").at("name"));
+    }
+    if media_type.len() > 127
+        || !media_type.contains('/')
+        || !media_type.bytes().all(|byte| matches!(byte, b' '..=b'~'))
+    {
+        return Err(
+            Error::invalid(format!("{} is not a media type like application/pdf.", quote(media_type))).at("type")
+        );
+    }
+    let digest = Sha256::new_with_prefix(format!("{name}\0{media_type}\0")).chain_update(content).finalize();
+    let file = File {
+        id: format!("file_{}", hex(&digest[..16])),
+        name: name.into(),
+        media_type: media_type.into(),
+        size: content.len() as i64,
+    };
+    ledger.add_file(app, &file, content, Timestamp::now() + UPLOAD_TIME).map(|()| file)
+}
+
+/// A file as a record holds it.
+pub(crate) fn describe(file: &File) -> Json {
+    json!({"id": file.id, "name": file.name, "type": file.media_type, "size": file.size})
+}
+
+impl Engine {
+    /// Stores a file, and gives the value that a write can set a `file` property to.
+    pub async fn upload(
+        &self,
+        caller: &Caller,
+        app: &str,
+        name: String,
+        media_type: Option<String>,
+        content: Vec<u8>,
+    ) -> Result<Json> {
+        let access = caller.access(app, &mut Notes::default())?;
+        access.rights.permit_writing()?;
+        let origin = Origin::of_command(caller, Interface::Rest, "upload_file");
+        let store = move |ledger: &dyn Ledger| {
+            let file = describe(&add(ledger, &access.app().name, &name, media_type.as_deref(), &content)?);
+            ledger.log(&[origin.entry("uploaded", None, file.to_string())]).map(|()| file)
+        };
+        self.store.write(store).await
+    }
+
+    /// A file is reached only through a record that holds it, and so only with the right to read that record.
+    pub fn download(&self, caller: &Caller, [app, object, id, field]: [&str; 4]) -> Result<Download> {
+        let notes = &mut Notes::default();
+        let access = caller.access(app, notes)?;
+        let holder = access.app().object(object, notes)?;
+        let index = holder.field(field, notes).map_err(Error::or_not_found)?;
+        let missing =
+            || Error::new(Code::NotFound, format!("{} holds no file in this record.", holder.fields[index].name));
+        let file = match access.read(|desk| desk.find(holder, id, notes))?.swap_remove(index) {
+            Value::Json(file) if holder.fields[index].kind == Type::File => file,
+            _ => return Err(missing()),
+        };
+        let text = |key: &str| file[key].as_str().unwrap_or_default().to_owned();
+        let content = self.store.file_content(&access.app().name, &text("id"))?.ok_or_else(missing)?;
+        let detail = json!({"app": app, "object": object, "id": id, "field": field}).to_string();
+        self.activity.log(Origin::of_command(caller, Interface::Rest, "download_file").entry("read", None, detail));
+        Ok(Download { name: text("name"), media_type: text("type"), content })
+    }
+}

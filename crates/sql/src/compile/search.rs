@@ -1,0 +1,36 @@
+//! `search`: each word is looked for in the text index, and among the common values that the index leaves out.
+
+use docent_model::expr::{Expr, Path};
+use docent_model::query::Selection;
+use docent_model::{Type, Value};
+
+use super::Compiler;
+use crate::native::words;
+
+impl Compiler<'_> {
+    pub(super) fn search(&mut self, records: &Selection) -> Vec<String> {
+        let object = &self.app.objects[records.object];
+        let (mut conditions, mut indexed) = (Vec::new(), Vec::new());
+        for word in records.search.iter().map(|word| words::shortened(word).to_owned()) {
+            let mut ways = Vec::new();
+            for field in object.searched() {
+                let begins = |value: &&str| docent_model::text::words(value).iter().any(|own| own.starts_with(&word));
+                let values: Vec<Value> = words::common(&object.fields[field]).filter(begins).map(Value::from).collect();
+                ways.extend((!values.is_empty()).then(|| self.one_of(&Expr::Field(Path::to(object, field)), &values)));
+            }
+            if ways.is_empty() {
+                indexed.push(word);
+            } else {
+                ways.push(self.in_index(records, &[word]));
+                conditions.push(format!("({})", ways.join(" OR ")));
+            }
+        }
+        conditions.extend((!indexed.is_empty()).then(|| self.in_index(records, &indexed)));
+        conditions
+    }
+
+    fn in_index(&mut self, records: &Selection, words: &[String]) -> String {
+        self.bind(&Value::Text(self.dialect.search_pattern(words)), &Type::Text);
+        self.dialect.search(self.app, &self.app.objects[records.object], self.parameters.len())
+    }
+}

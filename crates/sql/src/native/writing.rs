@@ -1,0 +1,231 @@
+//! Writing records, with the text index and the lists' tables in step.
+
+use std::sync::Arc;
+
+use docent_model::app::ID;
+use docent_model::evolve::Reshape;
+use docent_model::query::{Select, Selection};
+use docent_model::{FieldId, Object, Result, Row, Value};
+use docent_source::{Ledger, Reader, Transaction};
+
+use super::tables::{Tables, lists};
+use super::{Records, words};
+use crate::dialect::{ROW, Words, column, links_of};
+
+const PAGE: usize = 2000;
+
+impl Records {
+    fn table(&self, name: &str) -> String {
+        self.connection().dialect().table(&self.app, name)
+    }
+
+    /// The columns and their stored values, with the words where they live in the row and are wanted.
+    fn columns(
+        &self,
+        object: &Object,
+        row: &Row,
+        fields: impl Iterator<Item = FieldId>,
+        with_words: bool,
+    ) -> (Vec<String>, Row) {
+        let dialect = self.connection().dialect();
+        let stored =
+            fields.map(|field| (column(object, field), dialect.stored(&row[field], &object.fields[field].kind)));
+        let words = match dialect.words() {
+            Words::Within(column) if with_words => Some((column.to_owned(), self.words(object, row))),
+            _ => None,
+        };
+        stored.chain(words).collect()
+    }
+
+    fn words(&self, object: &Object, row: &Row) -> Value {
+        Value::Text(self.connection().dialect().words_value(&words::of(object, row)))
+    }
+
+    /// Sets a record's words, or removes them, where they have a table of their own.
+    fn index_beside(&self, object: &Object, id: &Value, row: Option<&Row>) -> Result<()> {
+        let Words::Beside(ending) = self.connection().dialect().words() else { return Ok(()) };
+        let index = self.table(&format!("{}{ending}", object.name));
+        let key = format!("(SELECT {ROW} FROM {} WHERE id=$1)", self.table(&object.name));
+        let done = match row {
+            Some(row) => {
+                let sql = format!("INSERT OR REPLACE INTO {index} (rowid,words) VALUES ({key},$2)");
+                self.connection().execute(&sql, &[id.clone(), self.words(object, row)])
+            }
+            None => {
+                self.connection().execute(&format!("DELETE FROM {index} WHERE rowid={key}"), std::slice::from_ref(id))
+            }
+        };
+        done.map(drop)
+    }
+
+    fn link(&self, object: &Object, field: FieldId, row: &Row) -> Result<()> {
+        let links: Vec<Row> = row[field].ids().into_iter().map(|target| vec![row[ID].clone(), target.into()]).collect();
+        self.connection().insert_all(&self.table(&links_of(object, field)), &links)
+    }
+
+    fn unlink(&self, object: &Object, field: FieldId, id: &Value) -> Result<()> {
+        let sql = format!("DELETE FROM {} WHERE source=$1", self.table(&links_of(object, field)));
+        self.connection().execute(&sql, std::slice::from_ref(id)).map(drop)
+    }
+
+    pub fn insert_all(&self, object: &Object, rows: &[Row]) -> Result<()> {
+        let (mut columns, mut stored) = (Vec::new(), Vec::new());
+        for row in rows {
+            let values;
+            (columns, values) = self.columns(object, row, 0..row.len(), true);
+            stored.push(values);
+        }
+        self.connection().insert_all(&format!("{} ({})", self.table(&object.name), columns.join(",")), &stored)?;
+        for row in rows {
+            self.index_beside(object, &row[ID], Some(row))?;
+            lists(object).try_for_each(|field| self.link(object, field, row))?;
+        }
+        Ok(())
+    }
+
+    fn rewrite(&self, object: &Object, row: &Row, fields: &[FieldId], with_words: bool) -> Result<()> {
+        let dialect = self.connection().dialect();
+        let (columns, mut values) = self.columns(object, row, fields.iter().copied(), with_words);
+        let pairs: Vec<String> = columns
+            .iter()
+            .zip(1..)
+            .map(|(column, number)| format!("{column}={}", dialect.placeholder(number)))
+            .collect();
+        if !pairs.is_empty() {
+            values.push(row[ID].clone());
+            let sql = format!(
+                "UPDATE {} SET {} WHERE id={}",
+                self.table(&object.name),
+                pairs.join(","),
+                dialect.placeholder(values.len())
+            );
+            self.connection().execute(&sql, &values)?;
+        }
+        if with_words {
+            self.index_beside(object, &row[ID], Some(row))?;
+        }
+        let mut changed = lists(object).filter(|field| fields.contains(field));
+        changed.try_for_each(|field| self.unlink(object, field, &row[ID]).and_then(|()| self.link(object, field, row)))
+    }
+
+    /// Hands every record of an object to `take`, a page at a time, in the order of their creation.
+    pub fn each_page(&self, object: &Object, mut take: impl FnMut(&[Row]) -> Result<()>) -> Result<()> {
+        let mut select = Select::records(Selection::new(object, None), PAGE);
+        loop {
+            let page = self.select(&select)?;
+            take(&page.rows)?;
+            select.cursor = page.next;
+            if select.cursor.is_none() {
+                return Ok(());
+            }
+        }
+    }
+
+    fn counter(&self, name: &str) -> Value {
+        Value::Text(format!("{}.{name}", self.app.name))
+    }
+
+    /// A counter is named after its object, or after its object and field. `to` is `None` to forget them.
+    fn move_counters(&self, from: &str, to: Option<&str>) -> Result<()> {
+        let owned = "substr(name||'.',1,length($1)+1)=$1||'.'";
+        let done = match to {
+            Some(to) => {
+                let sql = format!(
+                    "UPDATE docent_counters SET name=substr($1,1,0)||$2||substr(name,length($1)+1) WHERE {owned}"
+                );
+                self.connection().execute(&sql, &[self.counter(from), self.counter(to)])
+            }
+            None => {
+                self.connection().execute(&format!("DELETE FROM docent_counters WHERE {owned}"), &[self.counter(from)])
+            }
+        };
+        done.map(drop)
+    }
+
+    fn carry_counters(&self, tables: &Tables) -> Result<()> {
+        let mut moves = Vec::new();
+        for (new, kept) in
+            self.app.objects.iter().zip(&tables.reshape.objects).filter_map(|(new, kept)| Some((new, kept.as_ref()?)))
+        {
+            let old = &tables.reshape.old.objects[kept.from];
+            for (was, field) in old.fields.iter().enumerate().filter(|(_, field)| field.numbering.is_some()) {
+                let now = kept
+                    .fields
+                    .iter()
+                    .position(|from| *from == Some(was))
+                    .map(|now| format!("{}.{}", old.name, new.fields[now].name));
+                moves.push((format!("{}.{}", old.name, field.name), now));
+            }
+        }
+        let objects = tables.dropped().map(|old| (old.name.clone(), None));
+        for moves in [
+            moves,
+            objects.chain(tables.renamed().map(|(old, new)| (old.name.clone(), Some(new.name.clone())))).collect(),
+        ] {
+            for (index, (from, to)) in moves.iter().enumerate() {
+                self.move_counters(from, to.as_ref().map(|_| format!("${index}")).as_deref())?;
+            }
+            moves
+                .iter()
+                .enumerate()
+                .try_for_each(|(index, (_, to))| self.move_counters(&format!("${index}"), to.as_deref()))?;
+        }
+        Ok(())
+    }
+}
+
+impl Transaction for Records {
+    fn insert(&self, object: &Object, row: &Row) -> Result<()> {
+        self.insert_all(object, std::slice::from_ref(row))
+    }
+
+    fn update(&self, object: &Object, before: &Row, after: &Row) -> Result<()> {
+        let changed: Vec<FieldId> = (1..after.len()).filter(|&field| before[field] != after[field]).collect();
+        self.rewrite(object, after, &changed, !words::texts(object, before).eq(words::texts(object, after)))
+    }
+
+    fn delete(&self, object: &Object, id: &str) -> Result<()> {
+        let id = Value::from(id);
+        self.index_beside(object, &id, None)?;
+        lists(object).try_for_each(|field| self.unlink(object, field, &id))?;
+        self.connection().execute(&format!("DELETE FROM {} WHERE id=$1", self.table(&object.name)), &[id]).map(drop)
+    }
+
+    fn next_number(&self, counter: &str) -> Result<u64> {
+        let sql = "INSERT INTO docent_counters VALUES ($1,1) ON CONFLICT (name) DO UPDATE SET last=docent_counters.last+1 RETURNING last";
+        Ok(self.connection().number(sql, &[self.counter(counter)])?.unsigned_abs())
+    }
+
+    fn skip_to(&self, counter: &str, number: u64) -> Result<()> {
+        let sql = "INSERT INTO docent_counters VALUES ($1,$2) \
+                   ON CONFLICT (name) DO UPDATE SET last=excluded.last WHERE docent_counters.last<excluded.last";
+        self.connection().execute(sql, &[self.counter(counter), Value::Integer(number.cast_signed())]).map(drop)
+    }
+
+    fn reshape(&self, reshape: &Reshape) -> Result<Arc<dyn Transaction>> {
+        let (tables, reshaped) = (
+            Tables { dialect: self.connection().dialect(), reshape },
+            Records::new(Arc::clone(&self.ledger.0), Arc::clone(&reshape.new)),
+        );
+        self.connection().alter(&tables.statements())?;
+        reshaped.carry_counters(&tables)?;
+        Ok(reshaped)
+    }
+
+    fn finish_reshape(&self, reshape: &Reshape) -> Result<()> {
+        let tables = Tables { dialect: self.connection().dialect(), reshape };
+        for object in tables.outdated() {
+            let lists: Vec<FieldId> = lists(object).collect();
+            self.each_page(object, |rows| rows.iter().try_for_each(|row| self.rewrite(object, row, &lists, true)))?;
+        }
+        self.connection().alter(&tables.new_indexes())
+    }
+
+    fn discard(&self) -> Result<()> {
+        self.connection().discard()
+    }
+
+    fn ledger(&self) -> &dyn Ledger {
+        &self.ledger
+    }
+}

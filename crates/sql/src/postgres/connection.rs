@@ -1,0 +1,222 @@
+//! One PostgreSQL connection, which connects again when it finds that it has been cut.
+
+use std::collections::HashMap;
+use std::sync::Arc;
+
+use docent_model::{Code, Error, Result, Row, Type, Value};
+use parking_lot::Mutex;
+use postgres::error::SqlState;
+use postgres::fallible_iterator::FallibleIterator;
+use postgres::{Client, Statement};
+
+use super::connect::{Address, cause};
+use super::dialect::PostgresDialect;
+use super::values::{self, Bound};
+use crate::database::{Connection, moved};
+use crate::dialect::Dialect;
+use crate::writer::Writing;
+
+/// Advisory locks. Both start with "Dcnt".
+pub const WRITE_LOCK: i64 = 0x4463_6e74_0000_0001;
+pub const BACKUP_LOCK: i64 = 0x4463_6e74_0000_0002;
+const MOST_PREPARED: usize = 512;
+
+pub struct Handle {
+    address: Arc<Address>,
+    session: Mutex<Option<Session>>,
+}
+
+struct Session {
+    client: Client,
+    prepared: HashMap<String, Statement>,
+    /// Every statement after a failed one fails too, and is reported as the first.
+    failure: Option<Error>,
+    has_altered: bool,
+}
+
+impl Session {
+    fn prepare(&mut self, sql: &str) -> Result<Statement, postgres::Error> {
+        if let Some(statement) = self.prepared.get(sql) {
+            return Ok(statement.clone());
+        }
+        if self.prepared.len() == MOST_PREPARED {
+            self.prepared.clear();
+        }
+        self.client.prepare(sql).inspect(|statement| _ = self.prepared.insert(sql.to_owned(), statement.clone()))
+    }
+}
+
+impl Handle {
+    pub fn new(address: &Arc<Address>) -> Self {
+        Self { address: Arc::clone(address), session: Mutex::new(None) }
+    }
+
+    /// Runs what comes first in a transaction, or needs none. It is tried again on a new connection if the old one was cut.
+    pub fn start<T>(&self, first: impl Fn() -> Result<T>) -> Result<T> {
+        if self.is_connected() {
+            let result = first();
+            if self.is_connected() {
+                return result;
+            }
+        }
+        let session =
+            Session { client: self.address.connect()?, prepared: HashMap::new(), failure: None, has_altered: false };
+        *self.session.lock() = Some(session);
+        first()
+    }
+
+    fn is_connected(&self) -> bool {
+        self.session.lock().is_some()
+    }
+
+    pub fn batch(&self, sql: &str) -> Result<()> {
+        self.with(|session| session.client.batch_execute(sql))
+    }
+
+    fn with<T>(&self, work: impl FnOnce(&mut Session) -> Result<T, postgres::Error>) -> Result<T> {
+        let lost = || Error::transient("The connection to PostgreSQL was lost.");
+        let mut slot = self.session.lock();
+        let session = slot.as_mut().ok_or_else(lost)?;
+        let error = match work(session) {
+            Ok(value) => return Ok(value),
+            Err(error) => error,
+        };
+        if error.is_closed()
+            || session.client.is_closed()
+            || error.as_db_error().is_some_and(|error| matches!(error.severity(), "FATAL" | "PANIC"))
+        {
+            *slot = None;
+            return Err(lost());
+        }
+        let failure = match (error.code(), &session.failure) {
+            (Some(&SqlState::IN_FAILED_SQL_TRANSACTION), Some(first)) => first.clone(),
+            _ => self.explain(&error),
+        };
+        if failure.is_transient {
+            session.prepared.clear();
+        }
+        Err(session.failure.insert(failure).clone())
+    }
+
+    fn explain(&self, error: &postgres::Error) -> Error {
+        let cause = cause(error);
+        match error.code().map_or("", SqlState::code) {
+            "57014" => Error::new(
+                Code::Timeout,
+                format!(
+                    "The query passed its limit of {:?}. Narrow the filter, or index what it tests.",
+                    self.address.query_time
+                ),
+            ),
+            // A missing schema or table, or a statement that was prepared for another type.
+            "3F000" | "42P01" | "0A000" => moved(),
+            "40001" | "40P01" => Error::transient("PostgreSQL was busy."),
+            "22003" | "22008" => Error::invalid("A computed value is out of range."),
+            "54000" => Error::invalid(format!("A value is too long for its index ({cause}).")),
+            code if code.starts_with("23") => Error::new(Code::Conflict, format!("The store refused: {cause}.")),
+            code if code.starts_with('5') || matches!(code, "25006" | "42501") => {
+                Error::new(Code::Unavailable, format!("PostgreSQL refused: {cause}."))
+            }
+            _ if cause.contains("out of range") => Error::invalid("A computed value is out of range."),
+            _ => Error::internal(cause),
+        }
+    }
+}
+
+impl Drop for Handle {
+    /// Closing blocks, like everything that the driver does.
+    fn drop(&mut self) {
+        tokio::task::block_in_place(|| self.session.get_mut().take().map(drop));
+    }
+}
+
+impl Connection for Handle {
+    fn dialect(&self) -> &'static dyn Dialect {
+        &PostgresDialect
+    }
+
+    fn query(&self, sql: &str, parameters: &[Value], kinds: &[Type]) -> Result<Vec<Row>> {
+        self.with(|session| {
+            let statement = session.prepare(sql)?;
+            session
+                .client
+                .query_raw(&statement, parameters.iter().map(Bound))?
+                .map(|row| values::read(&row, kinds))
+                .collect()
+        })
+    }
+
+    fn execute(&self, sql: &str, parameters: &[Value]) -> Result<u64> {
+        self.with(|session| {
+            let statement = session.prepare(sql)?;
+            let mut rows = session.client.query_raw(&statement, parameters.iter().map(Bound))?;
+            while rows.next()?.is_some() {}
+            Ok(rows.rows_affected().unwrap_or_default())
+        })
+    }
+
+    fn alter(&self, statements: &[String]) -> Result<()> {
+        // Waiting for a backup here would keep every other write waiting too.
+        if (self as &dyn Connection)
+            .number(&format!("SELECT pg_try_advisory_xact_lock({BACKUP_LOCK})::int::bigint"), &[])?
+            == 0
+        {
+            return Err(Error::new(Code::Unavailable, "A backup is running. Change the app when it has finished."));
+        }
+        // A table cannot be altered while checks of its references are pending.
+        let sql = format!(
+            "SET LOCAL statement_timeout=0; SET CONSTRAINTS ALL IMMEDIATE; {}; SET CONSTRAINTS ALL DEFERRED",
+            statements.join(";")
+        );
+        self.with(|session| {
+            session.prepared.clear();
+            session.has_altered = true;
+            session.client.batch_execute(&sql)
+        })
+    }
+
+    fn discard(&self) -> Result<()> {
+        self.with(|session| {
+            if std::mem::take(&mut session.has_altered) {
+                session.prepared.clear();
+            }
+            session.client.batch_execute("ROLLBACK TO job")
+        })
+    }
+}
+
+impl Writing for Handle {
+    fn begin(&self) -> Result<()> {
+        let limit = self.address.query_time.as_millis().min(i32::MAX as u128);
+        let sql = format!(
+            "BEGIN; SET LOCAL statement_timeout='60s'; SELECT pg_advisory_xact_lock({WRITE_LOCK}); SET LOCAL statement_timeout={limit}"
+        );
+        self.start(|| self.batch(&sql)).map_err(|error| {
+            _ = self.batch("ROLLBACK");
+            if error.code == Code::Timeout {
+                Error::new(Code::Unavailable, "The store is busy; try again.")
+            } else {
+                error
+            }
+        })
+    }
+
+    fn commit(&self) -> Result<()> {
+        self.batch("COMMIT").map_err(|error| match error.is_transient {
+            true => Error::new(
+                Code::Unavailable,
+                "The connection to PostgreSQL was lost while saving, so this may or may not have been saved. It is safe to \
+                 send commit_change again, or to repeat a write that had an idempotencyKey.",
+            ),
+            false => error,
+        })
+    }
+
+    fn control(&self, sql: &str) -> Result<()> {
+        self.batch(sql)
+    }
+
+    fn is_in_transaction(&self) -> bool {
+        self.is_connected()
+    }
+}

@@ -1,0 +1,146 @@
+//! Several servers on one store, and PostgreSQL's own ways of failing.
+
+use std::process::Command;
+
+use crate::support::*;
+
+#[test]
+fn replicas_start_at_once_and_keep_no_state() {
+    let store = Store::new();
+    let servers = std::thread::scope(|scope| {
+        [(); 2].map(|()| scope.spawn(|| store.serve(&["--demo"]))).map(|started| started.join().unwrap())
+    });
+    let token = store.run(&["token", "create", "--user", "a", "--role", "admin"]);
+    let [one, two] = servers.each_ref().map(|server| Client::new(&server.url, &token).in_app("shop"));
+    assert_eq!((one.count("order", ""), two.count("order", "")), (200, 200));
+
+    two.commit(&one.call("update_record", json!({"object": "product", "id": "PROD-001", "data": {"price": 5}})));
+    assert_eq!(one.record("product", "PROD-001")["price"], "5.00");
+    two.commit(&one.call("upsert_property", json!({"object": "product", "name": "price", "scale": 3})));
+    assert_eq!(one.record("product", "PROD-001")["price"], "5.000");
+
+    one.write("run_action", json!({"action": "receive", "id": "Socket Set at Central", "parameters": {"quantity": 4}}));
+    let create = json!({"op": "create", "object": "order", "data": {"customer": "CUST-001", "lines": [{"product": "PROD-015", "quantity": 1}]}});
+    let order = json!({"operations": [create, {"action": "place", "id": "$1"}], "dryRun": false});
+    let sold = std::thread::scope(|scope| {
+        let buyers: Vec<_> = [&one, &two]
+            .into_iter()
+            .cycle()
+            .take(50)
+            .map(|client| scope.spawn(|| client.execute("apply_batch", order.clone())))
+            .collect();
+        buyers.into_iter().filter_map(|buyer| buyer.join().unwrap().get("result").cloned()).count()
+    });
+    assert_eq!(
+        (sold, two.count("order", ""), one.record("product", "PROD-015")["available"].take()),
+        (10, 210, json!(0))
+    );
+
+    let listed = store.run(&["token", "list"]);
+    store.run(&["token", "revoke", listed.split('\t').next().unwrap()]);
+    assert_eq!([&one, &two].map(|client| client.get("/api/app").status), [401, 401]);
+}
+
+#[test]
+fn servers_outlive_a_crash_of_postgresql() {
+    let Some(_) = needs("DOCENT_TEST_POSTGRES") else { return };
+    let cluster = Cluster::new();
+    let docent = Docent::on(Store::at(&cluster.start(&[])), "shop", &["--demo"]);
+    let other = docent.store.serve(&[]);
+    let clients = [(*docent).clone(), Client::new(&other.url, &docent.token).in_app("shop")];
+    let preview = docent.call("update_record", json!({"object": "product", "id": "PROD-001", "data": {"price": 5}}));
+
+    // Each writer repeats a write under its key until it is acknowledged.
+    let write = |client: &Client, name: String| {
+        let send = || {
+            client.send(
+                "POST",
+                "/api/v1/data/shop/customer",
+                &[("idempotency-key", &name)],
+                &json!({"name": name}).to_string(),
+            )
+        };
+        eventually(
+            "a write",
+            || matches!(send(), reply if { assert!(matches!(reply.status, 201 | 503), "{}", reply.body); reply.status == 201 }),
+        );
+    };
+    std::thread::scope(|scope| {
+        for (index, client) in clients.iter().enumerate() {
+            scope.spawn(move || (0..150).for_each(|number| write(client, format!("Added {index} {number}"))));
+        }
+        eventually("the first writes", || docent.count("customer", "") > 60);
+        cluster.crash();
+        assert_eq!(
+            (docent.get("/healthz").status, docent.get("/api/app").json()["error"]["code"].take()),
+            (503, json!("unavailable"))
+        );
+        cluster.start(&[]);
+    });
+    assert_eq!(docent.count("customer", ""), 340);
+
+    // Idle connections find out only when they are next used.
+    cluster.crash();
+    cluster.start(&[]);
+    assert_eq!(clients[1].commit(&preview)["status"], "committed");
+    assert_eq!(docent.record("product", "PROD-001")["price"], "5.00");
+}
+
+#[test]
+fn tls_is_used_and_checked_as_sslmode_asks() {
+    let Some(plain) = Store::postgres() else { return };
+    let cluster = Cluster::new();
+    let file = |name: &str| cluster.folder.path().join(name).display().to_string();
+    for name in ["server", "other"] {
+        let (key, certificate) = (file(&format!("{name}.key")), file(&format!("{name}.crt")));
+        let request = [
+            "req",
+            "-x509",
+            "-newkey",
+            "rsa:2048",
+            "-nodes",
+            "-subj",
+            "/CN=localhost",
+            "-keyout",
+            &key,
+            "-out",
+            &certificate,
+        ];
+        let extensions = ["-addext", "subjectAltName=DNS:localhost", "-addext", "basicConstraints=critical,CA:FALSE"];
+        assert!(Command::new("openssl").args(request).args(extensions).output().unwrap().status.success());
+    }
+    let url = cluster.start(&[
+        "ssl=on",
+        &format!("ssl_cert_file={}", file("server.crt")),
+        &format!("ssl_key_file={}", file("server.key")),
+    ]);
+    let (by_name, own, foreign) = (url.replace("127.0.0.1", "localhost"), file("server.crt"), file("other.crt"));
+    let cases = [
+        (format!("{url}?sslmode=require"), ""),
+        (format!("{by_name}?sslmode=verify-full&sslrootcert={own}"), ""),
+        (format!("{url}?sslmode=verify-ca&sslrootcert={own}"), ""),
+        (format!("{url}?sslmode=verify-full&sslrootcert={own}"), "not valid for name"),
+        (format!("{by_name}?sslmode=verify-ca&sslrootcert={foreign}"), "invalid peer certificate"),
+        (format!("{by_name}?sslmode=verify-full"), "invalid peer certificate"),
+        (format!("{}?sslmode=require", plain.database.as_ref().unwrap().url), "does not support TLS"),
+        ("postgres://u:hunter2@127.0.0.1:x/db".to_owned(), "cannot be used"),
+    ];
+    for (url, fault) in cases {
+        let output = plain.try_run(&["call", "list_apps", "--database-url", &url]);
+        assert_eq!(output.status.success(), fault.is_empty(), "{url}: {}", printed(&output));
+        assert!(printed(&output).contains(fault) && !printed(&output).contains("hunter2"), "{}", printed(&output));
+    }
+    let store = Store::at(&url);
+    let _server = store.serve(&[]);
+    let encrypted = store
+        .rows("SELECT DISTINCT ssl FROM pg_stat_ssl JOIN pg_stat_activity USING (pid) WHERE application_name='docent'");
+    assert_eq!(encrypted, [[json!(1)]]);
+}
+
+#[test]
+fn a_database_from_a_newer_release_is_refused() {
+    let Some(store) = Store::postgres() else { return };
+    store.run(&["token", "create"]);
+    store.rows("UPDATE docent_format SET version=99");
+    assert_has(printed(&store.try_run(&["call", "list_apps"])), &["format 99, from a newer release"]);
+}
