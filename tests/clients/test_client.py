@@ -2,24 +2,18 @@
 
 import json
 import re
-import subprocess
-import tempfile
 import unittest
-from pathlib import Path
 
 import httpx2
 from mcp import Client, StdioServerParameters
 from mcp.client.streamable_http import streamable_http_client
 from mcp.types import TextContent
+from server import DOCENT, serve, store
 
-DOCENT = str(Path(__file__).parents[2] / "target/debug/docent")
 VERSIONS = {"auto": "2026-07-28", "legacy": "2025-11-25"}
 
 
 class OfficialClient(unittest.IsolatedAsyncioTestCase):
-    def store(self) -> list[str]:
-        return ["--data", self.enterContext(tempfile.TemporaryDirectory())]
-
     async def follow(self, client: Client, reply: str) -> str:
         call = re.search(r"(\w+) (\{.*\})$", reply, re.MULTILINE)
         assert call, reply
@@ -41,25 +35,15 @@ class OfficialClient(unittest.IsolatedAsyncioTestCase):
 
     async def test_stdio(self) -> None:
         for mode, version in VERSIONS.items():
-            server = StdioServerParameters(command=DOCENT, args=["mcp", "--demo", *self.store()])
+            server = StdioServerParameters(command=DOCENT, args=["mcp", "--demo", *store(self)])
             async with Client(server, mode=mode) as client:
                 await self.change_a_price(client, version)
 
-    def serve(self) -> tuple[str, str]:
-        """Gives a new server's URL and a token for it."""
-        store = self.store()
-        command = [DOCENT, "serve", "--demo", "--listen", "127.0.0.1:0", *store]
-        server = self.enterContext(subprocess.Popen(command, stdout=subprocess.PIPE, text=True))
-        self.addCleanup(server.terminate)
-        assert server.stdout
-        url = server.stdout.readline().split()[-1] + "/mcp"
-        return url, subprocess.check_output([DOCENT, "token", "create", *store], text=True).strip()
-
     async def test_http(self) -> None:
         for mode, version in VERSIONS.items():
-            url, token = self.serve()
+            url, token = serve(self)
             async with (
                 httpx2.AsyncClient(headers={"Authorization": f"Bearer {token}"}, trust_env=False) as http,
-                Client(streamable_http_client(url, http_client=http), mode=mode) as client,
+                Client(streamable_http_client(f"{url}/mcp", http_client=http), mode=mode) as client,
             ):
                 await self.change_a_price(client, version)

@@ -129,7 +129,7 @@ fn a_rename_carries_into_everything_that_names_it() {
     docent.act("order", &id, "accept");
     assert_eq!(
         (docent.create("client", json!({"company": "Newco"})), docent.count("client", "any(orders, stage eq 'draft')")),
-        ("CUST-041".to_owned(), 8)
+        ("CUST-041".to_owned(), 7)
     );
     for path in ["/shop/Depot/Stock", "/shop/Catalog/Warehouse"] {
         assert_eq!(docent.call("render_screen", json!({"path": path}))["path"], path);

@@ -1,10 +1,10 @@
 //! `/openapi.json`: the records, actions and files of the caller's own apps.
 //!
-//! Requests are described in their plain form. Docent takes looser ones too, such as a number sent as text.
+//! Each value in a request has its plain form first, and then the looser ones that Docent also reads.
 
 use axum::http::StatusCode;
 use axum::response::Response;
-use docent_engine::catalog::Tool;
+use docent_engine::catalog::{Kind, Tool};
 use docent_model::app::{Action, ID};
 use docent_model::{App, Code, Field, FieldId, Json, JsonMap, Object, Type};
 use serde_json::json;
@@ -14,7 +14,7 @@ use super::{Authenticated, reply};
 pub async fn document(request: Authenticated) -> Response {
     let mut api = Api::default();
     for (app, can_write) in request.caller.definitions() {
-        app.objects.iter().for_each(|object| api.add_object(&app, object, can_write && !object.read_only));
+        app.objects.iter().for_each(|object| api.add_object(&app, object, can_write));
         api.add_actions(&app, can_write);
         if can_write && app.objects.iter().flat_map(|object| &object.fields).any(|field| field.kind == Type::File) {
             api.add_upload(&app);
@@ -65,11 +65,13 @@ fn id_parameter(name: &str) -> Json {
     parameter(name, "path", json!({"type": "string", "minLength": 1}))
 }
 
+/// With no value, a flag is true.
+fn flag() -> Json {
+    json!({"anyOf": [{"type": "boolean"}, {"type": "string", "pattern": "^\\s*([01]|[a-zA-Z]{2,5})?\\s*$"}]})
+}
+
 fn write_parameters() -> Vec<Json> {
-    vec![
-        parameter("dryRun", "query", json!({"type": "boolean"})),
-        parameter("Idempotency-Key", "header", json!({"type": "string", "maxLength": 255})),
-    ]
+    vec![parameter("dryRun", "query", flag()), parameter("Idempotency-Key", "header", json!({"type": "string"}))]
 }
 
 /// The query parameters of the tool behind a route.
@@ -80,6 +82,11 @@ fn query_parameters(tool: &str) -> Vec<Json> {
     let described = in_query.map(|known| {
         let mut parameter = parameter(known.name, "query", schemas[known.name].clone());
         parameter["explode"] = false.into();
+        if known.kind == Kind::Boolean {
+            parameter["schema"] = flag();
+        } else if known.name == "limit" {
+            parameter["schema"] = json!({"anyOf": [{"type": "integer", "minimum": 1, "maximum": 1000}, {"const": ""}]});
+        }
         parameter
     });
     described.collect()
@@ -107,7 +114,9 @@ fn value(field: &Field, purpose: Use) -> Json {
         (Type::Url, Use::Create | Use::Update) => json!({"type": "string", "format": "uri"}),
         _ => json!({"type": "string"}),
     };
-    if !field.required {
+    if field.required && schema["type"] == "string" {
+        schema["minLength"] = 1.into();
+    } else if !field.required {
         let kinds = schema["type"].as_array().cloned().unwrap_or_else(|| vec![schema["type"].clone()]);
         schema["type"] = kinds.into_iter().chain(["null".into()]).collect();
         schema.get_mut("enum").and_then(Json::as_array_mut).into_iter().for_each(|choices| choices.push(Json::Null));
@@ -121,7 +130,13 @@ fn value(field: &Field, purpose: Use) -> Json {
     for (key, extra) in limits.into_iter().chain(extras) {
         extra.into_iter().for_each(|extra| schema[key] = extra);
     }
-    if field.list { json!({"type": "array", "items": schema}) } else { schema }
+    let is_list = field.list || matches!(field.kind, Type::Relations(_));
+    let schema = if field.list { json!({"type": "array", "items": or_loose(schema, false)}) } else { schema };
+    if purpose == Use::Read { schema } else { or_loose(schema, is_list || field.kind.target().is_some()) }
+}
+
+fn or_loose(plain: Json, is_structured: bool) -> Json {
+    json!({"anyOf": [plain, named(if is_structured { "LooseReference" } else { "LooseValue" })]})
 }
 
 /// `link` is a line's relation to the owner that it comes with.
@@ -140,11 +155,11 @@ fn record(app: &App, object: &Object, purpose: Use, link: Option<FieldId>) -> Js
     for lines in object.lines() {
         properties.insert(
             lines.name.clone(),
-            json!({"type": "array", "items": record(app, &app.objects[lines.object], purpose, Some(lines.link))}),
+            json!({"type": ["array", "null"], "items": record(app, &app.objects[lines.object], purpose, Some(lines.link))}),
         );
     }
     if purpose == Use::Update && link.is_some() {
-        properties.insert("_delete".to_owned(), json!({"type": "boolean"}));
+        properties.insert("_delete".to_owned(), or_loose(json!({"type": "boolean"}), false));
     }
     // A reply can be narrowed with `fields`, so nothing in it is certain.
     let needed = fields.filter(|&field| purpose == Use::Create && field != ID && object.fields[field].is_needed());
@@ -165,7 +180,9 @@ impl Api {
         statuses.dedup();
         statuses.into_iter().for_each(|status| answers[status.to_string()] = answer("An error", named("Error")));
         let mut operation = json!({"tags": [tag], "operationId": format!("{tag}_{name}"), "parameters": parameters, "responses": answers});
-        takes.into_iter().for_each(|content| operation["requestBody"] = json!({"required": true, "content": content}));
+        takes.into_iter().for_each(|content| {
+            operation["requestBody"] = json!({"required": path.contains("/data/"), "content": content})
+        });
         self.paths.entry(path).or_insert_with(|| json!({}))[method] = operation;
     }
 
@@ -201,7 +218,16 @@ impl Api {
                 file,
             );
         }
-        if can_write {
+        if can_write && object.read_only {
+            for (method, path, verb) in
+                [("post", &all, "create"), ("patch", &one, "update"), ("delete", &one, "delete")]
+            {
+                let parameters = if path == &one { by_id(Vec::new()) } else { Vec::new() };
+                self.add((method, path), (tag, &called(verb)), parameters, None, json!({}));
+                self.paths[path][method]["summary"] =
+                    "Always refused: only the app's own actions write these records".into();
+            }
+        } else if can_write {
             let (preview, waiting) = (
                 answer("The preview", named("Change")),
                 answer("The change, which waits for a person", named("Change")),
@@ -232,16 +258,14 @@ impl Api {
                 action.parameters.iter().map(|field| (field.name.clone(), value(field, Use::Create))).collect();
             let needed: Vec<&str> =
                 action.parameters.iter().filter(|field| field.is_needed()).map(|field| field.name.as_str()).collect();
-            let required: Vec<&str> = object
-                .iter()
-                .flat_map(|_| ["object", "id"])
-                .chain((!needed.is_empty()).then_some("parameters"))
-                .collect();
-            let mut properties = json!({"parameters": {"type": "object", "properties": parameters, "required": needed, "additionalProperties": false}});
+            let required: Vec<&str> =
+                object.iter().map(|_| "id").chain((!needed.is_empty()).then_some("parameters")).collect();
+            let mut properties = json!({"parameters": {"type": ["object", "null"], "properties": parameters, "required": needed, "additionalProperties": false}});
             if let Some(object) = object {
-                (properties["object"], properties["id"]) = (json!({"enum": [object.name]}), json!({"type": "string"}));
+                (properties["object"], properties["id"]) =
+                    (or_loose(json!({"enum": [object.name]}), false), or_loose(json!({"type": "string"}), false));
             }
-            json!({"type": "object", "title": action.title, "properties": properties, "required": required, "additionalProperties": false})
+            json!({"type": ["object", "null"], "title": action.title, "properties": properties, "required": required, "additionalProperties": false})
         };
         for (_, action) in &all {
             let ways: Vec<Json> = all.iter().filter(|(_, other)| other.name == action.name).map(takes).collect();
@@ -290,6 +314,14 @@ impl Api {
     }
 
     fn add_shared_schemas(&mut self) {
+        let loose = "Read if it spells a valid value, such as a number as text; null or empty text for none.";
+        self.schemas
+            .insert("LooseValue".to_owned(), json!({"type": ["string", "number", "null"], "description": loose}));
+        let loose = "Read if it names valid records: a label, {id}, one item for a list, or {add, remove}.";
+        self.schemas.insert(
+            "LooseReference".to_owned(),
+            json!({"type": ["string", "number", "null", "object", "array"], "description": loose}),
+        );
         let list_of = |keys: &[&str]| json!({"type": "array", "items": {"type": "object", "required": keys}});
         let (calls, codes) =
             (list_of(&["tool", "arguments"]), Code::ALL.iter().map(|code| code.name()).collect::<Vec<_>>());
