@@ -1,7 +1,7 @@
 //! Docent as it is shipped: a token with the default policy, the call log on, and every commit synced.
 
 use std::io::{BufRead, BufReader, Write};
-use std::path::{Path, PathBuf};
+use std::path::PathBuf;
 use std::process::{Command, Stdio};
 use std::time::Instant;
 
@@ -13,9 +13,10 @@ use crate::load::{self, Probe};
 use crate::process::{Server, median};
 
 pub struct Store {
-    program: PathBuf,
-    folder: PathBuf,
-    pub token: String,
+    pub program: PathBuf,
+    pub folder: PathBuf,
+    /// Empty for SQLite.
+    pub database_url: String,
 }
 
 pub fn order_id(number: usize) -> String {
@@ -26,52 +27,57 @@ pub fn customer_id(number: usize) -> String {
     format!("C{number:05}")
 }
 
-impl Store {
-    pub fn fill(program: &Path, folder: &Path, data: &Data) -> Result<Self> {
-        let mut store = Self { program: program.to_owned(), folder: folder.join("docent"), token: String::new() };
-        store.output(&["app", "install", concat!(env!("CARGO_MANIFEST_DIR"), "/app.yaml")])?;
-        store.token = store.output(&["token", "create", "--user", "bench", "--role", "operator"])?;
-        let loader = store.output(&["token", "create", "--writes", "auto"])?;
-        let server =
-            Server::start(|address| store.serve_command(address), &Probe::http("GET", "/healthz", "", None, "ok"))?;
+pub fn records(data: &Data) -> impl Iterator<Item = (&'static str, Json)> {
+    let customers = data
+        .customers
+        .iter()
+        .zip(1..)
+        .map(|(name, number)| ("customer", json!({"name": name, "email": format!("c{number}@example.com")})));
+    let products = data.products.iter().map(|(name, cents)| ("product", json!({"name": name, "price": money(*cents)})));
+    let orders = data.orders.iter().map(|order| {
+        let (customer, created) = (customer_id(order.customer), order.created.to_string());
+        ("order", json!({"customer": customer, "status": order.status, "total": money(order.cents), "created": created, "note": order.note}))
+    });
+    customers.chain(products).chain(orders)
+}
 
-        let customers = data
-            .customers
-            .iter()
-            .zip(1..)
-            .map(|(name, number)| ("customer", json!({"name": name, "email": format!("c{number}@example.com")})));
-        let products =
-            data.products.iter().map(|(name, cents)| ("product", json!({"name": name, "price": money(*cents)})));
-        let orders = data.orders.iter().map(|order| {
-            let (customer, created) = (customer_id(order.customer), order.created.to_string());
-            ("order", json!({"customer": customer, "status": order.status, "total": money(order.cents), "created": created, "note": order.note}))
-        });
-        let mut operations = customers
-            .chain(products)
-            .chain(orders)
-            .map(|(object, data)| json!({"op": "create", "object": object, "data": data}))
-            .peekable();
-        let started = Instant::now();
+impl Store {
+    /// `definition` is an object, or its text.
+    pub fn install(&self, definition: &Json) -> Result<()> {
+        let file = self.folder.with_extension("yaml");
+        std::fs::write(&file, definition.as_str().map_or_else(|| definition.to_string(), str::to_owned))?;
+        self.output(&["app", "install", &file.display().to_string()]).map(drop)
+    }
+
+    /// Creates the records in batches. PostgreSQL gets them through a backup, which is quicker.
+    pub fn fill(&self, definition: &Json, records: impl Iterator<Item = (&'static str, Json)>) -> Result<()> {
+        let local = Self { program: self.program.clone(), folder: self.folder.clone(), database_url: String::new() };
+        local.install(definition)?;
+        let loader = local.output(&["token", "create", "--writes", "auto"])?;
+        let server = local.serve(&Probe::http("GET", "/healthz", "", None, "ok"))?;
+        let mut operations =
+            records.map(|(object, data)| json!({"op": "create", "object": object, "data": data})).peekable();
         while operations.peek().is_some() {
             let batch: Vec<Json> = operations.by_ref().take(1000).collect();
             let arguments = json!({"app": "bench", "operations": batch, "dryRun": false});
             load::once(server.address, &Probe::mcp(&loader, "apply_batch", &arguments, "Saved"))?;
         }
-        let records = data.customers.len() + data.products.len() + data.orders.len();
-        println!(
-            "Docent took {records} records in batches of 1,000 at {:.0} a second.\n",
-            records as f64 / started.elapsed().as_secs_f64()
-        );
-        Ok(store)
+        if !self.database_url.is_empty() {
+            let backup = self.folder.with_extension("first").display().to_string();
+            local.output(&["backup", &backup])?;
+            self.output(&["restore", &backup])?;
+            postgres::Client::connect(&self.database_url, postgres::NoTls)?.batch_execute("VACUUM ANALYZE")?;
+        }
+        Ok(())
     }
 
     fn command(&self, arguments: &[&str]) -> Command {
         let mut command = Command::new(&self.program);
-        command.args(arguments).arg("--data").arg(&self.folder);
+        command.args(arguments).env("DOCENT_DATA", &self.folder).env("DOCENT_DATABASE_URL", &self.database_url);
         command
     }
 
-    fn output(&self, arguments: &[&str]) -> Result<String> {
+    pub fn output(&self, arguments: &[&str]) -> Result<String> {
         let output = self.command(arguments).output()?;
         if !output.status.success() {
             return Err(format!(
@@ -83,13 +89,8 @@ impl Store {
         Ok(String::from_utf8(output.stdout)?.trim().to_owned())
     }
 
-    fn serve_command(&self, address: std::net::SocketAddr) -> Command {
-        self.command(&["serve", "--listen", &address.to_string()])
-    }
-
-    pub fn serve(&self) -> Result<Server> {
-        let first = json!({"app": "bench", "object": "order", "id": order_id(1)});
-        Server::start(|address| self.serve_command(address), &Probe::mcp(&self.token, "get_record", &first, "created"))
+    pub fn serve(&self, first: &Probe) -> Result<Server> {
+        Server::start(|address| self.command(&["serve", "--listen", &address.to_string()]), first)
     }
 
     /// One call at a time, through the interfaces that have no HTTP.

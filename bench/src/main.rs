@@ -1,5 +1,6 @@
 //! Times Docent beside MCP Toolbox on the same data, in one run, and prints Markdown tables.
 
+mod building;
 mod data;
 mod docent;
 mod load;
@@ -24,6 +25,12 @@ struct Options {
     toolbox: PathBuf,
     #[arg(long, default_value_t = 100_000)]
     orders: usize,
+    /// How many records the app has that is reshaped and copied
+    #[arg(long, default_value_t = 1_000_000)]
+    records: usize,
+    /// A throwaway PostgreSQL to use in place of SQLite
+    #[arg(long, value_name = "URL")]
+    postgres: Option<String>,
     /// How long each round of each measurement lasts
     #[arg(long, default_value_t = 2.0)]
     seconds: f64,
@@ -32,7 +39,7 @@ struct Options {
     rounds: usize,
     #[arg(long, default_value_t = 16)]
     connections: usize,
-    /// Run only the operations whose names contain this
+    /// Run only the operations whose names contain this, or only "Building"
     #[arg(long, default_value = "")]
     only: String,
 }
@@ -40,13 +47,38 @@ struct Options {
 fn main() -> Result<()> {
     let options = Options::parse();
     let folder = tempfile::tempdir_in("target")?;
-    let data = data::Data::generate(options.orders);
-    let store = docent::Store::fill(&options.docent, folder.path(), &data)?;
-    let toolbox = peer::Toolbox::fill(&options.toolbox, folder.path(), &data)?;
+    let database = |name: &str| -> Result<String> {
+        let Some(server) = &options.postgres else { return Ok(String::new()) };
+        postgres::Client::connect(server, postgres::NoTls)?.batch_execute(&format!("CREATE DATABASE {name}"))?;
+        Ok(format!("{}/{name}", server.rsplit_once('/').ok_or("no database in the URL")?.0))
+    };
+    let new_store = |name: &str| {
+        Ok(docent::Store {
+            program: options.docent.clone(),
+            folder: folder.path().join(name),
+            database_url: database(name)?,
+        })
+    };
+    if options.only != "Building" {
+        let data = data::Data::generate(options.orders);
+        compare(
+            &options,
+            &data,
+            &new_store("docent")?,
+            &peer::Toolbox::fill(&options.toolbox, folder.path(), &database("toolbox")?, &data)?,
+        )?;
+    }
+    if "Building".contains(&options.only) { building::run(new_store, options.records) } else { Ok(()) }
+}
 
+fn compare(options: &Options, data: &data::Data, store: &docent::Store, toolbox: &peer::Toolbox) -> Result<()> {
+    store.fill(&include_str!("../app.yaml").into(), docent::records(data))?;
+    let token = store.output(&["token", "create", "--user", "bench", "--role", "operator"])?;
+    let first =
+        Probe::mcp(&token, "get_record", &serde_json::json!({"object": "order", "id": docent::order_id(1)}), "created");
     let (docent_start, toolbox_start) =
-        (process::median_start(|| store.serve())?, process::median_start(|| toolbox.serve())?);
-    let (docent, peer) = (store.serve()?, toolbox.serve()?);
+        (process::median_start(|| store.serve(&first))?, process::median_start(|| toolbox.serve())?);
+    let (docent, peer) = (store.serve(&first)?, toolbox.serve()?);
     std::thread::sleep(Duration::from_secs(1));
     let idle = [docent.memory("VmRSS")?, peer.memory("VmRSS")?];
 
@@ -58,11 +90,9 @@ fn main() -> Result<()> {
         "| Calls per second (p50 / p99 ms, CPU µs) | Docent MCP | Docent REST | Toolbox MCP | MCP ratio | REST ratio |"
     );
     println!("|---|---|---|---|---|---|");
-    for scenario in
-        scenarios::all(&data, &store.token).into_iter().filter(|scenario| scenario.name.contains(&options.only))
-    {
+    for scenario in scenarios::all(data, &token).into_iter().filter(|scenario| scenario.name.contains(&options.only)) {
         let [mcp, rest, other] =
-            measure(&options, [(&docent, &scenario.mcp), (&docent, &scenario.rest), (&peer, &scenario.peer)])?;
+            measure(options, [(&docent, &scenario.mcp), (&docent, &scenario.rest), (&peer, &scenario.peer)])?;
         let cell = |figures: &Option<Figures>| figures.as_ref().map_or("–".to_owned(), Figures::to_string);
         let ratio = |own: &Option<Figures>| {
             own.as_ref().zip(other.as_ref()).map_or("–".to_owned(), |(a, b)| format!("{:.1}x", a.rate / b.rate))
@@ -87,7 +117,7 @@ fn main() -> Result<()> {
     println!("| Idle memory, MiB | {:.1} | {:.1} |", idle[0], idle[1]);
     println!("| Peak memory, MiB | {:.1} | {:.1} |", docent.memory("VmHWM")?, peer.memory("VmHWM")?);
     drop(docent);
-    store.time_commands(&data)
+    store.time_commands(data)
 }
 
 /// The median round of each target that has any probes.

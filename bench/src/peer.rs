@@ -3,24 +3,24 @@
 use std::path::{Path, PathBuf};
 use std::process::Command;
 
-use rusqlite::{Connection, params};
 use serde_json::json;
 
 use crate::Result;
-use crate::data::Data;
+use crate::data::{Data, Order, money};
 use crate::load::Probe;
 use crate::process::Server;
 
+/// `KEY` and `INSTANT` stand for each database's own types.
 const SCHEMA: &str = "
-    PRAGMA journal_mode=WAL;
-    CREATE TABLE customers (id INTEGER PRIMARY KEY, name TEXT NOT NULL, email TEXT);
-    CREATE TABLE products (id INTEGER PRIMARY KEY, name TEXT NOT NULL, price REAL NOT NULL);
-    CREATE TABLE orders (id INTEGER PRIMARY KEY, customer INTEGER NOT NULL REFERENCES customers, status TEXT NOT NULL,
-                         total REAL NOT NULL, created TEXT NOT NULL, note TEXT);
+    CREATE TABLE customers (id KEY, name text NOT NULL, email text);
+    CREATE TABLE products (id KEY, name text NOT NULL, price numeric NOT NULL);
+    CREATE TABLE orders (id KEY, customer integer NOT NULL REFERENCES customers, status text NOT NULL,
+                         total numeric NOT NULL, created INSTANT NOT NULL, note text);
     CREATE INDEX orders_status ON orders (status, created);
     CREATE INDEX orders_created ON orders (created);
     CREATE INDEX orders_customer ON orders (customer);";
 
+const INSERT: &str = "INSERT INTO orders (customer,status,total,created,note)";
 const PAGE: &str = "select o.id, c.name, o.status, o.total, o.created, o.note";
 const PAGE_FROM: &str =
     "from orders o join customers c on c.id=o.customer where o.status=?1 order by o.created desc limit 20";
@@ -31,28 +31,41 @@ pub struct Toolbox {
 }
 
 impl Toolbox {
-    pub fn fill(program: &Path, folder: &Path, data: &Data) -> Result<Self> {
-        let file = folder.join("toolbox.db");
-        let connection = Connection::open(&file)?;
-        connection.execute_batch(&format!("{SCHEMA} BEGIN"))?;
-        for (name, number) in data.customers.iter().zip(1..) {
-            connection.prepare_cached("INSERT INTO customers VALUES (?,?,?)")?.execute(params![
-                number,
-                name,
-                format!("c{number}@example.com")
-            ])?;
-        }
-        for (name, cents) in &data.products {
-            connection
-                .prepare_cached("INSERT INTO products VALUES (NULL,?,?)")?
-                .execute(params![name, f64::from(*cents) / 100.0])?;
-        }
-        for order in &data.orders {
-            let (customer, total) = (i64::try_from(order.customer)?, f64::from(order.cents) / 100.0);
-            let values = params![customer, order.status, total, order.created.to_string(), order.note];
-            connection.prepare_cached("INSERT INTO orders VALUES (NULL,?,?,?,?,?)")?.execute(values)?;
-        }
-        connection.execute_batch("COMMIT; ANALYZE")?;
+    /// An empty `database_url` means SQLite.
+    pub fn fill(program: &Path, folder: &Path, database_url: &str, data: &Data) -> Result<Self> {
+        let customers = data
+            .customers
+            .iter()
+            .zip(1..)
+            .map(|(name, n)| format!("INSERT INTO customers (name,email) VALUES ('{name}','c{n}@example.com');"));
+        let products = data
+            .products
+            .iter()
+            .map(|(name, cents)| format!("INSERT INTO products (name,price) VALUES ('{name}',{});", money(*cents)));
+        let orders = data.orders.iter().map(|Order { customer, status, cents, created, note }| {
+            format!("{INSERT} VALUES ({customer},'{status}',{},'{created}','{note}');", money(*cents))
+        });
+        let statements: Vec<String> = customers.chain(products).chain(orders).collect();
+        let mut batches = statements.chunks(1000).map(|batch| format!("BEGIN; {} COMMIT", batch.concat()));
+        let source = if database_url.is_empty() {
+            let file = folder.join("toolbox.db");
+            let connection = rusqlite::Connection::open(&file)?;
+            connection.execute_batch(&format!(
+                "PRAGMA journal_mode=WAL; {}",
+                SCHEMA.replace("KEY", "integer PRIMARY KEY").replace("INSTANT", "text")
+            ))?;
+            batches.chain(["ANALYZE".to_owned()]).try_for_each(|sql| connection.execute_batch(&sql))?;
+            json!({"kind": "source", "name": "db", "type": "sqlite", "database": file})
+        } else {
+            let config: postgres::Config = database_url.parse()?;
+            let mut client = config.connect(postgres::NoTls)?;
+            client.batch_execute(&SCHEMA.replace("KEY", "serial PRIMARY KEY").replace("INSTANT", "timestamptz"))?;
+            batches.try_for_each(|sql| client.batch_execute(&sql))?;
+            client.batch_execute("VACUUM ANALYZE")?;
+            let (port, database, user) = (config.get_ports()[0].to_string(), config.get_dbname(), config.get_user());
+            json!({"kind": "source", "name": "db", "type": "postgres", "host": "127.0.0.1", "port": port, "database": database, "user": user, "password": "none"})
+        };
+        let (tool_type, mark) = if database_url.is_empty() { ("sqlite-sql", "?1") } else { ("postgres-sql", "$1") };
 
         let tools = [
             ("get", "integer", "select * from orders where id=?1".to_owned()),
@@ -66,15 +79,13 @@ impl Toolbox {
             (
                 "create",
                 "integer",
-                "insert into orders values (null,?1,'new',42.5,'2020-01-01T00:00:00Z','added under load') returning id"
-                    .to_owned(),
+                format!("{INSERT} values (?1,'new',42.5,'2020-01-01T00:00:00Z','added under load') returning id"),
             ),
         ];
         let tools = tools.iter().map(|(name, kind, statement)| {
             let parameters = json!([{"name": "v", "type": kind, "description": "value"}]);
-            json!({"kind": "tool", "name": name, "type": "sqlite-sql", "source": "db", "description": name, "statement": statement, "parameters": parameters})
+            json!({"kind": "tool", "name": name, "type": tool_type, "source": "db", "description": name, "statement": statement.replace("?1", mark), "parameters": parameters})
         });
-        let source = json!({"kind": "source", "name": "db", "type": "sqlite", "database": file});
         let config = folder.join("tools.yaml");
         std::fs::write(
             &config,
