@@ -15,7 +15,7 @@ pub const TOPICS: &[Topic] = topics! {
     "guide": "How to operate an app, in one page",
     "screens": "Paths, narratives, parameters, forms and search by intent",
     "queries": "Filters, search, sorting, fields and paging",
-    "records": "Values, lines, actions and batches",
+    "records": "Values, lines, actions, batches and files",
     "changes": "Previews, commits, staleness, retries and approval",
     "apps": "The format of an app definition",
     "building": "Creating an app, and reshaping one that holds data",

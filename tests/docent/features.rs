@@ -26,6 +26,8 @@ fn a_list_of_records_takes_every_usual_shape() {
     for (sent, held) in shapes {
         assert_eq!(docent.update("lead", &lead, json!({"tags": sent}))["effects"][0]["after"]["tags"], held);
     }
+    let screen = docent.text("render_screen", json!({"path": format!("/crm/lead/{lead}")}));
+    assert_has(screen, &["Partner", "Renewal", "/TAG-03"]);
     let update = |tags: Json| json!({"object": "lead", "id": lead, "data": {"tags": tags}});
     assert_has(docent.fail("invalid", "update_record", update(json!({"link": ["Hot"]}))), &["add", "remove"]);
     assert_has(docent.fail("invalid", "update_record", update(json!(["Cold", "Wram"]))), &["Cold", "Wram"]);
@@ -104,6 +106,7 @@ fn a_file_is_uploaded_attached_and_downloaded() {
     assert_eq!(docent.record("lead", &lead)["proposal"], file);
 
     let path = format!("/api/v1/data/crm/lead/{lead}/proposal");
+    assert_has(docent.text("render_screen", json!({"path": format!("/crm/lead/{lead}")})), &[&format!("GET {path}")]);
     let viewer = docent.client(&["--user", "viewer", "--role", "viewer"]);
     let download = viewer.get(&path);
     assert_eq!(download.body, "<script>é</script>");

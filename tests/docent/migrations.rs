@@ -54,6 +54,50 @@ fn a_retype_stops_at_values_that_do_not_fit_until_the_call_says_what_to_do() {
 }
 
 #[test]
+fn a_delete_spares_what_was_written_after_its_preview() {
+    let deletes = [
+        ("delete_property", reshape(json!({}))),
+        ("upsert_property", reshape(json!({"formula": "id", "migrate": {"clear": true}}))),
+        ("delete_object", json!({"name": "item"})),
+        ("delete_app", json!({"app": "lab"})),
+    ];
+    for (tool, arguments) in deletes {
+        let docent = holding(&[json!("old"), Json::Null]);
+        let mut preview = docent.call(tool, arguments);
+        for (id, value) in [("I1", "edited"), ("I2", "added")] {
+            docent.update("item", id, json!({"v": value}));
+            preview = docent.fail("stale", "commit_change", json!({"change": preview["change"]}))["preview"].take();
+        }
+        assert_eq!(values(&docent, "v"), json!(["edited", "added"]));
+        docent.commit(&preview);
+    }
+}
+
+#[test]
+fn a_preview_names_the_values_that_are_filled_or_computed_afresh() {
+    let docent = holding(&[json!("1.4"), json!("2"), Json::Null]);
+    docent.write("upsert_property", reshape(json!({"type": "decimal"})));
+    docent.write("upsert_property", reshape(json!({"name": "twice", "type": "decimal", "formula": "v * 2"})));
+    let cases = [
+        (json!({"name": "twice", "formula": "v * v"}), "twice: 1 record keeps its value; 1 altered: I1 2.80 → 1.96."),
+        (
+            json!({"type": "integer", "migrate": {"convert": true}}),
+            "twice: 1 record keeps its value; 1 altered: I1 2.80 → 2.00.",
+        ),
+        (
+            json!({"migrate": {"fill": 7}}),
+            "v: 2 records keep their value; 1 record with no value gets one, such as I3 7.00.",
+        ),
+    ];
+    for (keys, expected) in cases {
+        assert_has(docent.text("upsert_property", reshape(keys)), &[expected]);
+    }
+    let error =
+        docent.fail("data_loss", "upsert_property", reshape(json!({"required": true, "migrate": {"clear": true}})));
+    assert!(text(&error["message"]).ends_with("fill (a value for them)."), "{error}");
+}
+
+#[test]
 fn tightening_a_property_checks_its_values() {
     let docent = holding(&[json!("red"), json!("red"), json!("Blue"), Json::Null]);
     for keys in [
@@ -245,9 +289,7 @@ fn random_changes_never_lose_a_value_that_their_preview_did_not_name() {
         for ((field, id), value) in &before {
             let field = if is_renamed && field == other { name } else { field };
             let names_it = |impact: &Json| {
-                impact["field"] == field
-                    && (impact["digest"] == "all"
-                        || items(&impact["records"]).iter().any(|record| record["id"] == **id))
+                impact["field"] == field && items(&impact["records"]).iter().any(|record| record["id"] == **id)
             };
             let is_named = items(&preview["data"]).iter().any(names_it);
             altered += usize::from(is_named);

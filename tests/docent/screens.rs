@@ -198,6 +198,8 @@ fn a_request_finds_its_screen_or_action_first() {
         ("phone number of Alder Joinery", "CUST-002"),
         ("change quantity on a draft order", "/update"),
         ("restock the workbench", "Stock/STK-103/receive"),
+        ("add a product to order ORD-00200", "ORD-00200/update"),
+        ("remove a product from order ORD-00200", "ORD-00200/update"),
         ("create a new app", "/create_app"),
         ("add a field to customers", "_design/upsert_property"),
     ];

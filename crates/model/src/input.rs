@@ -35,9 +35,11 @@ impl Type {
             Type::Id | Type::Email | Type::Url | Type::Relation(_) => read_text(json)?.trim().into(),
             Type::Choice(choices) => names::pick("choice", &read_text(json)?, choices.iter(), notes)?.as_str().into(),
             Type::Integer | Type::Decimal(_) => {
-                let like = if *self == Type::Integer { "12" } else { "1234.5" };
-                let number = read_decimal(json)
-                    .ok_or_else(|| expected(&format!("a plain number of at most 28 digits, like {like}"), json))?;
+                let wanted = match self {
+                    Type::Integer => "a whole number, like 12",
+                    _ => "a plain number of at most 28 digits, like 1234.5",
+                };
+                let number = read_decimal(json).ok_or_else(|| expected(wanted, json))?;
                 number.to_i64().filter(|_| number.scale() == 0).map_or(Value::Decimal(number), Value::Integer)
             }
             Type::Float => {

@@ -192,6 +192,9 @@ impl Value {
         match self {
             Value::Text(text) if kind.is_free_text() => text::write_quoted(out, text, most),
             Value::Text(text) => out.push_str(&text::token(text)),
+            Value::Json(file) if *kind == Type::File && text::json_line(file).len() > most => {
+                text::write_quoted(out, file["name"].as_str().unwrap_or_default(), most);
+            }
             Value::Json(json) => match text::json_line(json) {
                 line if line.len() <= most => out.push_str(&line),
                 line => text::write_quoted(out, &line, most),

@@ -22,7 +22,7 @@ impl SqlStore {
     /// Writes one snapshot to a new file, which appears only once it is whole. Gives the number of records.
     pub async fn back_up(&self, file: &Path) -> Result<u64> {
         if file.exists() {
-            return Err(cannot("write", file, "it exists already. Choose a new name"));
+            return Err(cannot("write", file, "it exists already. Choose a new name").with_code(Code::Conflict));
         }
         let folder = file.parent().filter(|parent| !parent.as_os_str().is_empty()).unwrap_or(Path::new("."));
         let partial = tempfile::NamedTempFile::new_in(folder).map_err(|error| cannot("write", file, error))?;

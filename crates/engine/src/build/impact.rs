@@ -1,6 +1,9 @@
 //! What a change to an app does to the data of one object or field.
 
-use docent_model::text::{counted, list_up_to, token};
+use std::cmp::Ordering;
+use std::fmt::Write;
+
+use docent_model::text::{counted, token};
 use docent_model::{Json, Type, Value};
 use serde::{Deserialize, Serialize};
 use sha2::{Digest, Sha256};
@@ -35,57 +38,95 @@ impl Impact {
         Self { object: object.to_owned(), field: field.map(str::to_owned), message: message.into(), ..Self::default() }
     }
 
-    /// Every value or record goes, however many there are by the time of the commit.
-    pub fn dropping(object: &str, field: Option<&str>, lost: u64) -> Self {
-        let message = match (lost, field) {
-            (0, _) => "It holds no data.".to_owned(),
-            (_, Some(_)) => format!("Every value is deleted: {} one.", have(lost)),
-            (_, None) => format!("Every record is deleted: {lost} in all."),
-        };
-        Self {
-            lost,
-            digest: if lost > 0 { "all".to_owned() } else { String::new() },
-            ..Self::new(object, field, message)
-        }
-    }
-
-    /// `altered` holds each record's id, old value and new value.
-    pub fn carrying(
-        object: &str,
-        field: &str,
-        kinds: [&Type; 2],
-        (kept, filled): (u64, u64),
-        altered: &[(String, Value, Value)],
-    ) -> Self {
-        let mut parts = vec![format!("{} value", keep(kept))];
-        parts.extend((filled > 0).then(|| format!("{} with no value get one", counted(filled, "record"))));
-        let show = |(id, old, new): &(String, Value, Value)| {
-            format!("{} {} → {}", token(id), old.show(kinds[0], 60), new.show(kinds[1], 60))
-        };
-        parts.extend(
-            (!altered.is_empty())
-                .then(|| format!("{} altered: {}", altered.len(), list_up_to(altered.iter().map(show), MOST_SHOWN))),
-        );
-        let alteration = |(id, old, new): &(String, Value, Value)| Alteration {
-            id: id.clone(),
-            before: old.to_json(),
-            after: new.to_json(),
-        };
-        let hash = altered
-            .iter()
-            .fold(Sha256::new(), |hash, (id, old, new)| hash.chain_update(format!("{id}\0{old}\0{new}\0")));
-        Self {
-            kept,
-            lost: altered.len() as u64,
-            records: altered.iter().take(MOST_LISTED).map(alteration).collect(),
-            digest: if altered.is_empty() { String::new() } else { crate::context::hex(&hash.finalize()[..12]) },
-            ..Self::new(object, Some(field), format!("{}.", parts.join("; ")))
-        }
+    /// For a renamed field, whose `count` values stay as they are.
+    pub fn keeping(object: &str, field: &str, count: u64) -> Self {
+        Tally { kept: count, ..Tally::default() }.carried(object, field)
     }
 
     /// `lead`, or `lead.value`.
     pub fn name(&self) -> String {
         self.field.as_ref().map_or_else(|| self.object.clone(), |field| format!("{}.{field}", self.object))
+    }
+}
+
+/// Counts what becomes of each value of a field, or of each record of an object.
+#[derive(Default)]
+pub struct Tally {
+    pub kept: u64,
+    filled: u64,
+    first_filled: Option<String>,
+    lost: u64,
+    records: Vec<Alteration>,
+    shown: Vec<String>,
+    hash: Sha256,
+}
+
+/// A value with the type that it is shown in.
+type Typed<'a> = (&'a Value, &'a Type);
+
+impl Tally {
+    pub fn fill(&mut self, id: &str, (value, kind): Typed) {
+        self.filled += 1;
+        self.first_filled.get_or_insert_with(|| format!("{} {}", token(id), value.show(kind, 60)));
+    }
+
+    pub fn alter(&mut self, id: &str, (old, was): Typed, (new, kind): Typed) {
+        self.remove([&id.into(), old, new]);
+        if self.shown.len() < MOST_SHOWN {
+            self.shown.push(format!("{} {} → {}", token(id), old.show(was, 60), new.show(kind, 60)));
+        }
+        if self.records.len() < MOST_LISTED {
+            self.records.push(Alteration { id: id.to_owned(), before: old.to_json(), after: new.to_json() });
+        }
+    }
+
+    /// Counts a value that has been computed afresh.
+    pub fn compare(&mut self, id: &str, old: Typed, new: Typed) {
+        match (old.0, new.0) {
+            (Value::Null, Value::Null) => {}
+            (Value::Null, _) => self.fill(id, new),
+            (was, is) if was == is || was.compare(is).is_some_and(Ordering::is_eq) => self.kept += 1,
+            _ => self.alter(id, old, new),
+        }
+    }
+
+    /// Counts one loss, which these values stand for.
+    pub fn remove<'a>(&mut self, values: impl IntoIterator<Item = &'a Value>) {
+        self.lost += 1;
+        values.into_iter().for_each(|value| self.hash.update(format!("{}\0", value.to_json())));
+    }
+
+    pub fn has_changes(&self) -> bool {
+        self.filled + self.lost > 0
+    }
+
+    /// The impact on a field that stays.
+    pub fn carried(self, object: &str, field: &str) -> Impact {
+        let mut message = format!("{} value", keep(self.kept));
+        if let Some(first) = &self.first_filled {
+            let (records, get) = (counted(self.filled, "record"), if self.filled == 1 { "gets" } else { "get" });
+            _ = write!(message, "; {records} with no value {get} one, such as {first}");
+        }
+        if self.lost > 0 {
+            let more = if self.lost > MOST_SHOWN as u64 { ", and more" } else { "" };
+            _ = write!(message, "; {} altered: {}{more}", self.lost, self.shown.join(", "));
+        }
+        self.finish(Impact::new(object, Some(field), message + "."))
+    }
+
+    /// The impact on a field or an object that goes.
+    pub fn dropped(self, object: &str, field: Option<&str>) -> Impact {
+        let message = match (self.lost, field) {
+            (0, _) => "It holds no data.".to_owned(),
+            (lost, Some(_)) => format!("Every value is deleted: {} one.", have(lost)),
+            (lost, None) => format!("Every record is deleted: {lost} in all."),
+        };
+        self.finish(Impact::new(object, field, message))
+    }
+
+    fn finish(self, impact: Impact) -> Impact {
+        let digest = if self.lost > 0 { crate::context::hex(&self.hash.finalize()[..12]) } else { String::new() };
+        Impact { kept: self.kept, lost: self.lost, records: self.records, digest, ..impact }
     }
 }
 

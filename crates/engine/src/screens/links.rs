@@ -63,6 +63,12 @@ pub fn record(app: &App, object: &Object, id: &str) -> String {
     }
 }
 
+/// The HTTP path of the file that a record holds.
+pub fn download(app: &App, object: &Object, id: &str, field: &str) -> String {
+    const IN_URL: &AsciiSet = &IN_ID.add(b'#');
+    format!("/api/v1/data/{}/{}/{}/{field}", app.name, object.name, utf8_percent_encode(id, IN_URL))
+}
+
 pub fn form(screen: &str, action: &str) -> String {
     format!("{}/{action}", screen.trim_end_matches('/'))
 }

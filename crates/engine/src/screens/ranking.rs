@@ -27,11 +27,14 @@ enum Verb {
 }
 
 const VERBS: [(Verb, &str); 4] = [
-    (Verb::Find, "find search look lookup list show view see get check browse display which what where who read"),
+    (
+        Verb::Find,
+        "find search look lookup list show view see get check browse display which what where who read download",
+    ),
     (Verb::Write(Event::Create), "create new add make take enter register insert place build"),
     (
         Verb::Write(Event::Update),
-        "change set update edit modify adjust correct fix rename raise lower increase decrease reduce",
+        "change set update edit modify adjust correct fix rename raise lower increase decrease reduce assign attach upload",
     ),
     (Verb::Write(Event::Delete), "delete remove erase"),
 ];
@@ -69,6 +72,8 @@ pub struct Intent {
     verbs: Vec<Verb>,
     /// Each word as it was typed, with its stems.
     words: Vec<(String, Vec<String>)>,
+    /// The stems after "add … to" or "remove … from". What they name is changed, and is itself neither new nor deleted.
+    holder: Vec<String>,
 }
 
 fn stems(text: &str) -> Vec<String> {
@@ -93,7 +98,17 @@ impl Intent {
         if verbs.iter().any(|verb| *verb != Verb::Find) {
             verbs.retain(|verb| *verb != Verb::Find);
         }
-        Self { verbs, words }
+        let after = |verb: &str, preposition: &'static str| {
+            let rest = words.iter().skip_while(|(word, _)| !word.eq_ignore_ascii_case(verb));
+            let rest = rest.skip_while(|(word, _)| !word.eq_ignore_ascii_case(preposition));
+            rest.flat_map(|(_, stems)| stems.clone()).collect::<Vec<_>>()
+        };
+        let mut holder = [after("add", "to"), after("remove", "from"), after("delete", "from")].concat();
+        // In "add an order line to the order", the first mention is of what is added.
+        let stems: Vec<&String> = words.iter().flat_map(|(_, stems)| stems).collect();
+        let before = &stems[..stems.len().saturating_sub(holder.len())];
+        holder.retain(|stem| !before.contains(&stem));
+        Self { verbs, words, holder }
     }
 
     /// The number in "… to 35.99".
@@ -264,7 +279,20 @@ impl IntentIndex {
                 Some(target.terms.get(*term)? * rarity.sqrt())
             };
             let matched: f32 = wanted.iter().filter_map(worth).sum();
+            let is_holder = intent.holder.iter().any(|stem| target.terms.get(stem) == Some(&NAME));
+            let is_named_by_verb = || {
+                let mut edits = wanted.iter().filter(|stem| verb_of(stem) == Some(Verb::Write(Event::Update)));
+                edits.any(|stem| target.terms.contains_key(*stem))
+            };
             let agreement = match target.verb {
+                Some(Verb::Write(event)) if is_holder => {
+                    if event == Event::Update {
+                        SAME_VERB
+                    } else {
+                        -matched / 2.0
+                    }
+                }
+                None if is_named_by_verb() => SAME_VERB,
                 Some(verb) if intent.verbs.contains(&verb) => SAME_VERB,
                 Some(Verb::Find) if intent.verbs.is_empty() => SAME_VERB / 2.0,
                 Some(_) if !intent.verbs.is_empty() => -matched / 4.0,

@@ -82,10 +82,26 @@ pub fn add_ban(desk: &Desk, place: &Place, screen: &mut Screen) {
 
 fn add_related(desk: &Desk, object: &Object, row: &Row, screen: &mut Screen) -> Result<()> {
     let app = desk.app();
-    let parents = object.fields.iter().zip(row).filter(|(_, value)| !value.is_null());
-    for (field, value) in parents.filter(|(field, _)| matches!(field.kind, Type::Relation(_))).take(MOST_RELATED) {
-        let Type::Relation(target) = field.kind else { continue };
-        screen.link(&field.title, links::open(links::record(app, &app.objects[target], value.text())));
+    let mut parents = 0..MOST_RELATED;
+    for (field, value) in object.fields.iter().zip(row).filter(|(_, value)| !value.is_null()) {
+        match field.kind {
+            Type::Relation(target) if parents.next().is_some() => {
+                screen.link(&field.title, links::open(links::record(app, &app.objects[target], value.text())));
+            }
+            Type::Relations(target) => {
+                let target = &app.objects[target];
+                for (id, _) in value.ids().into_iter().zip(&mut parents) {
+                    let Some(related) = desk.get(target, id)? else { continue };
+                    let label = format!("{}: {}", field.title, target.mention(&related));
+                    screen.link(label, links::open(links::record(app, target, id)));
+                }
+            }
+            Type::File => {
+                let path = links::download(app, object, row[ID].text(), &field.name);
+                screen.note(format!("Download {} over HTTP: GET {path}", field.name));
+            }
+            _ => {}
+        }
     }
     let others = || object.children.iter().filter(|children| !children.owned);
     for children in others().take(MOST_RELATED) {

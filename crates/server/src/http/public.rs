@@ -66,7 +66,7 @@ fn manifest() -> Json {
     json!({
         "name": "docent", "version": VERSION, "description": SUMMARY,
         "authentication": {"type": "bearer"},
-        "endpoints": {"mcp": "/api/mcp", "catalog": "/api/agent/catalog", "execute": "/api/agent/execute", "data": "/api/v1/data"},
+        "endpoints": {"mcp": "/api/mcp", "catalog": "/api/agent/catalog", "execute": "/api/agent/execute", "data": "/api/v1/data", "openapi": "/openapi.json"},
         "docs": {"llms": "/fastapp/public-docs/llms.txt", "agents": "/fastapp/public-docs/agents.json"},
         "protocolVersions": mcp::versions(),
         "tools": Tool::all().map(|tool| tool.describe(&Json::Null)).collect::<Vec<_>>(),

@@ -3,12 +3,13 @@
 //! The values that need a look are read first. Then the tables take their new shape, those values are carried over,
 //! derived values are computed afresh, and the new keys are checked. No hook runs.
 
+mod survey;
+
 use std::collections::HashMap;
 use std::sync::Arc;
 
 use docent_model::app::{Derived, ID};
-use docent_model::definition::Migrate;
-use docent_model::evolve::{Evolution, Kept, Reshape};
+use docent_model::evolve::Reshape;
 use docent_model::expr::{Expr, Path};
 use docent_model::query::{Columns, Select, Selection};
 use docent_model::text::{counted, list_up_to, token};
@@ -16,7 +17,7 @@ use docent_model::{Code, Error, Field, FieldId, Object, ObjectId, Problems, Resu
 use docent_source::Transaction;
 
 use super::convert::{Carried, Converter};
-use super::impact::keep;
+use super::impact::{Tally, keep};
 use super::{Blueprint, Impact};
 use crate::access::Access;
 use crate::read::Desk;
@@ -24,7 +25,7 @@ use crate::write::Session;
 
 const MOST_SHOWN: usize = 10;
 const WAYS_ON: &str = "Correct those records, or give the field a migrate with any of: map ({old: new}), convert (true \
-                       takes the nearest value), fill (a value for them), clear (true empties them).";
+                       takes the nearest value), fill (a value for them)";
 
 /// A field of a kept object whose values are looked at one by one.
 struct Review {
@@ -39,6 +40,8 @@ struct Migration<'a> {
     blueprint: &'a Blueprint,
     before: Desk,
     reviews: Vec<Review>,
+    /// The derived fields that are computed afresh, with the values that they had.
+    recomputed: Vec<Review>,
     /// The fields whose values are new, or may be.
     changed: Vec<(ObjectId, FieldId)>,
     impacts: Vec<Impact>,
@@ -48,8 +51,8 @@ struct Migration<'a> {
 impl Blueprint {
     pub fn apply(&self, access: &Access, transaction: &Arc<dyn Transaction>) -> Result<Vec<Impact>> {
         let (new, before) = (&self.installed.app, Desk::new(access.clone(), Arc::clone(transaction) as _));
-        let (reviews, changed, impacts, problems) = Default::default();
-        let mut migration = Migration { blueprint: self, before, reviews, changed, impacts, problems };
+        let (reviews, recomputed, changed, impacts, problems) = Default::default();
+        let mut migration = Migration { blueprint: self, before, reviews, recomputed, changed, impacts, problems };
         let reshape =
             Reshape { old: Arc::clone(&access.installed.app), new: Arc::clone(new), objects: migration.survey()? };
         migration.problems.check()?;
@@ -121,156 +124,6 @@ impl<'a> Migration<'a> {
             .filter_map(|(object, lineage)| Some((object, lineage.from?)))
     }
 
-    fn survey(&mut self) -> Result<Vec<Option<Kept>>> {
-        let (old, new) = (Arc::clone(&self.before.access.installed.app), &self.blueprint.installed.app);
-        let mut plans: Vec<Option<Kept>> = new.objects.iter().map(|_| None).collect();
-        for was in &old.objects {
-            match self.kept().find(|(_, from)| *from == was.id) {
-                Some((object, _)) => plans[object.id] = Some(self.survey_object(was, object)?),
-                None => self.lose(Impact::dropping(&was.name, None, self.before.count(&every(was))?)),
-            }
-        }
-        for &(object, field) in &new.derived {
-            let (Some(kept), now) = (&mut plans[object], &new.objects[object].fields[field]) else { continue };
-            let inputs = now.derived.iter().flat_map(|derived| derived.inputs(&new.objects[object]));
-            let is_same = kept.fields[field].is_some_and(|was| old.objects[kept.from].fields[was].source == now.source);
-            if !is_same || old.zone != new.zone || inputs.into_iter().any(|input| self.changed.contains(&input)) {
-                kept.rewritten.push(field);
-                self.changed.push((object, field));
-            }
-        }
-        Ok(plans)
-    }
-
-    fn lose(&mut self, impact: Impact) {
-        let name = impact.name();
-        if impact.lost > 0 && !self.blueprint.may_drop.allows(&name) {
-            let way_on =
-                format!("Keep it, give its new name a renamedFrom, or agree to the loss with dropData: [\"{name}\"].");
-            self.problems.push(
-                Error::new(Code::DataLoss, format!("The definition leaves this out. {} {way_on}", impact.message))
-                    .at(&name),
-            );
-        }
-        self.impacts.push(impact);
-    }
-
-    fn survey_object(&mut self, was: &Object, object: &Object) -> Result<Kept> {
-        let lineage = &self.blueprint.objects[object.id].fields;
-        let mut kept = Kept {
-            from: was.id,
-            fields: vec![None; object.fields.len()],
-            defaulted: Vec::new(),
-            rewritten: Vec::new(),
-        };
-        if was.name != object.name {
-            let count = self.before.count(&every(was))?;
-            self.impacts.push(Impact {
-                kept: count,
-                ..Impact::new(&object.name, None, format!("{} id and values.", keep(count)))
-            });
-        }
-        for (gone, field) in
-            was.fields.iter().enumerate().filter(|(id, _)| !lineage.iter().any(|(from, _)| *from == Some(*id)))
-        {
-            let count = if field.derived.is_some() { 0 } else { self.before.count(&having(was, gone))? };
-            self.lose(Impact::dropping(&was.name, Some(&field.name), count));
-        }
-        for (id, (field, (from, migrate))) in object.fields.iter().zip(lineage).enumerate() {
-            let is_reviewed = match from {
-                Some(from) => self.survey_kept_field((was, *from), (object, id), migrate, &mut kept)?,
-                None => self.survey_new_field((object, id), migrate, &mut kept),
-            };
-            if let Some(from) = from.filter(|from| !is_reviewed && was.fields[*from].name != field.name) {
-                let count = self.before.count(&having(was, from))?;
-                self.impacts.push(Impact::carrying(&object.name, &field.name, [&field.kind; 2], (count, 0), &[]));
-            }
-            if is_reviewed {
-                let mut values = Vec::new();
-                let select = columns(was, [ID].into_iter().chain(*from));
-                self.before.each(select, |row| {
-                    values.push(row);
-                    Ok(())
-                })?;
-                self.reviews.push(Review {
-                    object: object.id,
-                    field: id,
-                    was: from.map_or(field.kind.clone(), |from| was.fields[from].kind.clone()),
-                    values,
-                });
-                kept.rewritten.push(id);
-            }
-            if is_reviewed || from.is_none() {
-                self.changed.push((object.id, id));
-            }
-        }
-        Ok(kept)
-    }
-
-    /// Whether its values must be looked at.
-    fn survey_kept_field(
-        &mut self,
-        (was, from): (&Object, FieldId),
-        (object, id): (&Object, FieldId),
-        migrate: &Migrate,
-        kept: &mut Kept,
-    ) -> Result<bool> {
-        let (old, new) = (&was.fields[from], &object.fields[id]);
-        let is_same_type = Evolution::is_same_type(&self.blueprint.objects, &old.kind, &new.kind);
-        let is_plain_text = |kind: &Type| kind.is_free_text() || matches!(kind, Type::Choice(_));
-        kept.fields[id] = (is_same_type || is_plain_text(&old.kind) && is_plain_text(&new.kind)).then_some(from);
-        if new.derived.is_some() {
-            let impact = Impact::dropping(
-                &was.name,
-                Some(&old.name),
-                if old.derived.is_some() { 0 } else { self.before.count(&having(was, from))? },
-            );
-            if impact.lost > 0 && !migrate.clear {
-                let message = format!(
-                    "Computing it replaces what is stored. {} To agree, give it migrate: {{\"clear\":true}}.",
-                    impact.message
-                );
-                self.problems.push(Error::new(Code::DataLoss, message).at(&place(object, new)));
-            }
-            self.impacts.extend(Some(impact).filter(|impact| impact.lost > 0));
-            let has_new_limits = (&old.min, &old.max, old.required, old.max_length)
-                != (&new.min, &new.max, new.required, new.max_length);
-            kept.fields[id] = kept.fields[id].filter(|_| is_same_type && !has_new_limits);
-            return Ok(false);
-        }
-        let is_tighter = new.required && !old.required
-            || !new.min.is_null() && new.min != old.min
-            || !new.max.is_null() && new.max != old.max
-            || new.max_length.is_some_and(|most| old.max_length.is_none_or(|was| most < was))
-            || new.max_size < old.max_size;
-        let is_reviewed = !is_same_type
-            || is_tighter
-            || !migrate.map.is_empty()
-            || !migrate.fill.is_null()
-            || new.numbering.is_some() && old.numbering.is_none();
-        Ok(is_reviewed)
-    }
-
-    /// A plain default costs nothing however many records there are; any other first value is written to each.
-    fn survey_new_field(&mut self, (object, id): (&Object, FieldId), migrate: &Migrate, kept: &mut Kept) -> bool {
-        let field = &object.fields[id];
-        let default = field
-            .literal_default()
-            .filter(|value| !matches!(field.kind, Type::Relation(_)) && field.check(value).is_ok());
-        let message = match default {
-            _ if field.derived.is_some() => "It is computed for every record.".to_owned(),
-            _ if !migrate.fill.is_null() || field.numbering.is_some() => return true,
-            Some(value) => {
-                kept.defaulted.push(id);
-                format!("Every existing record gets {}.", value.show(&field.kind, 60))
-            }
-            None if field.required || field.default.is_some() => return true,
-            None => "Existing records have no value for it.".to_owned(),
-        };
-        self.impacts.push(Impact::new(&object.name, Some(&field.name), message));
-        false
-    }
-
     fn carry_over(&mut self, session: &Session, transaction: &dyn Transaction) -> Result<()> {
         for (object, from) in self.kept() {
             if object.id_format != self.before.app().objects[from].id_format {
@@ -300,7 +153,7 @@ impl<'a> Migration<'a> {
             .iter()
             .filter_map(|row| row.get(1))
             .try_for_each(|value| session.pass_number(object, review.field, value.text()))?;
-        let (mut kept, mut filled, mut altered, mut misfits) = (0, 0, Vec::new(), Vec::new());
+        let (mut tally, mut misfits) = (Tally::default(), Vec::new());
         let mut looked_up: HashMap<String, Carried> = HashMap::new();
         let mut old_values = review.values.iter();
         session.desk.each(Select::records(every(object), 0), |before| {
@@ -324,9 +177,9 @@ impl<'a> Migration<'a> {
             }
             let mut after = before.clone();
             match &carried {
-                Carried::Kept(value) => kept += u64::from(!value.is_null()),
-                Carried::Filled(_) => filled += 1,
-                Carried::Altered(value) => altered.push((id.to_owned(), old.clone(), value.clone())),
+                Carried::Kept(value) => tally.kept += u64::from(!value.is_null()),
+                Carried::Filled(value) => tally.fill(id, (value, &field.kind)),
+                Carried::Altered(value) => tally.alter(id, (old, &review.was), (value, &field.kind)),
                 Carried::Misfit(why) => {
                     misfits.push(format!("{} {} ({})", token(id), old.show(&review.was, 60), why.trim_end_matches('.')))
                 }
@@ -339,18 +192,12 @@ impl<'a> Migration<'a> {
         if !misfits.is_empty() {
             let these =
                 if misfits.len() == 1 { "this 1 does".to_owned() } else { format!("these {} do", misfits.len()) };
-            return Err(Error::new(
-                Code::DataLoss,
-                format!("{} value; {these} not fit: {}. {WAYS_ON}", keep(kept), list_up_to(misfits, MOST_SHOWN)),
-            ));
+            let (misfits, or_clear) =
+                (list_up_to(misfits, MOST_SHOWN), if field.required { "" } else { ", clear (true empties them)" });
+            let message = format!("{} value; {these} not fit: {misfits}. {WAYS_ON}{or_clear}.", keep(tally.kept));
+            return Err(Error::new(Code::DataLoss, message));
         }
-        self.impacts.push(Impact::carrying(
-            &object.name,
-            &field.name,
-            [&review.was, &field.kind],
-            (kept, filled),
-            &altered,
-        ));
+        self.impacts.push(tally.carried(&object.name, &field.name));
         Ok(())
     }
 
@@ -362,6 +209,10 @@ impl<'a> Migration<'a> {
             .filter(|(object, id)| reshape.objects[*object].as_ref().is_some_and(|kept| kept.rewritten.contains(id)))
         {
             let (object, field, mut misfits) = (&app.objects[object], &app.objects[object].fields[id], Vec::new());
+            let review = self.recomputed.iter().find(|review| (review.object, review.field) == (object.id, id));
+            let mut old_values =
+                review.into_iter().flat_map(|review| review.values.iter().map(|row| (&row[1], &review.was)));
+            let mut tally = Tally::default();
             session.desk.each(Select::records(every(object), 0), |before| {
                 let value = match &field.derived {
                     Some(Derived::Rollup { children, metric, filter }) => {
@@ -383,8 +234,12 @@ impl<'a> Migration<'a> {
                         misfits.push(format!("{} ({})", token(before[ID].text()), error.message.trim_end_matches('.')))
                     }
                 }
+                if let Some(old) = old_values.next() {
+                    tally.compare(before[ID].text(), old, (&after[id], &field.kind));
+                }
                 transaction.update(object, &before, &after)
             })?;
+            self.impacts.extend(tally.has_changes().then(|| tally.carried(&object.name, &field.name)));
             if !misfits.is_empty() {
                 let message = format!(
                     "It cannot be computed for {}: {}.",
