@@ -42,6 +42,25 @@ fn replicas_start_at_once_and_keep_no_state() {
 }
 
 #[test]
+fn a_write_that_postgresql_refuses_fails_alone() {
+    let Some(server) = needs("DOCENT_TEST_POSTGRES") else { return };
+    let docent = Docent::on(Store::at(&server), "shop", &["--demo"]);
+    let database = docent.store.database.as_ref().unwrap();
+    database.rows("ALTER TABLE \"app.shop\".customer ADD CHECK (name NOT LIKE 'Bad%')");
+    let create = |name: String, is_preview: bool| {
+        let reply = docent
+            .execute("create_record", json!({"object": "customer", "data": {"name": name}, "dryRun": is_preview}));
+        assert_eq!(reply["error"]["code"] == "conflict", name.starts_with("Bad"), "{name}: {reply}");
+    };
+    std::thread::scope(|scope| {
+        for (kind, is_preview) in [("Good", false), ("Bad", false), ("Good", true), ("Bad", true)].repeat(2) {
+            scope.spawn(move || (0..10).for_each(|number| create(format!("{kind} {number}"), is_preview)));
+        }
+    });
+    assert_eq!((docent.count("customer", "startswith(name, 'Good ')"), docent.count("customer", "")), (20, 60));
+}
+
+#[test]
 fn servers_outlive_a_crash_of_postgresql() {
     let Some(_) = needs("DOCENT_TEST_POSTGRES") else { return };
     let cluster = Cluster::new();

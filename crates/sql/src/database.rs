@@ -34,6 +34,11 @@ pub trait Connection: Send + Sync {
     /// How many rows it changed.
     fn execute(&self, sql: &str, parameters: &[Value]) -> Result<u64>;
 
+    /// Like `execute`, but it need not wait. A failure is then that of a later statement, or of the job.
+    fn send(&self, sql: &str, parameters: &[Value]) -> Result<()> {
+        self.execute(sql, parameters).map(drop)
+    }
+
     /// Runs statements that change tables' shapes. The rest of the job has no time limit.
     fn alter(&self, statements: &[String]) -> Result<()>;
 
@@ -77,7 +82,7 @@ impl dyn Connection {
                     .join(",")
             };
             let tuples: Vec<String> = (0..count).map(tuple).collect();
-            self.execute(&format!("INSERT INTO {into} VALUES ({})", tuples.join("),(")), &rows[..count].concat())?;
+            self.send(&format!("INSERT INTO {into} VALUES ({})", tuples.join("),(")), &rows[..count].concat())?;
             rows = &rows[count..];
         }
         Ok(())

@@ -88,7 +88,7 @@ impl SqlLedger {
             body,
             entry,
         ];
-        self.0.execute(sql, &values).map(drop)
+        self.0.send(sql, &values)
     }
 
     fn add_entry(&self, entry: &Entry, digest: &str) -> Result<i64> {

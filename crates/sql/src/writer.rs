@@ -29,6 +29,11 @@ pub trait Writing: Connection + 'static {
     /// Runs a statement that needs no plan, even in a transaction that has failed.
     fn control(&self, sql: &str) -> Result<()>;
 
+    /// Waits for the statements that have been sent.
+    fn settle(&self) -> Result<()> {
+        Ok(())
+    }
+
     /// Whether the transaction has outlived a failure.
     fn is_in_transaction(&self) -> bool;
 
@@ -97,18 +102,22 @@ fn run_group(
     let started = Instant::now();
     let mut next = Some(first);
     while let Some((job, reply)) = next {
-        let result = handle.control("SAVEPOINT job").and_then(|()| {
+        let result = handle.send("SAVEPOINT job", &[]).and_then(|()| {
             let run = catch_unwind(AssertUnwindSafe(|| job(Arc::clone(handle) as Arc<dyn Connection>)));
             run.unwrap_or_else(|_| Err(Error::internal("a write panicked")))
         });
+        // Either way, a statement that was sent and failed counts against this job and no other.
+        let result = match result {
+            Ok(()) => handle.control("RELEASE job"),
+            Err(error) => handle.settle().and(Err(error)),
+        };
         done.push((reply, result.clone()));
         match result {
             // A full disk or a lost connection ends the whole transaction, and so every job in it.
             Err(error) if !handle.is_in_transaction() => return Err(error),
-            Err(_) => handle.discard()?,
+            Err(_) => handle.discard().and_then(|()| handle.control("RELEASE job"))?,
             Ok(()) => {}
         }
-        handle.control("RELEASE job")?;
         next = if started.elapsed() < GROUP_TIME && done.len() < GROUP_SIZE { jobs.try_recv().ok() } else { None };
     }
     handle.commit()

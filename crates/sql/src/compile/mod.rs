@@ -43,7 +43,8 @@ pub fn select(dialect: &dyn Dialect, app: &App, select: &Select, range: &Range, 
     let mut conditions = compiler.conditions(&select.from);
     conditions.extend(compiler.range(&select.sort, range));
     let order = compiler.order_by(&select.sort);
-    let limit = compiler.bind(&Value::Integer(limit.try_into().unwrap_or(i64::MAX)), &Type::Integer).sql;
+    // With the limit as a parameter, PostgreSQL would plan the statement anew each time.
+    let limit = i64::try_from(limit).unwrap_or(i64::MAX);
     compiler.finish(sql, &conditions, &format!(" ORDER BY {order} LIMIT {limit}"), kinds)
 }
 

@@ -65,7 +65,7 @@ impl Records {
 
     fn unlink(&self, object: &Object, field: FieldId, id: &Value) -> Result<()> {
         let sql = format!("DELETE FROM {} WHERE source=$1", self.table(&links_of(object, field)));
-        self.connection().execute(&sql, std::slice::from_ref(id)).map(drop)
+        self.connection().send(&sql, std::slice::from_ref(id))
     }
 
     pub fn insert_all(&self, object: &Object, rows: &[Row]) -> Result<()> {
@@ -99,7 +99,7 @@ impl Records {
                 pairs.join(","),
                 dialect.placeholder(values.len())
             );
-            self.connection().execute(&sql, &values)?;
+            self.connection().send(&sql, &values)?;
         }
         if with_words {
             self.index_beside(object, &row[ID], Some(row))?;
@@ -188,7 +188,7 @@ impl Transaction for Records {
         let id = Value::from(id);
         self.index_beside(object, &id, None)?;
         lists(object).try_for_each(|field| self.unlink(object, field, &id))?;
-        self.connection().execute(&format!("DELETE FROM {} WHERE id=$1", self.table(&object.name)), &[id]).map(drop)
+        self.connection().send(&format!("DELETE FROM {} WHERE id=$1", self.table(&object.name)), &[id])
     }
 
     fn next_number(&self, counter: &str) -> Result<u64> {
@@ -199,7 +199,7 @@ impl Transaction for Records {
     fn skip_to(&self, counter: &str, number: u64) -> Result<()> {
         let sql = "INSERT INTO docent_counters VALUES ($1,$2) \
                    ON CONFLICT (name) DO UPDATE SET last=excluded.last WHERE docent_counters.last<excluded.last";
-        self.connection().execute(sql, &[self.counter(counter), Value::Integer(number.cast_signed())]).map(drop)
+        self.connection().send(sql, &[self.counter(counter), Value::Integer(number.cast_signed())])
     }
 
     fn reshape(&self, reshape: &Reshape) -> Result<Arc<dyn Transaction>> {

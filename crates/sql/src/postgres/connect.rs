@@ -5,17 +5,19 @@ use std::time::Duration;
 
 use docent_model::{Code, Error, Result};
 use percent_encoding::percent_decode_str;
-use postgres::config::SslMode;
 use rustls::client::WebPkiServerVerifier;
 use rustls::client::danger::{HandshakeSignatureValid, ServerCertVerified, ServerCertVerifier};
 use rustls::crypto::{CryptoProvider, aws_lc_rs, verify_tls12_signature, verify_tls13_signature};
 use rustls::pki_types::pem::PemObject;
 use rustls::pki_types::{CertificateDer, ServerName, UnixTime};
 use rustls::{CertificateError, DigitallySignedStruct, RootCertStore, SignatureScheme};
+use tokio_postgres::config::SslMode;
 use tokio_postgres_rustls::MakeRustlsConnect;
 
+use super::pipeline::Pipeline;
+
 pub struct Address {
-    config: postgres::Config,
+    config: tokio_postgres::Config,
     tls: MakeRustlsConnect,
     pub query_time: Duration,
 }
@@ -27,7 +29,7 @@ fn wrong(why: impl std::fmt::Display) -> Error {
     ))
 }
 
-pub fn cause(error: &postgres::Error) -> String {
+pub fn cause(error: &tokio_postgres::Error) -> String {
     match (error.as_db_error(), std::error::Error::source(error)) {
         (Some(refusal), _) => refusal.message().to_owned(),
         (None, Some(source)) => format!("{error}: {source}"),
@@ -48,7 +50,7 @@ impl Address {
                 .find_map(|pair| pair.strip_prefix(name))
                 .map(|value| percent_decode_str(value).decode_utf8_lossy())
         };
-        let mut config: postgres::Config =
+        let mut config: tokio_postgres::Config =
             format!("{base}?{}", rest.join("&")).parse().map_err(|error| wrong(cause(&error)))?;
 
         let root = option("sslrootcert=");
@@ -75,7 +77,7 @@ impl Address {
         Ok(Self { config, tls, query_time })
     }
 
-    pub fn connect(&self) -> Result<postgres::Client> {
+    pub fn connect(&self) -> Result<Pipeline> {
         // A process that stalls must not keep the others from writing for ever.
         let settings = format!(
             "SET search_path=docent; SET TIME ZONE 'UTC'; SET DateStyle=ISO; SET standard_conforming_strings=on; SET jit=off; \
@@ -83,10 +85,9 @@ impl Address {
              SET application_name=docent; SET statement_timeout={}",
             self.query_time.as_millis().min(i32::MAX as u128)
         );
-        let client = self
-            .config
-            .connect(self.tls.clone())
-            .and_then(|mut client| client.batch_execute(&settings).map(|()| client));
+        let runtime = tokio::runtime::Builder::new_current_thread().enable_all().build().map_err(Error::internal)?;
+        let client = Pipeline::connect(runtime, &self.config, self.tls.clone())
+            .and_then(|mut pipeline| pipeline.batch(&settings).map(|()| pipeline));
         client.map_err(|error| Error::new(Code::Unavailable, format!("Cannot reach PostgreSQL: {}.", cause(&error))))
     }
 }

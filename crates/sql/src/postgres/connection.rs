@@ -4,14 +4,15 @@ use std::collections::HashMap;
 use std::sync::Arc;
 
 use docent_model::{Code, Error, Result, Row, Type, Value};
+use futures_util::TryStreamExt;
 use parking_lot::Mutex;
-use postgres::error::SqlState;
-use postgres::fallible_iterator::FallibleIterator;
-use postgres::{Client, Statement};
+use tokio_postgres::Statement;
+use tokio_postgres::error::SqlState;
 
 use super::connect::{Address, cause};
 use super::dialect::PostgresDialect;
-use super::values::{self, Bound};
+use super::pipeline::Pipeline;
+use super::values::{self, bound};
 use crate::database::{Connection, moved};
 use crate::dialect::Dialect;
 use crate::writer::Writing;
@@ -27,7 +28,7 @@ pub struct Handle {
 }
 
 struct Session {
-    client: Client,
+    pipeline: Pipeline,
     prepared: HashMap<String, Statement>,
     /// Every statement after a failed one fails too, and is reported as the first.
     failure: Option<Error>,
@@ -35,14 +36,17 @@ struct Session {
 }
 
 impl Session {
-    fn prepare(&mut self, sql: &str) -> Result<Statement, postgres::Error> {
+    fn prepare(&mut self, sql: &str) -> Result<Statement, tokio_postgres::Error> {
         if let Some(statement) = self.prepared.get(sql) {
             return Ok(statement.clone());
         }
         if self.prepared.len() == MOST_PREPARED {
             self.prepared.clear();
         }
-        self.client.prepare(sql).inspect(|statement| _ = self.prepared.insert(sql.to_owned(), statement.clone()))
+        let client = Arc::clone(&self.pipeline.client);
+        self.pipeline
+            .run(client.prepare(sql))
+            .inspect(|statement| _ = self.prepared.insert(sql.to_owned(), statement.clone()))
     }
 }
 
@@ -52,7 +56,7 @@ impl Handle {
     }
 
     /// Runs what comes first in a transaction, or needs none. It is tried again on a new connection if the old one was cut.
-    pub fn start<T>(&self, first: impl Fn() -> Result<T>) -> Result<T> {
+    pub fn start<T>(&self, mut first: impl FnMut() -> Result<T>) -> Result<T> {
         if self.is_connected() {
             let result = first();
             if self.is_connected() {
@@ -60,7 +64,7 @@ impl Handle {
             }
         }
         let session =
-            Session { client: self.address.connect()?, prepared: HashMap::new(), failure: None, has_altered: false };
+            Session { pipeline: self.address.connect()?, prepared: HashMap::new(), failure: None, has_altered: false };
         *self.session.lock() = Some(session);
         first()
     }
@@ -70,10 +74,24 @@ impl Handle {
     }
 
     pub fn batch(&self, sql: &str) -> Result<()> {
-        self.with(|session| session.client.batch_execute(sql))
+        self.with(|session| session.pipeline.batch(sql))
     }
 
-    fn with<T>(&self, work: impl FnOnce(&mut Session) -> Result<T, postgres::Error>) -> Result<T> {
+    /// Like `batch`, but a failure is reported by whatever next waits for an answer.
+    pub fn send_batch(&self, sql: &str) -> Result<()> {
+        self.with(|session| {
+            let (client, sql) = (Arc::clone(&session.pipeline.client), sql.to_owned());
+            session.pipeline.send(async move { client.batch_execute(&sql).await })
+        })
+    }
+
+    /// Ends a transaction that wrote nothing, without waiting.
+    pub fn end_reading(&self) {
+        _ = self.send_batch("ROLLBACK");
+        self.session.lock().iter().for_each(|session| session.pipeline.flush());
+    }
+
+    fn with<T>(&self, work: impl FnOnce(&mut Session) -> Result<T, tokio_postgres::Error>) -> Result<T> {
         let lost = || Error::transient("The connection to PostgreSQL was lost.");
         let mut slot = self.session.lock();
         let session = slot.as_mut().ok_or_else(lost)?;
@@ -82,7 +100,7 @@ impl Handle {
             Err(error) => error,
         };
         if error.is_closed()
-            || session.client.is_closed()
+            || session.pipeline.client.is_closed()
             || error.as_db_error().is_some_and(|error| matches!(error.severity(), "FATAL" | "PANIC"))
         {
             *slot = None;
@@ -98,7 +116,7 @@ impl Handle {
         Err(session.failure.insert(failure).clone())
     }
 
-    fn explain(&self, error: &postgres::Error) -> Error {
+    fn explain(&self, error: &tokio_postgres::Error) -> Error {
         let cause = cause(error);
         match error.code().map_or("", SqlState::code) {
             "57014" => Error::new(
@@ -137,21 +155,26 @@ impl Connection for Handle {
 
     fn query(&self, sql: &str, parameters: &[Value], kinds: &[Type]) -> Result<Vec<Row>> {
         self.with(|session| {
-            let statement = session.prepare(sql)?;
-            session
-                .client
-                .query_raw(&statement, parameters.iter().map(Bound))?
-                .map(|row| values::read(&row, kinds))
-                .collect()
+            let (statement, client) = (session.prepare(sql)?, Arc::clone(&session.pipeline.client));
+            session.pipeline.run(async {
+                let rows = client.query_raw(&statement, bound(parameters)).await?;
+                rows.and_then(|row| std::future::ready(values::read(&row, kinds))).try_collect().await
+            })
         })
     }
 
     fn execute(&self, sql: &str, parameters: &[Value]) -> Result<u64> {
         self.with(|session| {
-            let statement = session.prepare(sql)?;
-            let mut rows = session.client.query_raw(&statement, parameters.iter().map(Bound))?;
-            while rows.next()?.is_some() {}
-            Ok(rows.rows_affected().unwrap_or_default())
+            let (statement, client) = (session.prepare(sql)?, Arc::clone(&session.pipeline.client));
+            session.pipeline.run(client.execute_raw(&statement, bound(parameters)))
+        })
+    }
+
+    fn send(&self, sql: &str, parameters: &[Value]) -> Result<()> {
+        self.with(|session| {
+            let (statement, client) = (session.prepare(sql)?, Arc::clone(&session.pipeline.client));
+            let parameters = parameters.to_vec();
+            session.pipeline.send(async move { client.execute_raw(&statement, bound(&parameters)).await.map(drop) })
         })
     }
 
@@ -171,7 +194,7 @@ impl Connection for Handle {
         self.with(|session| {
             session.prepared.clear();
             session.has_altered = true;
-            session.client.batch_execute(&sql)
+            session.pipeline.batch(&sql)
         })
     }
 
@@ -180,7 +203,7 @@ impl Connection for Handle {
             if std::mem::take(&mut session.has_altered) {
                 session.prepared.clear();
             }
-            session.client.batch_execute("ROLLBACK TO job")
+            session.pipeline.batch("ROLLBACK TO job")
         })
     }
 }
@@ -214,6 +237,10 @@ impl Writing for Handle {
 
     fn control(&self, sql: &str) -> Result<()> {
         self.batch(sql)
+    }
+
+    fn settle(&self) -> Result<()> {
+        self.with(|session| session.pipeline.settle())
     }
 
     fn is_in_transaction(&self) -> bool {

@@ -3,6 +3,7 @@
 mod connect;
 mod connection;
 mod dialect;
+mod pipeline;
 mod values;
 
 use std::sync::Arc;
@@ -18,7 +19,7 @@ use tokio::task::block_in_place;
 
 use crate::database::{Connection, Database, Read};
 use crate::format::{VERSION, steps_from};
-use crate::writer::Writer;
+use crate::writer::{Writer, Writing};
 
 const MOST_READERS: usize = 16;
 const SNAPSHOT: &str = "BEGIN ISOLATION LEVEL REPEATABLE READ READ ONLY";
@@ -83,8 +84,9 @@ impl Drop for Loan<'_> {
 
 /// Runs `job` in the transaction that `start` opens.
 fn in_snapshot(handle: &Arc<Handle>, start: &str, job: Read) -> Result<()> {
-    let result = handle.start(|| handle.batch(start)).and_then(|()| job(&(Arc::clone(handle) as Arc<dyn Connection>)));
-    _ = handle.batch("ROLLBACK");
+    let result = handle.send_batch(start).and_then(|()| job(&(Arc::clone(handle) as Arc<dyn Connection>)));
+    let result = handle.settle().and(result);
+    handle.end_reading();
     result
 }
 
@@ -99,7 +101,7 @@ impl Database for Postgres {
             0 => SNAPSHOT.to_owned(),
             _ => format!("{SNAPSHOT}; LOCK {} IN ACCESS SHARE MODE", PostgresDialect::marker(app)),
         };
-        self.borrow(|handle| in_snapshot(handle, &start, job))
+        self.borrow(|handle| handle.start(|| in_snapshot(handle, &start, job)))
     }
 
     fn read_everything(&self, job: Read) -> Result<()> {

@@ -5,13 +5,17 @@ use std::sync::Arc;
 
 use bytes::BytesMut;
 use docent_model::{Row, Type, Value};
-use postgres::types::{self, Format, FromSql, IsNull, ToSql, to_sql_checked};
 use rust_decimal::Decimal;
+use tokio_postgres::types::{self, Format, FromSql, IsNull, ToSql, to_sql_checked};
 
 type Fault = Box<dyn std::error::Error + Send + Sync>;
 
 #[derive(Debug)]
-pub struct Bound<'a>(pub &'a Value);
+pub struct Bound<'a>(&'a Value);
+
+pub fn bound(parameters: &[Value]) -> Vec<Bound<'_>> {
+    parameters.iter().map(Bound).collect()
+}
 
 impl ToSql for Bound<'_> {
     fn to_sql(&self, _: &types::Type, out: &mut BytesMut) -> Result<IsNull, Fault> {
@@ -61,7 +65,7 @@ impl FromSql<'_> for Cell {
     }
 }
 
-pub fn read(row: &postgres::Row, kinds: &[Type]) -> Result<Row, postgres::Error> {
+pub fn read(row: &tokio_postgres::Row, kinds: &[Type]) -> Result<Row, tokio_postgres::Error> {
     let value = |(index, kind): (usize, &Type)| {
         Ok(match row.try_get::<_, Cell>(index)?.0 {
             // A sum of integers comes as a decimal, and a zero without its scale.
