@@ -80,6 +80,12 @@ pub fn all(data: &Data, token: &str) -> Vec<Scenario> {
         search.peer.push(peer("search", json!(word), &created));
     }
 
+    let mut absent = Scenario::named("Search that finds nothing");
+    for word in RARE_WORDS.map(|word| format!("un{word}")) {
+        absent.list(token, json!({"search": word}), ["none", "\"records\":[]"]);
+        absent.peer.push(peer("search", json!(word), "\"content\":[]"));
+    }
+
     let mut intent = Scenario::named("Search by intent");
     for (query, expected) in
         [("find orders", "FindOrder"), ("change a price", "Product/update"), ("new customer", "Customer/create")]
@@ -105,7 +111,7 @@ pub fn all(data: &Data, token: &str) -> Vec<Scenario> {
         create.rest.push(Probe::http("POST", ORDERS, token, Some(&order), "201 Created"));
         create.peer.push(peer("create", json!(customer), "\\\"id\\\":"));
     }
-    vec![get, page, counted, search, screen, record, intent, preview, create]
+    vec![get, page, counted, search, absent, screen, record, intent, preview, create]
 }
 
 fn render(scenario: &mut Scenario, token: &str, arguments: &Json, expected: &str) {

@@ -7,7 +7,7 @@ mod search;
 use std::fmt::Write;
 
 use docent_model::app::ID;
-use docent_model::expr::Path;
+use docent_model::expr::{Comparison, Expr, Path};
 use docent_model::query::{Columns, Metric, Select, Selection};
 use docent_model::{App, Error, FieldId, ObjectId, Result, Type, Value};
 pub use order::Range;
@@ -43,9 +43,18 @@ pub fn select(dialect: &dyn Dialect, app: &App, select: &Select, range: &Range, 
     let mut conditions = compiler.conditions(&select.from);
     conditions.extend(compiler.range(&select.sort, range));
     let order = compiler.order_by(&select.sort);
-    // With the limit as a parameter, PostgreSQL would plan the statement anew each time.
-    let limit = i64::try_from(limit).unwrap_or(i64::MAX);
+    // A bound limit makes PostgreSQL plan each run for its own values, which pays only where they bear on the plan.
+    let limit = Value::Integer(limit.try_into().unwrap_or(i64::MAX));
+    let has_one_plan = select.from.search.is_empty() && select.from.filter.iter().all(is_only_equalities);
+    let limit = if has_one_plan { limit.to_string() } else { compiler.bind(&limit, &Type::Integer).sql };
     compiler.finish(sql, &conditions, &format!(" ORDER BY {order} LIMIT {limit}"), kinds)
+}
+
+fn is_only_equalities(filter: &Expr) -> bool {
+    match filter {
+        Expr::And(parts) => parts.iter().all(is_only_equalities),
+        other => matches!(other, Expr::Compare(Comparison::Eq, ..)),
+    }
 }
 
 pub fn measure(dialect: &dyn Dialect, app: &App, records: &Selection, metric: Metric) -> Result<Statement> {
