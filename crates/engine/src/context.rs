@@ -3,6 +3,7 @@
 use std::sync::Arc;
 
 use docent_model::names::Notes;
+use docent_model::text::hex;
 use docent_model::{Problems, Result};
 use docent_source::{Entry, Ledger};
 use jiff::Timestamp;
@@ -66,12 +67,4 @@ pub fn digest(entry: &Entry) -> String {
     let Entry { at, user, token, agent, interface, tool, outcome, change, detail } = entry;
     let columns = json!([at.as_microsecond(), user, token, agent, interface, tool, outcome, change]);
     hex(&Sha256::new_with_prefix(columns.to_string()).chain_update(detail).finalize())
-}
-
-pub fn hex(bytes: &[u8]) -> String {
-    bytes
-        .iter()
-        .flat_map(|byte| [byte >> 4, byte & 15])
-        .filter_map(|digit| char::from_digit(digit.into(), 16))
-        .collect()
 }

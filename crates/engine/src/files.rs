@@ -4,7 +4,7 @@ use std::time::Duration;
 
 use docent_model::app::MOST_FILE_BYTES;
 use docent_model::names::Notes;
-use docent_model::text::quote;
+use docent_model::text::{hex, quote};
 use docent_model::{Code, Error, Json, Result, Type, Value};
 use docent_source::{File, Ledger};
 use jiff::Timestamp;
@@ -12,7 +12,7 @@ use serde_json::json;
 use sha2::{Digest, Sha256};
 
 use crate::access::Caller;
-use crate::context::{Origin, hex};
+use crate::context::Origin;
 use crate::{Engine, Interface};
 
 /// How long an upload waits for a record to take it up.

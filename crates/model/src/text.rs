@@ -132,3 +132,16 @@ pub fn plural(noun: &str) -> String {
 pub fn counted(count: u64, noun: &str) -> String {
     if count == 1 { format!("1 {noun}") } else { format!("{count} {}", plural(noun)) }
 }
+
+pub fn hex(bytes: &[u8]) -> String {
+    bytes
+        .iter()
+        .flat_map(|byte| [byte >> 4, byte & 15])
+        .filter_map(|digit| char::from_digit(digit.into(), 16))
+        .collect()
+}
+
+/// A JSON string without its quotes, or any other value as JSON.
+pub fn bare(json: &crate::Json) -> String {
+    json.as_str().map_or_else(|| json.to_string(), str::to_owned)
+}

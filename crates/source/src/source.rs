@@ -49,6 +49,20 @@ pub trait Reader: Send + Sync {
     /// A sum of nothing is zero; a minimum or maximum of nothing is null.
     fn measure(&self, records: &Selection, metric: Metric) -> Result<Value>;
 
+    /// Hands over every record, a page at a time. The select's own limit does not count.
+    fn each_page(&self, select: Select, take: &mut dyn FnMut(Vec<Row>) -> Result<()>) -> Result<()> {
+        const PAGE: usize = 2000;
+        let mut select = Select { limit: PAGE, ..select };
+        loop {
+            let page = self.select(&select)?;
+            take(page.rows)?;
+            select.cursor = page.next;
+            if select.cursor.is_none() {
+                return Ok(());
+            }
+        }
+    }
+
     fn count(&self, records: &Selection) -> Result<u64> {
         match self.measure(records, Metric::Count)? {
             Value::Integer(count) => Ok(count.unsigned_abs()),

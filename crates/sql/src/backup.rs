@@ -103,7 +103,7 @@ fn copy_app(from: &Arc<dyn Connection>, to: &Arc<dyn Connection>, app: App) -> R
     to.reshape(&reshape)?;
     let mut count = 0;
     for object in &reshape.new.objects {
-        from.each_page(object, |rows| to.insert_all(object, rows).map(|()| count += rows.len() as u64))?;
+        from.pages_of(object, |rows| to.insert_all(object, rows).map(|()| count += rows.len() as u64))?;
     }
     to.finish_reshape(&reshape).map(|()| count)
 }

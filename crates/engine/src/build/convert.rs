@@ -2,6 +2,7 @@
 
 use docent_model::definition::Migrate;
 use docent_model::names::Notes;
+use docent_model::text::bare;
 use docent_model::{Error, Field, Json, Problems, Result, Type, Value};
 
 use crate::write::{Hand, Session};
@@ -115,7 +116,7 @@ fn fitting(field: &Field, value: Result<Value>) -> Result<Value> {
 
 fn plain_text(value: &Value) -> String {
     match value {
-        Value::Json(json) => json.as_str().map_or_else(|| json.to_string(), str::to_owned),
+        Value::Json(json) => bare(json),
         other => other.to_string(),
     }
 }

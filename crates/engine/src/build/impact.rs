@@ -3,7 +3,7 @@
 use std::cmp::Ordering;
 use std::fmt::Write;
 
-use docent_model::text::{counted, token};
+use docent_model::text::{counted, hex, token};
 use docent_model::{Json, Type, Value};
 use serde::{Deserialize, Serialize};
 use sha2::{Digest, Sha256};
@@ -125,7 +125,7 @@ impl Tally {
     }
 
     fn finish(self, impact: Impact) -> Impact {
-        let digest = if self.lost > 0 { crate::context::hex(&self.hash.finalize()[..12]) } else { String::new() };
+        let digest = if self.lost > 0 { hex(&self.hash.finalize()[..12]) } else { String::new() };
         Impact { kept: self.kept, lost: self.lost, records: self.records, digest, ..impact }
     }
 }

@@ -8,6 +8,7 @@ pub use agents::Agent;
 pub(crate) use arguments::Arguments;
 pub use arguments::{Kind, Parameter};
 use docent_model::names::{self, Named};
+use docent_model::text::bare;
 use docent_model::{Call, Code, Json, JsonMap, Result};
 use percent_encoding::{AsciiSet, NON_ALPHANUMERIC, utf8_percent_encode};
 use serde_json::json;
@@ -71,8 +72,7 @@ impl Api {
             return json!({"method": self.method, "path": path, "body": Some(rest).filter(|rest| !rest.is_empty())});
         };
         let body = rest.shift_remove(name);
-        let text = |value: &Json| value.as_str().map_or_else(|| value.to_string(), str::to_owned);
-        let query = rest.iter().map(|(name, value)| format!("{name}={}", utf8_percent_encode(&text(value), SEGMENT)));
+        let query = rest.iter().map(|(name, value)| format!("{name}={}", utf8_percent_encode(&bare(value), SEGMENT)));
         let path = [path]
             .into_iter()
             .chain(Some(query.collect::<Vec<_>>().join("&")).filter(|query| !query.is_empty()))
@@ -102,7 +102,7 @@ impl Tool {
     }
 
     /// For names that the code itself gives.
-    pub(crate) fn named(name: &str) -> Option<&'static Tool> {
+    pub fn named(name: &str) -> Option<&'static Tool> {
         Self::all().find(|tool| tool.name == name)
     }
 

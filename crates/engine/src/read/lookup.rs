@@ -13,7 +13,6 @@ use crate::screens::links;
 
 const MOST_SUGGESTED: usize = 5;
 const MOST_COMPARED: usize = 100;
-const PAGE: usize = 2000;
 const MOST_WORDS: usize = 16;
 
 impl Desk {
@@ -40,15 +39,7 @@ impl Desk {
 
     /// Hands over every record, reading a page at a time. The select's own limit does not count.
     pub fn each(&self, select: Select, mut take: impl FnMut(Row) -> Result<()>) -> Result<()> {
-        let mut select = Select { limit: PAGE, ..select };
-        loop {
-            let page = self.select(&select)?;
-            page.rows.into_iter().try_for_each(&mut take)?;
-            select.cursor = page.next;
-            if select.cursor.is_none() {
-                return Ok(());
-            }
-        }
+        self.reader.each_page(select, &mut |rows| rows.into_iter().try_for_each(&mut take))
     }
 
     pub fn find(&self, object: &Object, given: &str, notes: &mut Notes) -> Result<Row> {

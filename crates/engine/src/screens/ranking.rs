@@ -122,11 +122,11 @@ impl Intent {
 
     /// The building tool that the request asks for, if it speaks of the app itself.
     pub fn building_tool(&self) -> Option<String> {
+        let Verb::Write(event) = self.verbs.first()? else { return None };
         let has = |spellings: &str| {
             stems(spellings).iter().any(|wanted| self.words.iter().any(|(_, stems)| stems.contains(wanted)))
         };
         let kind = BUILT.iter().find(|(_, spellings)| has(spellings))?.0;
-        let Verb::Write(event) = self.verbs.first()? else { return None };
         Some(match (kind, event) {
             ("app", event) => format!("{}_app", event.name()),
             (kind, Event::Delete) => format!("delete_{kind}"),

@@ -10,6 +10,7 @@ use std::time::{Duration, Instant};
 
 use docent_model::app::{Member, Script};
 use docent_model::names::Named;
+use docent_model::text::bare;
 use docent_model::text::json_line;
 use docent_model::{App, Code, Error, Field, Json, JsonMap, Object, Problems, Result, Row, Value};
 use parking_lot::Mutex;
@@ -149,7 +150,7 @@ pub fn run(session: &Arc<Session>, script: &Script, run: &Run) -> Result<(Json, 
 /// A script throws its reason, or `#{code, message}`.
 fn refusal(thrown: &Dynamic) -> Error {
     let thrown = values::to_json(thrown).unwrap_or_default();
-    let text = |json: &Json| one_line(&json.as_str().map_or_else(|| json.to_string(), str::to_owned));
+    let text = |json: &Json| one_line(&bare(json));
     let mut error = Error::new(Code::Refused, text(thrown.get("message").unwrap_or(&thrown)));
     if let Some(code) = thrown.get("code").map(text) {
         error.message = format!("{} [{code}]", error.message);

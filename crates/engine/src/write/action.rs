@@ -6,14 +6,13 @@ use docent_model::app::{Action, ID};
 use docent_model::expr::Values;
 use docent_model::names::{self, Notes};
 use docent_model::query::{Select, Selection};
-use docent_model::text::token;
+use docent_model::text::{hex, token};
 use docent_model::{Code, Error, Field, Json, JsonMap, Object, Problems, Result, Row, Value, unstring};
 use sha2::{Digest, Sha256};
 
 use super::{Hand, Session};
 use crate::answer::Input;
 use crate::change::Subject;
-use crate::context::hex;
 use crate::screens::links;
 use crate::script;
 

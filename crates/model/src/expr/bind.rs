@@ -41,7 +41,7 @@ impl<'a> Scope<'a> {
 
     /// The test that a value given for `path` stands for.
     pub fn test(self, path: &Path, comparison: Comparison, given: &str, notes: &mut Notes) -> Result<Expr> {
-        let mut binder = Binder { scope: self, records: Vec::new(), notes, faults: Vec::new(), mentions: Vec::new() };
+        let mut binder = Binder { records: Vec::new(), ..Binder::new(self, notes) };
         let given = Syntax { at: 0, form: Form::Text(given.to_owned()) };
         binder
             .compare_with(comparison, Expr::Field(path.clone()), &given)
@@ -63,8 +63,7 @@ impl<'a> Scope<'a> {
         let syntax = parse(source, self.given).map_err(|fault| {
             locate(Fault { message: format!("{} Example: {}", fault.message, self.example()), ..fault })
         })?;
-        let records = self.object.map(|object| (None, object)).into_iter().collect();
-        let mut binder = Binder { scope: self, records, notes, faults: Vec::new(), mentions: Vec::new() };
+        let mut binder = Binder::new(self, notes);
         let expr = read(&mut binder, &syntax).map_err(locate);
         let mut problems = Problems::default();
         binder.faults.into_iter().for_each(|fault| problems.push(locate(fault)));
@@ -73,9 +72,8 @@ impl<'a> Scope<'a> {
 
     /// The names in an expression, from first to last, as far as it can be read.
     pub(crate) fn mentions(self, source: &str) -> Vec<Mention> {
-        let records = self.object.map(|object| (None, object)).into_iter().collect();
-        let mut binder =
-            Binder { scope: self, records, notes: &mut Notes::default(), faults: Vec::new(), mentions: Vec::new() };
+        let notes = &mut Notes::default();
+        let mut binder = Binder::new(self, notes);
         _ = parse(source, None).and_then(|syntax| binder.expr(&syntax));
         binder.mentions.sort_by_key(|(_, address, _)| *address);
         binder.mentions.dedup();
@@ -122,6 +120,11 @@ fn fault(at: usize) -> impl Fn(Error) -> Fault {
 }
 
 impl<'a> Binder<'a> {
+    fn new(scope: Scope<'a>, notes: &'a mut Notes) -> Self {
+        let records = scope.object.map(|object| (None, object)).into_iter().collect();
+        Self { scope, records, notes, faults: Vec::new(), mentions: Vec::new() }
+    }
+
     fn condition(&mut self, syntax: &Syntax) -> Parsed<Expr> {
         let expr = self.expr(syntax)?;
         if expr.kind() != Type::Boolean {
@@ -240,14 +243,11 @@ impl<'a> Binder<'a> {
                 _ => Ok(Expr::compare(comparison, day_of(left), Expr::Literal(Value::Date(day)))),
             };
         }
-        if let (Expr::Field(list @ Path { kind: Type::Relations(object), .. }), Comparison::Eq | Comparison::Ne) =
+        if let (Expr::Field(list @ Path { kind: Type::Relations(_), .. }), Comparison::Eq | Comparison::Ne) =
             (&left, comparison)
         {
             let test = match self.expr_like(right, &Type::Id)? {
-                Expr::Literal(Value::Null) => {
-                    let condition = Box::new(Expr::Literal(Value::Boolean(true)));
-                    Expr::Any { parent: list.clone(), object: *object, link: ID, condition }.negated()
-                }
+                Expr::Literal(Value::Null) => Expr::is_empty(list.clone()),
                 id => Self::alike(right.at, &Type::Id, &id.kind()).map(|()| Expr::Holds(list.clone(), Box::new(id)))?,
             };
             return Ok(if comparison == Comparison::Eq { test } else { test.negated() });

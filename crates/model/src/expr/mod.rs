@@ -176,6 +176,17 @@ impl Expr {
         }
     }
 
+    /// The test that a field is null or, for a list of records, holds none.
+    pub fn is_empty(path: Path) -> Self {
+        match path.kind {
+            Type::Relations(object) => {
+                let condition = Box::new(Expr::Literal(Value::Boolean(true)));
+                Expr::Any { parent: path, object, link: ID, condition }.negated()
+            }
+            _ => Self::compare(Comparison::Eq, Expr::Field(path), Expr::Literal(Value::Null)),
+        }
+    }
+
     pub fn negated(self) -> Self {
         Expr::Not(Box::new(self))
     }

@@ -76,7 +76,7 @@ fn write_parameters() -> Vec<Json> {
 
 /// The query parameters of the tool behind a route.
 fn query_parameters(tool: &str) -> Vec<Json> {
-    let Some(tool) = Tool::all().find(|known| known.name == tool) else { return Vec::new() };
+    let Some(tool) = Tool::named(tool) else { return Vec::new() };
     let schemas = tool.input_schema()["properties"].take();
     let in_query = tool.parameters.iter().filter(|known| !tool.api.path.contains(&format!("{{{}}}", known.name)));
     let described = in_query.map(|known| {

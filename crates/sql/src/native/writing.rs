@@ -12,8 +12,6 @@ use super::tables::{Tables, lists};
 use super::{Records, words};
 use crate::dialect::{ROW, Words, column, links_of};
 
-const PAGE: usize = 2000;
-
 impl Records {
     fn table(&self, name: &str) -> String {
         self.connection().dialect().table(&self.app, name)
@@ -109,16 +107,8 @@ impl Records {
     }
 
     /// Hands every record of an object to `take`, a page at a time, in the order of their creation.
-    pub fn each_page(&self, object: &Object, mut take: impl FnMut(&[Row]) -> Result<()>) -> Result<()> {
-        let mut select = Select::records(Selection::new(object, None), PAGE);
-        loop {
-            let page = self.select(&select)?;
-            take(&page.rows)?;
-            select.cursor = page.next;
-            if select.cursor.is_none() {
-                return Ok(());
-            }
-        }
+    pub fn pages_of(&self, object: &Object, mut take: impl FnMut(&[Row]) -> Result<()>) -> Result<()> {
+        self.each_page(Select::records(Selection::new(object, None), 0), &mut |rows| take(&rows))
     }
 
     fn counter(&self, name: &str) -> Value {
@@ -216,7 +206,7 @@ impl Transaction for Records {
         let tables = Tables { dialect: self.connection().dialect(), reshape };
         for object in tables.outdated() {
             let lists: Vec<FieldId> = lists(object).collect();
-            self.each_page(object, |rows| rows.iter().try_for_each(|row| self.rewrite(object, row, &lists, true)))?;
+            self.pages_of(object, |rows| rows.iter().try_for_each(|row| self.rewrite(object, row, &lists, true)))?;
         }
         self.connection().alter(&tables.new_indexes())
     }

@@ -1,6 +1,7 @@
 //! PostgreSQL's spelling of what the compiler needs. Each app has a schema, and all text compares by code point.
 
 use docent_model::expr::{Function, QUOTIENT_PLACES};
+use docent_model::text::hex;
 use docent_model::{App, Object, Type, Value};
 use sha2::{Digest, Sha256};
 
@@ -42,7 +43,7 @@ impl Dialect for PostgresDialect {
         if name.len() <= MOST_NAME_BYTES {
             return format!("\"{name}\"");
         }
-        let digest: String = Sha256::digest(name)[..8].iter().map(|byte| format!("{byte:02x}")).collect();
+        let digest = hex(&Sha256::digest(name)[..8]);
         format!("\"{}${digest}\"", &name[..MOST_NAME_BYTES - 17])
     }
 

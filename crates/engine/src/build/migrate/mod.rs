@@ -87,14 +87,7 @@ fn every(object: &Object) -> Selection {
 }
 
 fn having(object: &Object, field: FieldId) -> Selection {
-    let is_empty = match object.fields[field].kind {
-        Type::Relations(target) => {
-            let (parent, condition) = (Path::to(object, field), Box::new(Expr::Literal(Value::Boolean(true))));
-            Expr::Any { parent, object: target, link: ID, condition }.negated()
-        }
-        _ => Expr::equals(object, field, Value::Null),
-    };
-    Selection::new(object, is_empty.negated())
+    Selection::new(object, Expr::is_empty(Path::to(object, field)).negated())
 }
 
 fn columns(object: &Object, fields: impl IntoIterator<Item = FieldId>) -> Select {
