@@ -46,6 +46,8 @@ pub async fn install(
     };
     let is_left_out = |key: &&String| {
         !WHOLE.contains(&key.as_str())
+            // They are often made with the Access tools, and leaving them out must not end anyone's access.
+            && *key != "roles"
             && !document.keys().any(|given| docent_model::names::key(given) == docent_model::names::key(key))
     };
     let unset: Vec<&String> =

@@ -2,10 +2,13 @@
 
 use std::net::SocketAddr;
 use std::path::PathBuf;
+use std::time::Duration;
 
 use clap::{Args, Parser, Subcommand};
-use docent_engine::access::{OWNER, Policy, Role};
+use docent_engine::Head;
+use docent_engine::access::{Limits, Policy};
 use docent_engine::catalog::Agent;
+use url::Url;
 
 /// Lets any language model operate a business safely, over MCP and REST.
 #[derive(Parser)]
@@ -28,24 +31,30 @@ pub struct StoreOptions {
     pub database_url: Option<String>,
     /// How long a preview can be committed
     #[arg(long, global = true, env = "DOCENT_PREVIEW_SECONDS", value_name = "N", default_value = "3600", value_parser = seconds)]
-    pub preview_seconds: std::time::Duration,
+    pub preview_seconds: Duration,
     /// How long one read may run
     #[arg(long, global = true, env = "DOCENT_QUERY_SECONDS", value_name = "N", default_value = "10", value_parser = seconds)]
-    pub query_seconds: std::time::Duration,
+    pub query_seconds: Duration,
+    /// How long a change to an app keeps the data that it drops, and so can be undone
+    #[arg(long, global = true, env = "DOCENT_UNDO_TIME", value_name = "TIME", default_value = "30d", value_parser = time)]
+    pub undo_time: Duration,
+    /// How long reads, previews and refusals stay in the log
+    #[arg(long, global = true, env = "DOCENT_LOG_TIME", value_name = "TIME", default_value = "30d", value_parser = time)]
+    pub log_time: Duration,
+    /// How long an OAuth access token works before its client must refresh it
+    #[arg(long, global = true, env = "DOCENT_ACCESS_TIME", value_name = "TIME", default_value = "1h", value_parser = time)]
+    pub access_time: Duration,
 }
 
 #[derive(Subcommand)]
 pub enum Command {
-    /// Serve MCP and REST over HTTP
+    /// Serve MCP, REST and the pages for people over HTTP
     Serve {
         /// Install the demo shop if it is absent
         #[arg(long)]
         demo: bool,
-        #[arg(long, env = "DOCENT_LISTEN", value_name = "ADDRESS", default_value = "127.0.0.1:7070", value_parser = address)]
-        listen: SocketAddr,
-        /// A name, other than localhost, by which clients reach the server
-        #[arg(long, env = "DOCENT_ALLOW_HOST", value_name = "NAME", value_delimiter = ',')]
-        allow_host: Vec<String>,
+        #[command(flatten)]
+        site: SiteOptions,
     },
     /// Serve MCP over stdio, as the owner
     Mcp {
@@ -74,36 +83,147 @@ pub enum Command {
     /// Bearer tokens
     #[command(subcommand)]
     Token(TokenCommand),
+    /// Users and invitations
+    #[command(subcommand)]
+    User(UserCommand),
+    /// Print a link that signs you in to the running server, once
+    Login {
+        /// Whom it signs in [default: the owner]
+        #[arg(long, value_name = "NAME")]
+        user: Option<String>,
+    },
     /// App definitions
     #[command(subcommand)]
     App(AppCommand),
     /// Commit a change that waits for a person or, with none named, list them
-    Approve { change: Option<String> },
+    Approve {
+        change: Option<String>,
+        /// For the change's proposer to read
+        #[arg(long, default_value = "", hide_default_value = true)]
+        comment: String,
+    },
     /// Turn down a change that waits for a person
-    Reject { change: String },
+    Reject {
+        change: String,
+        /// For the change's proposer to read
+        #[arg(long, default_value = "", hide_default_value = true)]
+        comment: String,
+    },
+    /// The audit trail
+    #[command(subcommand)]
+    Audit(AuditCommand),
     /// Write the whole store to a new file, even while it is served
     Backup { file: PathBuf },
     /// Fill an empty store, of either kind, from a backup
     Restore { file: PathBuf },
 }
 
+#[derive(Args)]
+pub struct SiteOptions {
+    #[arg(long, env = "DOCENT_LISTEN", value_name = "ADDRESS", default_value = "127.0.0.1:7070", value_parser = address)]
+    pub listen: SocketAddr,
+    /// Where a TLS proxy serves it, like https://docent.example.com. Links and OAuth use this
+    #[arg(long, env = "DOCENT_PUBLIC_URL", value_name = "URL", value_parser = origin)]
+    pub public_url: Option<Url>,
+    /// Another name, beside localhost and the public URL's, by which clients reach the server
+    #[arg(long, env = "DOCENT_ALLOW_HOST", value_name = "NAME", value_delimiter = ',')]
+    pub allow_host: Vec<String>,
+    /// A host at a private address from which an OAuth client's description may be fetched
+    #[arg(long, env = "DOCENT_ALLOW_CLIENT_HOST", value_name = "NAME", value_delimiter = ',')]
+    pub allow_client_host: Vec<String>,
+    /// The OpenID Connect provider for single sign-on
+    #[arg(long, env = "DOCENT_OIDC_ISSUER", value_name = "URL", requires = "oidc_client_id", value_parser = issuer)]
+    pub oidc_issuer: Option<String>,
+    /// Docent's id at that provider. Its secret is read from DOCENT_OIDC_CLIENT_SECRET
+    #[arg(long, env = "DOCENT_OIDC_CLIENT_ID", value_name = "ID", requires = "oidc_issuer")]
+    pub oidc_client_id: Option<String>,
+}
+
+#[derive(Subcommand)]
+pub enum AuditCommand {
+    /// Check that no entry has been edited, removed or reordered, and print the head of the chain
+    Verify {
+        /// A head that an earlier check printed. With it, a trail that was cut short or rewritten is found too
+        #[arg(long, value_parser = word::<Head>)]
+        head: Option<Head>,
+    },
+}
+
+#[derive(Subcommand)]
+pub enum UserCommand {
+    /// Add or change a user
+    #[command(visible_alias = "add")]
+    Set(UserOptions),
+    /// The same, and print a link at which they set their password. It works once, for 7 days
+    Invite(UserOptions),
+    /// Print each user and their roles
+    List,
+    /// Remove a user, with their roles, tokens and sessions
+    Remove { name: String },
+}
+
+#[derive(Args)]
+pub struct UserOptions {
+    pub name: String,
+    /// The address by which single sign-on finds them, where that is not their name
+    #[arg(long)]
+    pub email: Option<String>,
+    /// Their role in --app, or in every app
+    #[arg(long)]
+    pub role: Option<String>,
+    #[arg(long)]
+    pub app: Option<String>,
+    /// Make them an owner, or with --owner=false no longer one
+    #[arg(long, num_args = 0..=1, require_equals = true, default_missing_value = "true")]
+    pub owner: Option<bool>,
+}
+
+#[derive(Args)]
+#[command(next_help_heading = "Limits")]
+pub struct LimitOptions {
+    /// Calls a minute, or 0 for no limit [default: 6000, and none for an owner]
+    #[arg(long, value_name = "N")]
+    pub rate: Option<u32>,
+    /// Records in one page [default: 1000]
+    #[arg(long, value_name = "N", value_parser = up_to(Limits::MOST_ROWS))]
+    pub rows: Option<u32>,
+    /// Operations in one batch [default: 1000]
+    #[arg(long, value_name = "N", value_parser = up_to(Limits::MOST_OPERATIONS))]
+    pub batch: Option<u32>,
+    /// Milliseconds for one script [default: 2000]
+    #[arg(long, value_name = "N", value_parser = up_to(Limits::MOST_SCRIPT_MILLIS))]
+    pub script_millis: Option<u32>,
+}
+
+/// `None` is for ever.
+#[derive(Clone)]
+pub struct Lifetime(pub Option<Duration>);
+
 #[derive(Subcommand)]
 pub enum TokenCommand {
     /// Print a new token
     Create {
-        /// Whose token it is. An unknown user is created
-        #[arg(long, value_name = "NAME", default_value = OWNER)]
-        user: String,
-        /// Make the user a viewer, operator or admin of --app, or of every app. For the owner, limit the token to it
-        #[arg(long, value_parser = word::<Role>)]
-        role: Option<Role>,
+        /// Whose token it is. An unknown user is created [default: the owner]
+        #[arg(long, value_name = "NAME")]
+        user: Option<String>,
+        /// Give the user this role in --app, or in every app. For an owner, limit the token to it
+        #[arg(long)]
+        role: Option<String>,
         /// The app that --role is for. Without --role, limit the token to it
         #[arg(long)]
         app: Option<String>,
         #[command(flatten)]
         writes: Writes,
+        /// What it is for, as lists and approval pages will show it
+        #[arg(long, default_value = "", hide_default_value = true)]
+        label: String,
+        /// How long it works, like 12h or 30d, or never
+        #[arg(long, value_name = "TIME", default_value = "90d", value_parser = lifetime)]
+        expires: Lifetime,
+        #[command(flatten)]
+        limits: LimitOptions,
     },
-    /// Print each token's id, user and policy
+    /// Print each token's id, user, policy and limits
     List,
     /// Make a token useless, on every server at once
     Revoke {
@@ -152,7 +272,39 @@ fn address(text: &str) -> Result<SocketAddr, String> {
         .map_err(|_| "expected an IP address and port, like 127.0.0.1:7070".to_owned())
 }
 
-fn seconds(text: &str) -> Result<std::time::Duration, String> {
+fn seconds(text: &str) -> Result<Duration, String> {
     let seconds = text.parse::<f64>().ok().filter(|seconds| (0.001..=1e8).contains(seconds));
-    seconds.map(std::time::Duration::from_secs_f64).ok_or_else(|| "expected a number of seconds above zero".to_owned())
+    seconds.map(Duration::from_secs_f64).ok_or_else(|| "expected a number of seconds above zero".to_owned())
+}
+
+fn time(text: &str) -> Result<Duration, String> {
+    let whole_days = jiff::SpanRelativeTo::days_are_24_hours();
+    let time = text.parse::<jiff::Span>().and_then(|span| span.to_duration(whole_days)).ok();
+    let time = time.filter(|time| time.is_positive() && time.as_hours() <= 100 * 365 * 24);
+    time.map(|time| time.unsigned_abs()).ok_or_else(|| "expected a time like 90s, 12h or 30d".to_owned())
+}
+
+fn lifetime(text: &str) -> Result<Lifetime, String> {
+    (text != "never").then(|| time(text)).transpose().map(Lifetime)
+}
+
+fn up_to(most: u32) -> clap::builder::RangedI64ValueParser<u32> {
+    clap::value_parser!(u32).range(1..=i64::from(most))
+}
+
+fn origin(text: &str) -> Result<Url, String> {
+    let is_origin = |url: &Url| {
+        matches!(url.scheme(), "http" | "https") && url.as_str() == format!("{}/", url.origin().ascii_serialization())
+    };
+    text.parse()
+        .ok()
+        .filter(is_origin)
+        .ok_or_else(|| "expected a URL with no path, like https://docent.example.com".to_owned())
+}
+
+fn issuer(text: &str) -> Result<String, String> {
+    let is_safe = |url: Url| {
+        url.scheme() == "https" || url.scheme() == "http" && url.host_str().is_some_and(docent_server::is_loopback)
+    };
+    text.parse().is_ok_and(is_safe).then(|| text.to_owned()).ok_or_else(|| "expected an HTTPS URL".to_owned())
 }

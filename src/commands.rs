@@ -4,7 +4,7 @@ use std::io::Write;
 use std::process::ExitCode;
 use std::sync::Arc;
 
-use docent_engine::access::{NewToken, OWNER, Policy};
+use docent_engine::access::Policy;
 use docent_engine::answer::Answer;
 use docent_engine::catalog::Agent;
 use docent_engine::{Engine, Interface, Request, Settings};
@@ -13,14 +13,21 @@ use docent_model::{Error, Json, Result, definition};
 use docent_server::{Outcome, Stdio};
 use docent_sql::SqlStore;
 
-use crate::cli::{AppCommand, Cli, Command, TokenCommand};
+use crate::cli::{AppCommand, AuditCommand, Cli, Command};
 use crate::store::{self, Location};
-use crate::{apps, manual, serve};
+use crate::{apps, manual, people, serve};
 
 pub async fn run(cli: Cli) -> Result<ExitCode> {
     let (store, location) = store::open(&cli.store)?;
     let examples = definition::parse_document(manual::EXAMPLES)?;
-    let settings = Settings { preview_lifetime: cli.store.preview_seconds, topics: manual::TOPICS, examples };
+    let settings = Settings {
+        preview_lifetime: cli.store.preview_seconds,
+        undo_time: cli.store.undo_time,
+        log_time: cli.store.log_time,
+        access_lifetime: cli.store.access_time,
+        topics: manual::TOPICS,
+        examples,
+    };
     let engine = Engine::start(Arc::new(store.clone()), settings);
     let outcome = carry_out(&engine, &store, &location, cli.command).await;
     if let Err(error) = engine.stop().await {
@@ -34,50 +41,37 @@ async fn carry_out(engine: &Arc<Engine>, store: &SqlStore, location: &Location, 
         apps::install_demo(engine).await?;
     }
     match command {
-        Command::Serve { listen, allow_host, .. } => serve::http(engine, listen, allow_host, location).await?,
+        Command::Serve { site, .. } => serve::http(engine, site, location).await?,
         Command::Mcp { agent, writes, structured, .. } => {
-            let options = Stdio { agent, policy: writes.policy, structured };
-            docent_server::serve_stdio(Arc::clone(engine), options, serve::stop_signal()?).await;
+            serve::stdio(engine, Stdio { agent, policy: writes.policy, structured }).await?;
         }
         Command::Call { tool, arguments, json } => return call(engine, &tool, arguments, json).await,
-        Command::Token(command) => token(engine, command).await?,
+        Command::Token(command) => people::token(engine, command).await?,
+        Command::User(command) => people::user(engine, command).await?,
+        Command::Login { user } => people::login(engine, user).await?,
         Command::App(AppCommand::Install { path, seed, drop_data, dry_run }) => {
             print(&apps::install(engine, path, seed, drop_data, dry_run).await?.text());
         }
         Command::App(AppCommand::Export { app }) => print(&format!("{:#}", apps::export(engine, &app).await?)),
-        Command::Approve { change: Some(change) } => print(&engine.decide(&change, true).await?.text()),
-        Command::Approve { change: None } => {
-            let waiting = engine.waiting()?;
-            print(&format!("Waiting: {}.", counted(waiting.len() as u64, "change")));
-            waiting.iter().for_each(|(user, change)| print(&format!("\nFrom {user}. {change}")));
+        Command::Approve { change: Some(change), comment } => {
+            print(&engine.approve(&engine.person_at_shell()?, &change, &comment).await?.text());
         }
-        Command::Reject { change } => print(&engine.decide(&change, false).await?.text()),
+        Command::Approve { change: None, .. } => {
+            let waiting = engine.waiting(&engine.person_at_shell()?)?;
+            print(&format!("Waiting: {}.", counted(waiting.len() as u64, "change")));
+            waiting.iter().for_each(|change| print(&format!("\n{}", change.for_approver())));
+        }
+        Command::Reject { change, comment } => {
+            print(&engine.reject(&engine.person_at_shell()?, &change, &comment).await?.text())
+        }
+        Command::Audit(AuditCommand::Verify { head }) => {
+            let head = engine.verify_audit(head)?;
+            print(&format!("The audit trail is whole: {}.\nHead: {head}", counted(head.entry.unsigned_abs(), "entry")));
+        }
         Command::Backup { file } => print(&format!("Backed up {}.", counted(store.back_up(&file).await?, "record"))),
         Command::Restore { file } => print(&format!("Restored {}.", counted(store.restore(&file).await?, "record"))),
     }
     Ok(ExitCode::SUCCESS)
-}
-
-async fn token(engine: &Engine, command: TokenCommand) -> Result<()> {
-    match command {
-        TokenCommand::Create { user, role, app, writes } => {
-            if user != OWNER && role.is_none() {
-                eprintln!("No --role was given, so {user} keeps only the roles that they have already.");
-            }
-            print(&engine.create_token(NewToken { user, role, app, policy: writes.policy }).await?);
-        }
-        TokenCommand::List => {
-            for token in engine.tokens()? {
-                let limits: String = [("app", token.app), ("role", token.role)]
-                    .iter()
-                    .filter_map(|(what, only)| Some(format!("\t{what}={}", only.as_ref()?)))
-                    .collect();
-                print(&format!("{}\t{}\twrites={}{limits}", token.id, token.user, token.writes));
-            }
-        }
-        TokenCommand::Revoke { token } => print(&format!("Revoked {}.", engine.revoke_token(&token).await?)),
-    }
-    Ok(())
 }
 
 /// The owner is at the keyboard, so there is nobody else to wait for.

@@ -4,6 +4,7 @@ mod apps;
 mod cli;
 mod commands;
 mod manual;
+mod people;
 mod serve;
 mod store;
 

@@ -1,18 +1,20 @@
 //! Starting the server, telling its owner how to connect, and stopping it.
 
-use std::net::{Ipv4Addr, SocketAddr};
+use std::net::Ipv4Addr;
 use std::sync::Arc;
 
 use docent_engine::Engine;
 use docent_model::{Code, Error, Result};
-use docent_server::Hosts;
+use docent_server::{Provider, Site, Stdio};
 use serde_json::json;
 use tokio::net::TcpListener;
 
+use crate::cli::SiteOptions;
 use crate::commands::print;
 use crate::store::Location;
 
-pub async fn http(engine: &Arc<Engine>, address: SocketAddr, names: Vec<String>, location: &Location) -> Result<()> {
+pub async fn http(engine: &Arc<Engine>, options: SiteOptions, location: &Location) -> Result<()> {
+    let address = options.listen;
     let cannot_listen = |error| {
         Error::new(Code::Unavailable, format!("Cannot listen on {address}: {error}. Choose another with --listen."))
     };
@@ -20,15 +22,50 @@ pub async fn http(engine: &Arc<Engine>, address: SocketAddr, names: Vec<String>,
     engine.owner(docent_engine::access::Policy::Read)?;
     let listener = TcpListener::bind(address).await.map_err(cannot_listen)?;
     let (listening, stop) = (listener.local_addr().map_err(cannot_listen)?, stop_signal()?);
-    print(&welcome(listening, location));
-    docent_server::serve(Arc::clone(engine), listener, Hosts { listening, names }, stop).await.map_err(Error::internal)
+    let client_secret = std::env::var("DOCENT_OIDC_CLIENT_SECRET").ok().filter(|secret| !secret.is_empty());
+    let provider = options.oidc_issuer.zip(options.oidc_client_id).map(|(issuer, client_id)| Provider {
+        issuer,
+        client_id,
+        client_secret,
+    });
+    let site = Site {
+        listening,
+        names: options.allow_host,
+        public_url: options.public_url,
+        provider,
+        client_hosts: options.allow_client_host,
+    };
+    announce(engine, &site).await;
+    print(&welcome(&site, location));
+    docent_server::serve(Arc::clone(engine), listener, site, stop).await.map_err(Error::internal)
+}
+
+/// A person needs somewhere to approve, so the pages are served on loopback too.
+pub async fn stdio(engine: &Arc<Engine>, options: Stdio) -> Result<()> {
+    let listener =
+        TcpListener::bind((Ipv4Addr::LOCALHOST, 0)).await.and_then(|listener| Ok((listener.local_addr()?, listener)));
+    match listener {
+        Ok((listening, listener)) => {
+            let site = Site::on_loopback(listening);
+            announce(engine, &site).await;
+            tokio::spawn(docent_server::serve_pages(Arc::clone(engine), listener, site));
+        }
+        Err(error) => eprintln!("The approval pages cannot be served: {error}."),
+    }
+    docent_server::serve_stdio(Arc::clone(engine), options, stop_signal()?).await;
+    Ok(())
+}
+
+/// A store that cannot be written can still be read, so this does not stop the start.
+async fn announce(engine: &Engine, site: &Site) {
+    if let Err(error) = engine.announce(site.url(), site.public_url.is_none().then(|| site.local())).await {
+        eprintln!("Other commands will not find this server. {error}");
+    }
 }
 
 /// It holds no token, since a server's output often ends up in a log.
-fn welcome(mut address: SocketAddr, location: &Location) -> String {
-    if address.ip().is_unspecified() {
-        address.set_ip(Ipv4Addr::LOCALHOST.into());
-    }
+fn welcome(site: &Site, location: &Location) -> String {
+    let (address, url) = (site.local(), site.url());
     let program = std::env::current_exe().map_or("docent".to_owned(), |path| path.display().to_string());
     let (store, option, settings) = match location {
         Location::Folder(folder) => {
@@ -47,13 +84,17 @@ fn welcome(mut address: SocketAddr, location: &Location) -> String {
         "Docent is serving at http://{address}
 Store: {store}
 
-To connect an MCP client over HTTP, make a token:
+Give an MCP client {url}/mcp. In Claude Code:
+
+    claude mcp add --transport http docent {url}/mcp
+
+It opens a page on which you let it in. To sign in there, and to approve changes, open the link that this prints:
+
+    {program} login {option}
+
+A program that cannot open a browser sends the header \"Authorization: Bearer $TOKEN\" instead:
 
     TOKEN=$({program} token create {option})
-
-and give the client http://{address}/mcp with the header \"Authorization: Bearer $TOKEN\". In Claude Code:
-
-    claude mcp add --transport http docent http://{address}/mcp --header \"Authorization: Bearer $TOKEN\"
 
 A client that starts its own servers needs no token. Add this to its settings:
 
@@ -69,7 +110,7 @@ fn shell_word(text: &str) -> String {
 
 /// Resolves on Ctrl-C or SIGTERM. It listens from the moment of this call.
 #[cfg(unix)]
-pub fn stop_signal() -> Result<impl Future<Output = ()>> {
+fn stop_signal() -> Result<impl Future<Output = ()>> {
     use tokio::signal::unix::{SignalKind, signal};
     let listen = |kind| signal(kind).map_err(Error::internal);
     let (mut interrupt, mut terminate) = (listen(SignalKind::interrupt())?, listen(SignalKind::terminate())?);
@@ -82,6 +123,6 @@ pub fn stop_signal() -> Result<impl Future<Output = ()>> {
 }
 
 #[cfg(not(unix))]
-pub fn stop_signal() -> Result<impl Future<Output = ()>> {
+fn stop_signal() -> Result<impl Future<Output = ()>> {
     Ok(async { _ = tokio::signal::ctrl_c().await })
 }

@@ -250,6 +250,16 @@ pages:
         limit: 5
 
 # All of this is made up.
+roles:
+  - name: warehouse_staff
+    description: Ships approved orders and receives goods. It sees no prices and no customers.
+    permissions:
+      - {object: order, operations: [read], actions: [ship], rows: "status in ('approved','shipped')", hidden: [customer]}
+      - {object: order_line, operations: [read], hidden: [price]}
+      - {object: product, operations: [read], hidden: [price]}
+      - {object: warehouse, operations: [read]}
+      - {object: stock, operations: [read], actions: [receive], shown: [reserved]}
+
 seed:
   category:
     - {name: Widgets and gadgets}

@@ -1,18 +1,21 @@
-//! Background work: logging calls in batches, and cleaning up what has expired.
+//! Background work: logging calls in batches, sealing the audit trail, and cleaning up what has expired.
 
 use std::sync::Arc;
 use std::time::Duration;
 
 use docent_model::Result;
-use docent_source::{Entry, Store};
+use docent_source::{Entry, Retention, Store};
 use jiff::Timestamp;
 use parking_lot::Mutex;
 use tokio::task::JoinHandle;
 use tokio::time::{Instant, sleep};
 
+use crate::{Settings, audit};
+
 const FLUSH_EVERY: Duration = Duration::from_millis(500);
 const CLEAN_EVERY: Duration = Duration::from_secs(60);
-const LOG_LIFETIME: Duration = Duration::from_secs(30 * 24 * 3600);
+/// Longer than a refresh token lasts.
+const EXPIRED_TOKEN_TIME: Duration = Duration::from_secs(100 * 24 * 3600);
 const MOST_LOGGED: i64 = 1_000_000;
 /// An expired change can still be told from an unknown one for this many preview lifetimes.
 const LIFETIMES_REMEMBERED: u32 = 24;
@@ -25,12 +28,13 @@ pub struct Activity {
 struct Log {
     store: Arc<dyn Store>,
     waiting: Mutex<Vec<Entry>>,
+    lifetime: Duration,
 }
 
 impl Activity {
-    pub fn start(store: Arc<dyn Store>, preview_lifetime: Duration) -> Self {
-        let log = Arc::new(Log { store, waiting: Mutex::default() });
-        let task = tokio::spawn(keep_house(Arc::clone(&log), preview_lifetime));
+    pub fn start(store: Arc<dyn Store>, settings: &Settings) -> Self {
+        let log = Arc::new(Log { store, waiting: Mutex::default(), lifetime: settings.log_time });
+        let task = tokio::spawn(keep_house(Arc::clone(&log), settings.preview_lifetime));
         Self { log, task: Mutex::new(Some(task)) }
     }
 
@@ -50,14 +54,16 @@ impl Activity {
 
 impl Log {
     async fn flush(&self) -> Result<()> {
+        let sealed = audit::seal(&*self.store).await;
         let entries = std::mem::take(&mut *self.waiting.lock());
-        if entries.is_empty() { Ok(()) } else { self.store.write(move |ledger| ledger.log(&entries)).await }
+        if entries.is_empty() { sealed } else { sealed.and(self.store.write(move |ledger| ledger.log(&entries)).await) }
     }
 
     async fn clean_up(&self, preview_lifetime: Duration) -> Result<()> {
         let ago = |time: Duration| Timestamp::now().checked_sub(time).unwrap_or(Timestamp::UNIX_EPOCH);
-        let (expired, logged) = (ago(preview_lifetime.saturating_mul(LIFETIMES_REMEMBERED)), ago(LOG_LIFETIME));
-        while self.store.write(move |ledger| ledger.clean_up(expired, logged, MOST_LOGGED)).await? {}
+        let (expired, lapsed) = (ago(preview_lifetime.saturating_mul(LIFETIMES_REMEMBERED)), ago(EXPIRED_TOKEN_TIME));
+        let retention = Retention { expired, lapsed, logged: ago(self.lifetime), most_logged: MOST_LOGGED };
+        while self.store.write(move |ledger| ledger.clean_up(&retention)).await? {}
         Ok(())
     }
 }
@@ -68,11 +74,11 @@ async fn keep_house(log: Arc<Log>, preview_lifetime: Duration) {
         sleep(FLUSH_EVERY).await;
         let mut outcome = log.flush().await;
         if Instant::now() >= next_cleaning {
-            next_cleaning = Instant::now() + CLEAN_EVERY.min(preview_lifetime);
+            next_cleaning = Instant::now() + CLEAN_EVERY.min(preview_lifetime).min(log.lifetime);
             outcome = outcome.and(log.clean_up(preview_lifetime).await);
         }
         if let Err(error) = outcome {
-            tracing::warn!("the call log was not kept up: {}", error.message);
+            tracing::warn!("the call log or the audit trail was not kept up: {}", error.message);
         }
     }
 }

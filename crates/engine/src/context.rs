@@ -3,14 +3,12 @@
 use std::sync::Arc;
 
 use docent_model::names::Notes;
-use docent_model::text::hex;
 use docent_model::{Problems, Result};
 use docent_source::{Entry, Ledger};
 use jiff::Timestamp;
-use serde_json::json;
-use sha2::{Digest, Sha256};
 
 use crate::access::{Access, Caller};
+use crate::audit::digest;
 use crate::catalog::{Agent, Arguments};
 use crate::{Engine, Interface};
 
@@ -48,9 +46,15 @@ impl Origin {
         Self { user, token, agent: Agent::everything(), interface, tool }
     }
 
+    /// Someone who is signing in, or a client on their behalf.
+    pub fn of_visitor(user: &str, tool: &'static str) -> Self {
+        Self { user: user.into(), token: None, agent: Agent::everything(), interface: Interface::Console, tool }
+    }
+
     pub fn entry(&self, outcome: &'static str, change: Option<i64>, detail: String) -> Entry {
         let (user, token) = (Arc::clone(&self.user), self.token.clone());
-        let (agent, interface, tool) = (self.agent.id, self.interface.name(), self.tool);
+        let [agent, interface, tool, outcome] =
+            [self.agent.id, self.interface.name(), self.tool, outcome].map(Into::into);
         // Stores keep microseconds, and the digest must be of what is stored.
         let at = Timestamp::from_microsecond(Timestamp::now().as_microsecond()).unwrap_or_default();
         Entry { at, user, token, agent, interface, tool, outcome, change, detail }
@@ -60,11 +64,4 @@ impl Origin {
         let entry = self.entry(outcome, change, detail);
         ledger.audit(&entry, &digest(&entry))
     }
-}
-
-/// SHA-256, in hex, of a JSON list of the entry's columns followed by its detail.
-pub fn digest(entry: &Entry) -> String {
-    let Entry { at, user, token, agent, interface, tool, outcome, change, detail } = entry;
-    let columns = json!([at.as_microsecond(), user, token, agent, interface, tool, outcome, change]);
-    hex(&Sha256::new_with_prefix(columns.to_string()).chain_update(detail).finalize())
 }

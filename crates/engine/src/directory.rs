@@ -3,7 +3,8 @@
 use std::collections::HashMap;
 use std::sync::{Arc, OnceLock};
 
-use docent_model::names::Named;
+use docent_model::role::ADMIN;
+use docent_model::view::View;
 use docent_model::{App, Error, Json, Problems, Result};
 use docent_source::{Source, Store, StoredApp};
 use parking_lot::RwLock;
@@ -19,13 +20,39 @@ pub struct Installed {
     /// The definition, as JSON.
     pub definition: String,
     pub scripts: Scripts,
+    /// For each of the app's roles, once someone in it has called.
+    lenses: Vec<OnceLock<Arc<Lens>>>,
+}
+
+/// An app as one role sees it.
+pub struct Lens {
+    pub view: View,
     pub intents: OnceLock<IntentIndex>,
 }
 
 impl Installed {
     pub fn new(store: &dyn Store, app: App, definition: String, problems: &mut Problems) -> Arc<Self> {
         let (scripts, app) = (Scripts::compile(&app, problems), Arc::new(app));
-        Arc::new(Self { source: store.native(Arc::clone(&app)), app, definition, scripts, intents: OnceLock::new() })
+        let lenses = app.roles.iter().map(|_| OnceLock::new()).collect();
+        Arc::new(Self { source: store.native(Arc::clone(&app)), app, definition, scripts, lenses })
+    }
+
+    pub fn absent(store: &dyn Store, name: &str) -> Arc<Self> {
+        Self::new(store, App::absent(name), "null".to_owned(), &mut Problems::default())
+    }
+
+    pub fn lens(&self, role: &str) -> Option<Arc<Lens>> {
+        self.app.roles.iter().position(|known| known.name == role).map(|index| self.lens_at(index))
+    }
+
+    /// It hides nothing.
+    pub fn whole(&self) -> Arc<Lens> {
+        self.lens_at(self.app.roles.iter().position(|role| role.name == ADMIN).unwrap_or_default())
+    }
+
+    fn lens_at(&self, role: usize) -> Arc<Lens> {
+        let make = || Arc::new(Lens { view: View::new(&self.app, &self.app.roles[role]), intents: OnceLock::new() });
+        Arc::clone(self.lenses[role].get_or_init(make))
     }
 
     /// A stored app's scripts were checked when it was saved. One that a later check would turn down still loads.
@@ -39,29 +66,21 @@ impl Installed {
     }
 }
 
-impl Named for Installed {
-    fn name(&self) -> &str {
-        self.app.name()
-    }
-
-    fn aliases(&self) -> impl Iterator<Item = &str> {
-        self.app.aliases()
-    }
-}
-
 #[derive(Default)]
 pub struct Directory {
     generation: i64,
     pub apps: Vec<Arc<Installed>>,
+    /// Whom a shell on the store acts as.
+    pub owner: Arc<str>,
     /// Who holds each token that has been seen, by its digest.
-    pub identities: RwLock<HashMap<[u8; 32], Arc<Identity>>>,
+    pub identities: RwLock<HashMap<String, Arc<Identity>>>,
 }
 
 #[derive(Default)]
 pub struct Cache(RwLock<Arc<Directory>>);
 
 impl Cache {
-    pub fn current(&self, store: &dyn Store) -> Result<Arc<Directory>> {
+    pub fn current(&self, store: &(dyn Store + 'static)) -> Result<Arc<Directory>> {
         let generation = store.generation()?;
         let cached = Arc::clone(&self.0.read());
         if cached.generation == generation {
@@ -73,8 +92,9 @@ impl Cache {
                 Some(known) => Ok(Arc::clone(known)),
                 None => Installed::load(store, stored),
             };
-            let apps = store.apps()?.into_iter().map(load).collect::<Result<_>>()?;
-            *latest = Arc::new(Directory { generation, apps, identities: RwLock::default() });
+            let (apps, owner) = store.read(|books| Ok((books.apps()?, books.owner()?.into())))?;
+            let apps = apps.into_iter().map(load).collect::<Result<_>>()?;
+            *latest = Arc::new(Directory { generation, apps, owner, identities: RwLock::default() });
         }
         Ok(Arc::clone(&latest))
     }

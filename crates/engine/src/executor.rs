@@ -12,6 +12,7 @@ use crate::answer::Answer;
 use crate::catalog::{Agent, Arguments, Step, Tool};
 use crate::change::{Body, Desire};
 use crate::context::{Context, Origin};
+use crate::signin::secrets;
 
 /// A call is planned afresh after each of these, while the app changes under it or its connection is cut.
 const RETRY_PAUSES: [Duration; 4] =
@@ -19,13 +20,17 @@ const RETRY_PAUSES: [Duration; 4] =
 const MOST_DEPTH: usize = 48;
 const MOST_LOGGED_BYTES: usize = 2000;
 
-#[derive(Clone, Copy, PartialEq)]
+#[derive(Clone, Copy, Default, PartialEq, serde::Serialize, serde::Deserialize)]
+#[serde(rename_all = "kebab-case")]
 pub enum Interface {
+    #[default]
     Mcp,
     /// `/api/agent/execute`.
     AgentApi,
     Rest,
     Cli,
+    /// The pages for people.
+    Console,
 }
 
 impl Interface {
@@ -35,6 +40,7 @@ impl Interface {
             Interface::AgentApi => "agent-api",
             Interface::Rest => "rest",
             Interface::Cli => "cli",
+            Interface::Console => "console",
         }
     }
 }
@@ -51,6 +57,7 @@ pub struct Request<'a> {
 impl Engine {
     pub async fn execute(&self, caller: &Caller, request: Request<'_>) -> Result<Answer> {
         let agent = request.agent;
+        caller.count_call().map_err(|error| error.then(Call::new(agent.name_of("browse_screens"), json!({}))))?;
         let mut origin = Origin { agent, ..Origin::of_command(caller, request.interface, "unknown") };
         let text = serde_json::to_string(&request.arguments).map_err(Error::internal)?;
         let again = Request { arguments: Json::Null, ..request };
@@ -64,7 +71,15 @@ impl Engine {
             }
         }
         match &mut result {
-            Ok(answer) => answer.finish(agent, notes),
+            Ok(answer) => {
+                if let Answer::Change(receipt) = answer
+                    && receipt.is_waiting()
+                {
+                    let address = self.address().ok().flatten();
+                    receipt.approval_url = address.map(|address| format!("{address}/approvals/{}", receipt.name()));
+                }
+                answer.finish(agent, notes);
+            }
             Err(error) => {
                 if error.next.is_empty() {
                     error.next.push(Call::new("browse_screens", json!({})));
@@ -77,11 +92,14 @@ impl Engine {
         }
         let (outcome, change) = match &result {
             Ok(Answer::Change(receipt)) if receipt.is_audited => return result,
+            Ok(Answer::Change(receipt)) if origin.tool == "get_change" || receipt.is_committed() => {
+                ("read", Some(receipt.id()))
+            }
             Ok(Answer::Change(receipt)) => (receipt.status().name(), Some(receipt.id())),
             Ok(_) => ("read", None),
             Err(error) => (error.code.name(), None),
         };
-        self.activity.log(origin.entry(outcome, change, logged(text)));
+        self.activity.log(origin.entry(outcome, change, logged(secrets::redacted(text))));
         result
     }
 
@@ -100,10 +118,13 @@ impl Engine {
         let said = [arguments.boolean("dryRun"), request.dry_run];
         let (holds_back, goes_ahead) = (said.contains(&Some(true)), said.contains(&Some(false)));
         let keyed = arguments.text("idempotencyKey").map(|key| (key.to_owned(), arguments.clone()));
-        let step = match (tool.run(context, arguments), keyed) {
+        let turn = context.caller.identity.meter.running.acquire().await;
+        let step = tool.run(context, arguments);
+        drop(turn);
+        let step = match (step, keyed) {
             (Err(error), Some((key, given))) if !error.is_fatal() => {
                 let is_same = |earlier: &Body| earlier.tool == tool.name && earlier.is_for(&given);
-                return self.repeat_of(context, key, is_same).await?.ok_or(error);
+                return self.repeat_of(context.caller, &key, is_same)?.ok_or(error);
             }
             (step, _) => step?,
         };
@@ -112,7 +133,7 @@ impl Engine {
             Step::Commit(id) => {
                 context.problems.check()?;
                 if holds_back {
-                    self.show_change(context.caller, id, 0)
+                    self.show_change(context.caller, id, 0).map(Answer::Change)
                 } else {
                     self.commit(context.caller, origin, id).await
                 }

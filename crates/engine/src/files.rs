@@ -7,7 +7,6 @@ use docent_model::names::Notes;
 use docent_model::text::{hex, quote};
 use docent_model::{Code, Error, Json, Result, Type, Value};
 use docent_source::{File, Ledger};
-use jiff::Timestamp;
 use serde_json::json;
 use sha2::{Digest, Sha256};
 
@@ -54,7 +53,7 @@ pub(crate) fn add(
         media_type: media_type.into(),
         size: content.len() as i64,
     };
-    ledger.add_file(app, &file, content, Timestamp::now() + UPLOAD_TIME).map(|()| file)
+    ledger.add_file(app, &file, content, crate::after(UPLOAD_TIME)).map(|()| file)
 }
 
 /// A file as a record holds it.
@@ -72,6 +71,7 @@ impl Engine {
         media_type: Option<String>,
         content: Vec<u8>,
     ) -> Result<Json> {
+        caller.count_call()?;
         let access = caller.access(app, &mut Notes::default())?;
         access.rights.permit_writing()?;
         let origin = Origin::of_command(caller, Interface::Rest, "upload_file");
@@ -84,6 +84,7 @@ impl Engine {
 
     /// A file is reached only through a record that holds it, and so only with the right to read that record.
     pub fn download(&self, caller: &Caller, [app, object, id, field]: [&str; 4]) -> Result<Download> {
+        caller.count_call()?;
         let notes = &mut Notes::default();
         let access = caller.access(app, notes)?;
         let holder = access.app().object(object, notes)?;
@@ -95,7 +96,8 @@ impl Engine {
             _ => return Err(missing()),
         };
         let text = |key: &str| file[key].as_str().unwrap_or_default().to_owned();
-        let content = self.store.file_content(&access.app().name, &text("id"))?.ok_or_else(missing)?;
+        let content =
+            self.store.read(|books| books.file_content(&access.app().name, &text("id")))?.ok_or_else(missing)?;
         let detail = json!({"app": app, "object": object, "id": id, "field": field}).to_string();
         self.activity.log(Origin::of_command(caller, Interface::Rest, "download_file").entry("read", None, detail));
         Ok(Download { name: text("name"), media_type: text("type"), content })

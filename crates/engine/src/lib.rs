@@ -3,6 +3,7 @@
 pub mod access;
 mod activity;
 pub mod answer;
+mod audit;
 mod build;
 pub mod catalog;
 mod change;
@@ -13,16 +14,22 @@ mod files;
 mod read;
 mod screens;
 mod script;
+pub mod signin;
 mod tools;
 mod write;
 
-use std::sync::Arc;
+use std::collections::HashMap;
+use std::sync::{Arc, OnceLock};
 use std::time::Duration;
 
+pub use audit::Head;
 use docent_model::{Json, Result};
 use docent_source::Store;
+pub use docent_source::Token;
 pub use executor::{Interface, Request};
 pub use files::Download;
+use jiff::Timestamp;
+use parking_lot::Mutex;
 
 /// A page of the manual, as `read_docs` gives it.
 #[derive(Clone, Copy)]
@@ -34,6 +41,12 @@ pub struct Topic {
 
 pub struct Settings {
     pub preview_lifetime: Duration,
+    /// How long a change to an app keeps what it replaced, and so can be undone.
+    pub undo_time: Duration,
+    /// How long a call that wrote nothing stays in the log.
+    pub log_time: Duration,
+    /// How long an access token that OAuth has issued works before it must be refreshed.
+    pub access_lifetime: Duration,
     /// The first is what `read_docs` gives when no topic is named.
     pub topics: &'static [Topic],
     /// Example arguments for the catalog, by the name of their tool.
@@ -45,13 +58,26 @@ pub struct Engine {
     settings: Settings,
     directory: directory::Cache,
     activity: activity::Activity,
+    /// By the id of their token.
+    meters: Mutex<HashMap<String, Arc<access::Meter>>>,
+    shell: Arc<access::Meter>,
+    doorway: signin::Doorway,
+    /// The URL of this process's own pages.
+    address: OnceLock<String>,
+}
+
+/// That long from now, in the whole milliseconds that every store keeps.
+fn after(time: Duration) -> Timestamp {
+    let then = Timestamp::now().checked_add(time).unwrap_or(Timestamp::MAX);
+    Timestamp::from_millisecond(then.as_millisecond()).unwrap_or_default()
 }
 
 impl Engine {
     /// Starts the engine's background work on the current Tokio runtime.
     pub fn start(store: Arc<dyn Store>, settings: Settings) -> Arc<Self> {
-        let activity = activity::Activity::start(Arc::clone(&store), settings.preview_lifetime);
-        Arc::new(Self { store, settings, directory: directory::Cache::default(), activity })
+        let activity = activity::Activity::start(Arc::clone(&store), &settings);
+        let (directory, meters, shell, doorway, address) = Default::default();
+        Arc::new(Self { store, settings, directory, activity, meters, shell, doorway, address })
     }
 
     pub fn topics(&self) -> &'static [Topic] {
@@ -71,7 +97,7 @@ impl Engine {
         self.store.generation().map(drop)
     }
 
-    /// Ends the background work and saves the calls that are not logged yet.
+    /// Ends the background work, saves the calls that are not logged yet, and seals the audit trail.
     pub async fn stop(&self) -> Result<()> {
         self.activity.stop().await
     }

@@ -6,6 +6,7 @@ use crate::definition::{Event, Matching, OnDelete};
 use crate::expr::{Expr, Path};
 use crate::names::{self, Named, Notes};
 use crate::query::{Metric, Sort};
+use crate::role::{Approval, Role};
 use crate::text::{quote, token};
 use crate::{Code, Error, Result, Row, Type, Value};
 
@@ -37,6 +38,8 @@ pub struct App {
     pub objects: Vec<Object>,
     pub actions: Vec<Action>,
     pub pages: Vec<Page>,
+    /// The three that are built in, then its own.
+    pub roles: Vec<Role>,
     /// Every formula and roll-up, each after those that it reads.
     pub derived: Vec<(ObjectId, FieldId)>,
 }
@@ -73,6 +76,7 @@ pub struct Object {
     pub validations: Vec<Rule>,
     pub locks: Vec<Lock>,
     pub hooks: Vec<Hook>,
+    pub approvals: Vec<Approval>,
     pub actions: Vec<Action>,
     /// The formula fields, each after those that it reads.
     pub formulas: Vec<FieldId>,
@@ -187,6 +191,17 @@ pub struct Action {
     pub guards: Vec<Rule>,
     pub set: Vec<(FieldId, Expr)>,
     pub script: Option<Script>,
+    pub undo: Reversal,
+}
+
+/// How an action is undone.
+#[derive(Clone, Debug, PartialEq)]
+pub enum Reversal {
+    /// Its records are put back as they were.
+    Restore,
+    /// It has effects outside Docent, which the action of this name makes up for.
+    Compensate(String),
+    None,
 }
 
 #[derive(Debug)]
@@ -272,7 +287,7 @@ macro_rules! named {
     )*};
 }
 
-named!(App, Module, Object, Field, Action, Page, PageParameter, List, PageAction);
+named!(App, Module, Object, Field, Action, Page, PageParameter, List, PageAction, Role);
 
 /// What a name means inside an object.
 #[derive(Clone, Copy)]
@@ -300,7 +315,12 @@ impl App {
     pub fn absent(name: &str) -> Self {
         let about = About { name: name.to_owned(), title: name.to_owned(), ..About::default() };
         let (modules, objects, actions, pages, derived) = Default::default();
-        Self { about, version: 0, zone: TimeZone::UTC, functions: None, modules, objects, actions, pages, derived }
+        let (zone, roles) = (TimeZone::UTC, crate::compile::built_in_roles());
+        Self { about, version: 0, zone, functions: None, modules, objects, actions, pages, roles, derived }
+    }
+
+    pub fn role(&self, name: &str, notes: &mut Notes) -> Result<&Role> {
+        names::pick("role", name, self.roles.iter(), notes).map_err(Error::or_not_found)
     }
 
     pub fn object(&self, name: &str, notes: &mut Notes) -> Result<&Object> {

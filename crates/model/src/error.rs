@@ -35,20 +35,21 @@ macro_rules! codes {
 codes! {
     Invalid "invalid" 400 "An argument, name, value or filter is wrong or missing. `problems` lists each one."
     Ambiguous "ambiguous" 400 "A name or label fits several things. The message lists them; send one."
-    Unauthenticated "unauthenticated" 401 "The bearer token is missing or unknown."
+    Unauthenticated "unauthenticated" 401 "The bearer token is missing, unknown, expired or meant for another address."
     Forbidden "forbidden" 403 "The caller's role, the token's policy or the Host or Origin check does not allow it."
     NotFound "not_found" 404 "No such app, object, action, screen, record, change or route is visible to the caller."
     UnknownTool "unknown_tool" 404 "No tool has that name."
     MethodNotAllowed "method_not_allowed" 405 "The route exists, but not for that HTTP method."
     Timeout "timeout" 408 "A query, script or change passed its time limit. Nothing was written."
-    Conflict "conflict" 409 "A unique value or idempotency key is taken, or other records still refer to the record."
+    Conflict "conflict" 409 "A unique value or idempotency key is taken, other records still refer to the record, or later work stands in the way of an undo."
     DataLoss "data_loss" 409 "A change to an app would lose or alter stored values. The message says which, and how to go on."
     Stale "stale" 409 "The data moved after the preview. Nothing was written; `preview` holds a fresh one."
     Rejected "rejected" 409 "A person rejected the change."
-    Expired "expired" 410 "The change was not committed or approved in time. `next` previews it again."
+    Expired "expired" 410 "The change was not committed or approved in time, and `next` previews it again; or the time to undo it is over."
     TooLarge "too_large" 413 "The request or the change passes a size or nesting limit."
     Refused "refused" 422 "One of the app's own rules said no: a guard, a lock, a validation or a script."
     ScriptFailed "script_failed" 422 "One of the app's scripts has a fault. Nothing was written."
+    RateLimited "rate_limited" 429 "Too many calls or tries. Nothing was done; `retryAfter` gives the seconds to wait."
     Internal "internal" 500 "A fault in Docent. Nothing was written."
     Unavailable "unavailable" 503 "The store is busy, full, unreadable or from a newer release."
 }
@@ -97,6 +98,9 @@ pub struct Details {
     /// The app's own code for a refusal, where its script gave one.
     #[serde(skip_serializing_if = "Option::is_none")]
     pub reason: Option<String>,
+    /// In seconds, with [`Code::RateLimited`].
+    #[serde(rename = "retryAfter", skip_serializing_if = "Option::is_none")]
+    pub retry_after: Option<u64>,
     /// Nothing was done, and the same call is likely to work if it is planned afresh.
     #[serde(skip)]
     pub is_transient: bool,
@@ -112,6 +116,7 @@ impl Error {
             next: Vec::new(),
             preview: None,
             reason: None,
+            retry_after: None,
             is_transient: false,
         }))
     }
@@ -127,6 +132,14 @@ impl Error {
     pub fn transient(message: &str) -> Self {
         let mut error = Self::new(Code::Unavailable, format!("{message} Try again."));
         error.is_transient = true;
+        error
+    }
+
+    pub fn later(why: &str, wait: std::time::Duration) -> Self {
+        let seconds = wait.as_secs() + 1;
+        let mut error =
+            Self::new(Code::RateLimited, format!("{why} Try again in {}.", crate::text::counted(seconds, "second")));
+        error.retry_after = Some(seconds);
         error
     }
 
@@ -157,7 +170,7 @@ impl Error {
 
     /// Whether the work had to stop, as opposed to the input being at fault.
     pub fn is_fatal(&self) -> bool {
-        matches!(self.code, Code::Timeout | Code::Internal | Code::Unavailable | Code::TooLarge)
+        matches!(self.code, Code::Timeout | Code::Internal | Code::Unavailable | Code::TooLarge | Code::RateLimited)
     }
 }
 

@@ -9,8 +9,10 @@ pub mod expr;
 mod input;
 pub mod names;
 pub mod query;
+pub mod role;
 pub mod text;
 mod value;
+pub mod view;
 
 pub use app::{App, Field, FieldId, Object, ObjectId};
 pub use error::{Call, Code, Error, Problems, Result};

@@ -11,11 +11,14 @@ pub struct Selection {
     pub filter: Option<Expr>,
     /// Folded words, each of which must begin a word of the record's text.
     pub search: Vec<String>,
+    /// For these objects, the only records that exist as far as the query can tell, wherever it reaches them.
+    /// The conditions themselves see every record.
+    pub within: Vec<(ObjectId, Expr)>,
 }
 
 impl Selection {
     pub fn new(object: &Object, filter: impl Into<Option<Expr>>) -> Self {
-        Self { object: object.id, filter: filter.into(), search: Vec::new() }
+        Self { object: object.id, filter: filter.into(), search: Vec::new(), within: Vec::new() }
     }
 
     /// The records whose `field` is the text `value` or, for a list of records, holds that id.
@@ -54,6 +57,8 @@ impl Select {
 pub enum Columns {
     /// Every field of the object, in order.
     All,
+    /// Every field, then the record's position in the order of creation.
+    Placed,
     These(Vec<Path>),
 }
 

@@ -1,11 +1,15 @@
 //! Docent's interfaces: HTTP and stdio. Each turns a request into a call to the executor, and nothing more.
 
+mod fetch;
 mod http;
 mod mcp;
+mod oauth;
+mod pages;
 
 pub use http::agent_api::Outcome;
-pub use http::{Hosts, serve};
+pub use http::{Site, is_loopback, serve, serve_pages};
 pub use mcp::stdio::{Stdio, serve_stdio};
+pub use pages::Provider;
 
 const VERSION: &str = env!("CARGO_PKG_VERSION");
 /// The most that one request can hold.

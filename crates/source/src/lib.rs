@@ -4,13 +4,15 @@
 
 mod source;
 mod store;
+mod stored;
 
 use std::pin::Pin;
 use std::sync::Arc;
 
 use docent_model::{Error, Result};
-pub use source::{Capabilities, Reader, Source, Transaction};
-pub use store::{Account, Entry, File, Ledger, Membership, Store, StoredApp, StoredChange, Token};
+pub use source::{Capabilities, Reader, Source, Transaction, WRITE_QUERY_TIME};
+pub use store::{Books, Ledger, Store};
+pub use stored::*;
 
 /// Work for one transaction. Its writes are kept if it succeeds, and rolled back if it fails.
 pub type Job<T> = Box<dyn FnOnce(Arc<T>) -> Result<()> + Send>;

@@ -1,12 +1,16 @@
 //! The records of one app.
 
 use std::sync::Arc;
+use std::time::Duration;
 
 use docent_model::evolve::Reshape;
 use docent_model::query::{Metric, Page, Select, Selection};
 use docent_model::{App, Error, Object, Result, Row, Value};
 
 use crate::{Job, Ledger, Pending, complete};
+
+/// Other writes wait for a query inside a write, so unless it is given more, it has no longer than this.
+pub const WRITE_QUERY_TIME: Duration = Duration::from_secs(2);
 
 #[derive(Clone, Copy, Debug)]
 pub struct Capabilities {
@@ -77,13 +81,23 @@ pub trait Transaction: Reader {
 
     fn update(&self, object: &Object, before: &Row, after: &Row) -> Result<()>;
 
-    fn delete(&self, object: &Object, id: &str) -> Result<()>;
+    /// Gives the position that the record had in the order of creation.
+    fn delete(&self, object: &Object, id: &str) -> Result<i64>;
+
+    /// Puts deleted records back. Each row ends in its position, which it takes again if that is free.
+    fn reinstate(&self, object: &Object, rows: &[Row]) -> Result<()>;
 
     /// Takes the counter's next number. A rollback gives it back, so committed numbers have no gaps.
     fn next_number(&self, counter: &str) -> Result<u64>;
 
     /// Makes sure that the counter never gives `number` or less.
     fn skip_to(&self, counter: &str, number: u64) -> Result<()>;
+
+    /// Takes back the counter's last number. False where that is not `number`.
+    fn give_back(&self, counter: &str, number: u64) -> Result<bool>;
+
+    /// Sets how long each of this job's further queries may run, up to what a read may.
+    fn limit_queries(&self, time: Duration) -> Result<()>;
 
     /// Gives the app's tables their new shape, and gives this same transaction as the new app sees it.
     fn reshape(&self, reshape: &Reshape) -> Result<Arc<dyn Transaction>>;

@@ -4,15 +4,16 @@ use std::path::Path;
 use std::sync::Arc;
 
 use docent_model::evolve::Reshape;
+use docent_model::query::{Columns, Select, Selection};
 use docent_model::{App, Code, Error, Result, Type, Value};
-use docent_source::Transaction;
+use docent_source::{Books, Reader, Transaction};
 
 use crate::SqlStore;
 use crate::database::{Connection, Database};
 use crate::format::{TABLES, kinds};
+use crate::ledger::SqlLedger;
 use crate::native::Records;
 use crate::sqlite::NO_LIMIT;
-use crate::store::{APPS, stored_app};
 
 fn cannot(doing: &str, file: &Path, why: impl std::fmt::Display) -> Error {
     Error::new(Code::Unavailable, format!("Cannot {doing} {}: {why}.", file.display()))
@@ -64,9 +65,9 @@ async fn copy(from: Arc<dyn Database>, to: &dyn Database) -> Result<u64> {
         }
         to.alter(&[])?;
         from.read_everything(&mut |from| {
-            TABLES.iter().try_for_each(|(table, columns)| copy_table(from, &to, table, &kinds(columns)))?;
-            for row in from.query(APPS.0, &[], APPS.1)? {
-                _ = sender.send(copy_app(from, &to, stored_app(&row).compile()?)?);
+            TABLES.iter().try_for_each(|table| copy_table(from, &to, *table))?;
+            for stored in SqlLedger(Arc::clone(from)).apps()? {
+                _ = sender.send(copy_app(from, &to, stored.compile()?)?);
             }
             to.execute("UPDATE docent_store SET generation=generation+1", &[]).map(drop)
         })
@@ -75,25 +76,22 @@ async fn copy(from: Arc<dyn Database>, to: &dyn Database) -> Result<u64> {
     Ok(count.try_iter().sum())
 }
 
-fn copy_table(from: &Arc<dyn Connection>, to: &Arc<dyn Connection>, table: &str, kinds: &[Type]) -> Result<()> {
+fn copy_table(
+    from: &Arc<dyn Connection>,
+    to: &Arc<dyn Connection>,
+    (table, key, columns): (&str, &str, &str),
+) -> Result<()> {
     to.execute(&format!("DELETE FROM {table}"), &[])?;
-    // The tables that can be large are read a page at a time, by their keys.
-    let (key, width, limit) = match table {
-        "docent_files" => ("app,id", 2, 4),
-        _ if kinds[0] == Type::Integer => ("id", 1, 256),
-        _ => return to.insert_all(table, &from.query(&format!("SELECT * FROM {table}"), &[], kinds)?),
-    };
-    let mut last = if width == 1 { vec![Value::Integer(0)] } else { vec!["".into(), "".into()] };
-    let sql = format!(
-        "SELECT * FROM {table} WHERE ({key})>({}) ORDER BY {key} LIMIT {limit}",
-        ["$1", "$2"][..width].join(",")
-    );
-    loop {
-        let rows = from.query(&sql, &last, kinds)?;
-        let Some(row) = rows.last() else { return Ok(()) };
-        last = row[..width].to_vec();
+    let (kinds, width) = (kinds(columns), key.split(',').count());
+    let limit = if matches!(table, "docent_files" | "docent_archives") { 4 } else { 256 };
+    let page = |condition: &str| format!("SELECT * FROM {table} {condition} ORDER BY {key} LIMIT {limit}");
+    let following = page(&format!("WHERE ({key})>({})", ["$1", "$2", "$3", "$4"][..width].join(",")));
+    let mut rows = from.query(&page(""), &[], &kinds)?;
+    while let Some(last) = rows.last() {
         to.insert_all(table, &rows)?;
+        rows = from.query(&following, &last[..width], &kinds)?;
     }
+    Ok(())
 }
 
 fn copy_app(from: &Arc<dyn Connection>, to: &Arc<dyn Connection>, app: App) -> Result<u64> {
@@ -103,7 +101,8 @@ fn copy_app(from: &Arc<dyn Connection>, to: &Arc<dyn Connection>, app: App) -> R
     to.reshape(&reshape)?;
     let mut count = 0;
     for object in &reshape.new.objects {
-        from.pages_of(object, |rows| to.insert_all(object, rows).map(|()| count += rows.len() as u64))?;
+        let every = Select { columns: Columns::Placed, ..Select::records(Selection::new(object, None), 0) };
+        from.each_page(every, &mut |rows| to.reinstate(object, &rows).map(|()| count += rows.len() as u64))?;
     }
     to.finish_reshape(&reshape).map(|()| count)
 }

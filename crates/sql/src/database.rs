@@ -1,8 +1,9 @@
 //! What a driver provides: statements, snapshots and transactions.
 
 use std::sync::Arc;
+use std::time::Duration;
 
-use docent_model::{App, Error, Result, Row, Type, Value, names};
+use docent_model::{App, Code, Error, Result, Row, Type, Value, names};
 use docent_source::{Job, Pending};
 
 use crate::dialect::Dialect;
@@ -16,6 +17,9 @@ pub trait Database: Send + Sync {
 
     /// Runs `job` on one snapshot, in which the app is at its version. It may abandon a run and start it again.
     fn read(&self, app: &App, job: Read) -> Result<()>;
+
+    /// The same, for Docent's own tables.
+    fn read_own(&self, job: Read) -> Result<()>;
 
     /// Runs `job` once, on one snapshot of the whole store, for as long as it takes.
     fn read_everything(&self, job: Read) -> Result<()>;
@@ -42,6 +46,9 @@ pub trait Connection: Send + Sync {
     /// Runs statements that change tables' shapes. The rest of the job has no time limit.
     fn alter(&self, statements: &[String]) -> Result<()>;
 
+    /// See [`docent_source::Transaction::limit_queries`].
+    fn limit_queries(&self, time: Duration) -> Result<()>;
+
     /// Takes back all that the current job has written.
     fn discard(&self) -> Result<()> {
         self.execute("ROLLBACK TO job", &[]).map(drop)
@@ -50,6 +57,10 @@ pub trait Connection: Send + Sync {
 
 pub fn moved() -> Error {
     Error::transient("The app's definition changed just now.")
+}
+
+pub fn too_slow() -> Error {
+    Error::new(Code::Timeout, "The query passed its time limit. Narrow the filter, or index what it tests.")
 }
 
 impl dyn Connection {

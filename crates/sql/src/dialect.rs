@@ -33,6 +33,12 @@ pub trait Dialect: Send + Sync {
     /// Creates an object's table with those columns, and its text index.
     fn create_table(&self, app: &App, object: &Object, columns: &str) -> Vec<String>;
 
+    /// What ends the definition of a table that is only ever read by its key.
+    fn clustered(&self) -> &'static str;
+
+    /// What makes the table's next records come after those that were given their positions.
+    fn after_placing(&self, table: &str) -> Option<String>;
+
     fn drop_table(&self, table: &str) -> String;
 
     fn column_type(&self, kind: &Type) -> String;

@@ -8,8 +8,8 @@ CREATE TABLE docent_apps (name_key TEXT PRIMARY KEY, version INTEGER NOT NULL, d
 
 CREATE TABLE docent_counters (name TEXT PRIMARY KEY, last INTEGER NOT NULL);
 
-CREATE TABLE docent_users (name TEXT PRIMARY KEY, is_owner BOOLEAN NOT NULL);
-INSERT INTO docent_users VALUES ('owner', TRUE);
+CREATE TABLE docent_users (name TEXT PRIMARY KEY, is_owner BOOLEAN NOT NULL, email TEXT, password TEXT, subject TEXT);
+INSERT INTO docent_users (name, is_owner) VALUES ('owner', TRUE);
 
 CREATE TABLE docent_memberships (
   user_name TEXT NOT NULL REFERENCES docent_users,
@@ -19,12 +19,26 @@ CREATE TABLE docent_memberships (
 );
 
 CREATE TABLE docent_tokens (
-  digest TEXT PRIMARY KEY,
-  id TEXT NOT NULL,
+  id TEXT PRIMARY KEY,
+  digest TEXT NOT NULL UNIQUE,
   user_name TEXT NOT NULL REFERENCES docent_users,
+  label TEXT NOT NULL,
   writes TEXT NOT NULL,
-  app TEXT,
-  role TEXT
+  apps TEXT,
+  role TEXT,
+  limits TEXT NOT NULL,
+  audience TEXT,
+  expires INSTANT
+);
+
+-- Sessions, invitations, OAuth clients and codes, and the like. A secret one goes by its digest.
+CREATE TABLE docent_tickets (
+  kind TEXT NOT NULL,
+  ticket TEXT NOT NULL,
+  user_name TEXT NOT NULL,
+  expires INSTANT NOT NULL,
+  body TEXT NOT NULL,
+  PRIMARY KEY (kind, ticket)
 );
 
 -- The content is in base 64. A file that no record has taken up expires.
@@ -54,6 +68,29 @@ CREATE TABLE docent_changes (
 CREATE UNIQUE INDEX docent_changes_key ON docent_changes (user_name, idempotency_key) WHERE idempotency_key IS NOT NULL;
 CREATE INDEX docent_changes_expiry ON docent_changes (expires) WHERE expires IS NOT NULL;
 
+-- Which commits touched each record. An object goes by the name that it had then.
+CREATE TABLE docent_history (
+  app TEXT NOT NULL,
+  object TEXT NOT NULL,
+  record TEXT NOT NULL,
+  entry INTEGER NOT NULL,
+  change INTEGER NOT NULL,
+  is_new BOOLEAN NOT NULL,
+  PRIMARY KEY (app, object, record, entry)
+) WITHOUT ROWID;
+
+CREATE TABLE docent_renames (app TEXT NOT NULL, entry INTEGER NOT NULL, body TEXT NOT NULL, PRIMARY KEY (app, entry));
+
+-- What a change to an app replaced, for as long as it can be undone.
+CREATE TABLE docent_archives (
+  id TEXT NOT NULL,
+  part INTEGER NOT NULL,
+  expires INSTANT NOT NULL,
+  content TEXT NOT NULL,
+  PRIMARY KEY (id, part)
+);
+CREATE INDEX docent_archives_expiry ON docent_archives (expires);
+
 CREATE TABLE docent_audit (
   id INTEGER PRIMARY KEY,
   at INSTANT NOT NULL,
@@ -67,6 +104,9 @@ CREATE TABLE docent_audit (
   detail TEXT NOT NULL,
   digest TEXT NOT NULL
 );
+
+-- The hash of the audit trail's chain, as far as an entry.
+CREATE TABLE docent_seals (entry INTEGER PRIMARY KEY, hash TEXT NOT NULL);
 
 CREATE TABLE docent_log (
   id INTEGER PRIMARY KEY,

@@ -8,17 +8,23 @@ use crate::dialect::Dialect;
 const STEPS: &[&str] = &[include_str!("format-1.sql")];
 pub const VERSION: i64 = STEPS.len() as i64;
 
-/// Every table of the current format, in an order that its references allow. One letter stands for each column.
-pub const TABLES: &[(&str, &str)] = &[
-    ("docent_apps", "tit"),
-    ("docent_counters", "ti"),
-    ("docent_users", "tb"),
-    ("docent_memberships", "ttt"),
-    ("docent_tokens", "tttttt"),
-    ("docent_files", "ttttiat"),
-    ("docent_changes", "ittttati"),
-    ("docent_audit", "iattttttitt"),
-    ("docent_log", "iattttttit"),
+/// Every table of the current format, in an order that its references allow: its name, its key, which comes first
+/// among its columns, and a letter for each column.
+pub const TABLES: &[(&str, &str, &str)] = &[
+    ("docent_apps", "name_key", "tit"),
+    ("docent_counters", "name", "ti"),
+    ("docent_users", "name", "tbttt"),
+    ("docent_memberships", "user_name,app", "ttt"),
+    ("docent_tokens", "id", "ttttttttta"),
+    ("docent_tickets", "kind,ticket", "tttat"),
+    ("docent_files", "app,id", "ttttiat"),
+    ("docent_changes", "id", "ittttati"),
+    ("docent_history", "app,object,record,entry", "tttiib"),
+    ("docent_renames", "app,entry", "tit"),
+    ("docent_archives", "id,part", "tiat"),
+    ("docent_audit", "id", "iattttttitt"),
+    ("docent_seals", "entry", "it"),
+    ("docent_log", "id", "iattttttit"),
 ];
 
 pub fn kinds(letters: &str) -> Vec<Type> {
@@ -41,7 +47,6 @@ pub fn steps_from(version: i64, dialect: &dyn Dialect, store: &str) -> Result<St
     };
     let types =
         [(" TEXT", Type::Text), (" INTEGER", Type::Integer), (" INSTANT", Type::DateTime), (" BOOLEAN", Type::Boolean)];
-    Ok(types
-        .iter()
-        .fold(steps.concat(), |sql, (word, kind)| sql.replace(word, &format!(" {}", dialect.column_type(kind)))))
+    let sql = steps.concat().replace(" WITHOUT ROWID", dialect.clustered());
+    Ok(types.iter().fold(sql, |sql, (word, kind)| sql.replace(word, &format!(" {}", dialect.column_type(kind)))))
 }

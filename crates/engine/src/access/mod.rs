@@ -1,30 +1,40 @@
 //! Who is calling, and what they may do in each app.
 
+mod limits;
+pub(crate) mod members;
 mod rights;
 mod tokens;
 
 use std::sync::Arc;
 
 use docent_model::names::{self, Notes};
+use docent_model::role::ADMIN;
 use docent_model::{App, Call, Code, Error, Result};
-use docent_source::Account;
-pub use rights::{Policy, Power, Rights, Role};
+use docent_source::{Books, Membership};
+use jiff::Timestamp;
+pub use limits::Limits;
+pub(crate) use limits::Meter;
+pub use rights::{Policy, Power, Rights};
 use serde_json::json;
 pub use tokens::NewToken;
+pub(crate) use tokens::revoke;
 
 use crate::Engine;
 use crate::directory::{Directory, Installed};
-
-pub const OWNER: &str = "owner";
 
 /// A user, as far as their credential lets them go.
 pub(crate) struct Identity {
     pub user: Arc<str>,
     pub token: Option<Arc<str>>,
     pub policy: Policy,
-    account: Account,
-    only_app: Option<String>,
-    at_most: Option<Role>,
+    pub limits: Limits,
+    pub meter: Arc<Meter>,
+    is_owner: bool,
+    memberships: Vec<Membership>,
+    only_apps: Option<Vec<String>>,
+    only_role: Option<String>,
+    audience: Option<String>,
+    expires: Option<Timestamp>,
 }
 
 /// An identity and the apps as they stand. It is good for one request.
@@ -38,56 +48,96 @@ pub struct Caller {
 #[derive(Clone)]
 pub(crate) struct Access {
     pub installed: Arc<Installed>,
-    pub user: Arc<str>,
+    pub identity: Arc<Identity>,
     pub rights: Rights,
 }
 
 impl Access {
+    /// The app as the caller's role sees it.
     pub fn app(&self) -> &App {
-        &self.installed.app
+        &self.rights.view().app
+    }
+
+    /// The same caller with the rights of an app itself, under which its scripts and rules run.
+    pub fn as_app(&self, installed: &Arc<Installed>) -> Self {
+        let rights = Rights::new(installed.whole(), self.identity.policy, installed.source.capabilities());
+        Self { installed: Arc::clone(installed), identity: Arc::clone(&self.identity), rights }
     }
 }
 
 impl Identity {
-    fn role_in(&self, app: &str) -> Option<Role> {
-        if self.only_app.as_ref().is_some_and(|only| only != app) {
+    /// A user in person, or at a shell.
+    fn of(books: &dyn Books, name: &str, policy: Policy) -> Result<Option<Self>> {
+        let Some(user) = books.user(name)? else { return Ok(None) };
+        let (token, limits, meter, only_apps, only_role, audience, expires) = Default::default();
+        let (is_owner, memberships) = (user.is_owner, books.memberships_of(name)?);
+        let user = user.name.into();
+        Ok(Some(Self {
+            user,
+            token,
+            policy,
+            limits,
+            meter,
+            is_owner,
+            memberships,
+            only_apps,
+            only_role,
+            audience,
+            expires,
+        }))
+    }
+
+    fn role_in(&self, app: &str) -> Option<&str> {
+        if self.only_apps.as_ref().is_some_and(|only| !only.iter().any(|only| only == app)) {
             return None;
         }
-        let membership =
-            |app: Option<&str>| self.account.memberships.iter().find(|member| member.app.as_deref() == app);
-        let role = match membership(Some(app)).or_else(|| membership(None)) {
-            _ if self.account.is_owner => Role::Admin,
-            membership => membership?.role.parse().ok()?,
-        };
-        Some(self.at_most.map_or(role, |most| role.min(most)))
+        let membership = |app: Option<&str>| self.memberships.iter().find(|member| member.app.as_deref() == app);
+        let own = if self.is_owner { ADMIN } else { &membership(Some(app)).or_else(|| membership(None))?.role };
+        // Only an admin is sure to hold all that another role does.
+        match self.only_role.as_deref() {
+            Some(only) => (own == ADMIN || own == only).then_some(only),
+            None => Some(own),
+        }
     }
 }
 
 impl Caller {
+    pub fn user(&self) -> &str {
+        &self.identity.user
+    }
+
+    /// Counts a call against its token's rate.
+    pub fn count_call(&self) -> Result<()> {
+        self.identity.limits.rate.map_or(Ok(()), |rate| self.identity.meter.spend(rate))
+    }
+
+    /// The address that its token was issued for, if it is so bound.
+    pub fn audience(&self) -> Option<&str> {
+        self.identity.audience.as_deref()
+    }
+
     pub(crate) fn access_to(&self, installed: &Arc<Installed>) -> Option<Access> {
-        let role = self.identity.role_in(&installed.app.name)?;
-        let rights = Rights::new(role, self.identity.policy, installed.source.capabilities());
-        Some(Access { installed: Arc::clone(installed), user: Arc::clone(&self.identity.user), rights })
+        let lens = installed.lens(self.identity.role_in(&installed.app.name)?)?;
+        let rights = Rights::new(lens, self.identity.policy, installed.source.capabilities());
+        Some(Access { installed: Arc::clone(installed), identity: Arc::clone(&self.identity), rights })
     }
 
     /// The apps that the caller can see. Any other is treated as if it did not exist.
-    pub(crate) fn apps(&self) -> impl Iterator<Item = Access> {
+    pub(crate) fn apps(&self) -> impl Iterator<Item = Access> + Clone {
         self.directory.apps.iter().filter_map(|installed| self.access_to(installed))
     }
 
     pub(crate) fn access(&self, app: &str, notes: &mut Notes) -> Result<Access> {
-        let visible = self.directory.apps.iter().filter(|app| self.identity.role_in(&app.app.name).is_some());
-        let found = names::pick("app", app, visible.map(|installed| &**installed), notes)
-            .map_err(|error| error.or_not_found().then(Call::new("browse_screens", json!({}))))?;
-        let access = self.apps().find(|access| std::ptr::eq(&*access.installed, found));
-        access.ok_or_else(|| Error::internal("an app vanished"))
+        names::pick("app", app, self.apps(), notes)
+            .map_err(|error| error.or_not_found().then(Call::new("browse_screens", json!({}))))
     }
 
-    /// The caller's rights in an app that does not exist, which are those that they have in every app.
-    pub(crate) fn access_to_absent(&self, engine: &Engine, name: &str) -> Option<Access> {
-        let is_taken = self.directory.apps.iter().any(|installed| names::key(&installed.app.name) == names::key(name));
-        let absent = Installed::new(&*engine.store, App::absent(name), "null".to_owned(), &mut Default::default());
-        self.access_to(&absent).filter(|_| !is_taken)
+    /// The caller's rights in the app of exactly that name. Where there is none, those that they have in every app.
+    pub(crate) fn access_even_if_absent(&self, engine: &Engine, name: &str) -> Option<Access> {
+        match self.directory.apps.iter().find(|installed| names::key(&installed.app.name) == names::key(name)) {
+            Some(installed) => self.access_to(installed).filter(|_| installed.app.name == name),
+            None => self.access_to(&Installed::absent(&*engine.store, name)),
+        }
     }
 
     /// The way to create an app of that name.
@@ -95,19 +145,20 @@ impl Caller {
         if !self.can_create_apps() {
             return Err(Error::new(
                 Code::Forbidden,
-                "Only the owner, or an admin of every app, can create an app, and only with a token that may write.",
+                "Only an owner, or an admin of every app, can create an app, and only with a token that may write.",
             ));
         }
         let message = format!(
             "An app named {name} exists already. Change it with update_app or an upsert tool, or choose another name."
         );
-        self.access_to_absent(engine, name)
+        self.access_even_if_absent(engine, name)
+            .filter(|access| access.app().version == 0)
             .ok_or_else(|| Error::new(Code::Conflict, message).at("name").then(Call::new("list_apps", json!({}))))
     }
 
     pub(crate) fn can_create_apps(&self) -> bool {
         // No app has an empty name, so only a role in every app applies to it.
-        self.identity.role_in("") == Some(Role::Admin) && self.identity.policy != Policy::Read
+        self.identity.role_in("") == Some(ADMIN) && self.identity.policy != Policy::Read
     }
 
     /// The most that the caller may do in any app.
@@ -116,13 +167,23 @@ impl Caller {
         anywhere.chain(self.can_create_apps().then_some(Power::Build)).max().unwrap_or(Power::Read)
     }
 
-    /// The apps that the caller can see, each with whether they may write to it.
-    pub fn definitions(&self) -> Vec<(Arc<App>, bool)> {
-        self.apps().map(|access| (Arc::clone(&access.installed.app), access.rights.can_write())).collect()
+    /// The caller's rights in each app that they can see.
+    pub fn rights(&self) -> impl Iterator<Item = Rights> {
+        self.apps().map(|access| access.rights)
     }
 
-    /// Whether the caller may look at other users' changes.
-    pub(crate) fn oversees(&self) -> bool {
-        self.identity.account.is_owner && self.identity.at_most.is_none()
+    /// Whether this is an owner, with a credential that nothing narrows to some apps or to a role.
+    pub fn oversees(&self) -> bool {
+        self.identity.is_owner && self.identity.only_role.is_none() && self.identity.only_apps.is_none()
+    }
+}
+
+impl names::Named for Access {
+    fn name(&self) -> &str {
+        &self.installed.app.name
+    }
+
+    fn aliases(&self) -> impl Iterator<Item = &str> {
+        self.installed.app.aliases()
     }
 }

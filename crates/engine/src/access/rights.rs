@@ -1,51 +1,46 @@
-//! Roles, write policies, and the rights that follow from them.
+//! Write policies, and the rights that follow from a policy and a role.
 
 use std::str::FromStr;
+use std::sync::Arc;
 
 use docent_model::app::Action;
 use docent_model::definition::Event;
-use docent_model::names::{self, Notes};
-use docent_model::{Code, Error, Object, Result};
+use docent_model::names::{self, Named, Notes};
+use docent_model::role::ADMIN;
+use docent_model::view::View;
+use docent_model::{Code, Error, Field, Object, Result};
 use docent_source::Capabilities;
 
-macro_rules! words {
-    ($(#[$doc:meta])* $name:ident $what:literal { $($(#[$variant_doc:meta])* $variant:ident $word:literal),* }) => {
-        $(#[$doc])*
-        #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
-        pub enum $name { $($(#[$variant_doc])* $variant),* }
+use crate::directory::Lens;
 
-        impl names::Named for $name {
-            fn name(&self) -> &str {
-                match self { $(Self::$variant => $word),* }
-            }
-        }
-
-        impl FromStr for $name {
-            type Err = Error;
-
-            fn from_str(word: &str) -> Result<Self> {
-                names::pick($what, word, [$(Self::$variant),*].into_iter(), &mut Notes::default())
-            }
-        }
-    };
+/// What becomes of a commit.
+#[derive(Clone, Copy, Debug, PartialEq)]
+pub enum Policy {
+    /// It is refused.
+    Read,
+    /// It waits for a person.
+    Ask,
+    /// It waits for a person if it is risky.
+    Confirm,
+    /// It goes through.
+    Auto,
 }
 
-words! {
-    /// Each role can do all that the one before it can.
-    Role "role" { Viewer "viewer", Operator "operator", Admin "admin" }
+impl Policy {
+    pub const ALL: [Policy; 4] = [Policy::Read, Policy::Ask, Policy::Confirm, Policy::Auto];
 }
 
-words! {
-    /// What becomes of a commit.
-    Policy "write policy" {
-        /// It is refused.
-        Read "read",
-        /// It waits for a person.
-        Ask "ask",
-        /// It waits for a person if it is risky.
-        Confirm "confirm",
-        /// It goes through.
-        Auto "auto"
+impl Named for Policy {
+    fn name(&self) -> &str {
+        ["read", "ask", "confirm", "auto"][*self as usize]
+    }
+}
+
+impl FromStr for Policy {
+    type Err = Error;
+
+    fn from_str(word: &str) -> Result<Self> {
+        names::pick("write policy", word, Self::ALL.into_iter(), &mut Notes::default())
     }
 }
 
@@ -53,70 +48,125 @@ words! {
 #[derive(Clone, Copy, PartialEq, PartialOrd, Eq, Ord)]
 pub enum Power {
     Read,
+    /// Reading what only an admin may.
+    Review,
     Write,
     Build,
 }
 
-/// What one caller may do in one app. Every role may read all of it.
-#[derive(Clone, Copy)]
+impl Power {
+    pub fn covers(self, tool: Power) -> bool {
+        tool <= self && (tool, self) != (Power::Review, Power::Write)
+    }
+}
+
+/// What one caller may do in one app. Its objects are those of [`Self::view`].
+#[derive(Clone)]
 pub struct Rights {
-    pub role: Role,
-    /// Why nothing may be written, if that is so.
+    pub(crate) lens: Arc<Lens>,
+    /// Why nothing may be written whatever the role, if that is so.
     ban: Option<&'static str>,
 }
 
+fn forbidden(message: impl Into<String>) -> Result<()> {
+    Err(Error::new(Code::Forbidden, message))
+}
+
 impl Rights {
-    pub(super) fn new(role: Role, policy: Policy, source: Capabilities) -> Self {
+    pub(super) fn new(lens: Arc<Lens>, policy: Policy, source: Capabilities) -> Self {
         let bans = [
-            (role == Role::Viewer, "Your role, viewer, can read but not write."),
             (policy == Policy::Read, "This connection's write policy is read, so it cannot write."),
             (!source.writable, "This app is read-only."),
         ];
-        Self { role, ban: bans.into_iter().find_map(|(applies, why)| applies.then_some(why)) }
+        Self { lens, ban: bans.into_iter().find_map(|(applies, why)| applies.then_some(why)) }
+    }
+
+    pub fn view(&self) -> &View {
+        &self.lens.view
+    }
+
+    pub fn role(&self) -> &str {
+        &self.view().role
     }
 
     pub fn can_write(&self) -> bool {
-        self.ban.is_none()
+        self.ban.is_none() && self.view().writes
     }
 
     pub fn is_admin(&self) -> bool {
-        self.role == Role::Admin
+        self.role() == ADMIN
     }
 
     pub fn power(&self) -> Power {
         match (self.can_write(), self.is_admin()) {
-            (false, _) => Power::Read,
+            (false, false) => Power::Read,
+            (false, true) => Power::Review,
             (true, false) => Power::Write,
             (true, true) => Power::Build,
         }
     }
 
+    pub fn permit_reviewing(&self) -> Result<()> {
+        if self.is_admin() { Ok(()) } else { forbidden("Only an admin of the app can do this.") }
+    }
+
     pub fn permit_building(&self) -> Result<()> {
-        self.permit_writing()?;
-        if self.is_admin() {
-            Ok(())
-        } else {
-            Err(Error::new(Code::Forbidden, "Only an admin of the app can change its definition."))
-        }
+        self.permit_writing().and_then(|()| self.permit_reviewing())
     }
 
     pub fn permit_writing(&self) -> Result<()> {
-        self.ban.map_or(Ok(()), |why| Err(Error::new(Code::Forbidden, why)))
+        match self.ban {
+            _ if !self.view().writes => forbidden(format!("Your role, {}, can read but not write.", self.role())),
+            Some(why) => forbidden(why),
+            None => Ok(()),
+        }
+    }
+
+    fn lacks(&self, verb: &str, object: &Object) -> Result<()> {
+        forbidden(format!("Your role, {}, cannot {verb} {}.", self.role(), object.plural.to_lowercase()))
+    }
+
+    pub fn permit_reading(&self, object: &Object) -> Result<()> {
+        if self.view().grant(object).reads { Ok(()) } else { self.lacks("read", object) }
     }
 
     pub fn permit(&self, event: Event, object: &Object) -> Result<()> {
+        self.permit_if(self.view().grant(object).writes.contains(&event), event, object)
+    }
+
+    /// For a line that is created together with its owner.
+    pub fn permit_new_line(&self, object: &Object) -> Result<()> {
+        let grant = self.view().grant(object);
+        self.permit_if(grant.goes_with_owner || grant.writes.contains(&Event::Create), Event::Create, object)
+    }
+
+    fn permit_if(&self, is_granted: bool, event: Event, object: &Object) -> Result<()> {
         self.permit_writing()?;
         if object.read_only {
             let message = format!("Only the app's own actions can {} {}.", event.name(), object.plural.to_lowercase());
             return Err(Error::new(Code::Refused, message));
         }
+        if !is_granted {
+            return self.lacks(event.name(), object);
+        }
+        let is_open = |needed: &Field| object.fields.iter().any(|field| field.name == needed.name && !field.read_only);
+        let mut needed = self.view().behind(object).fields.iter().filter(|field| field.is_needed());
+        if event == Event::Create && !self.view().is_whole() && !needed.all(is_open) {
+            return self.lacks("give every required value of new", object);
+        }
         Ok(())
     }
 
-    pub fn permit_action(&self, action: &Action) -> Result<()> {
+    pub fn permit_action(&self, object: Option<&Object>, action: &Action) -> Result<()> {
         if action.internal {
             return Err(Error::new(Code::Refused, format!("Only the app's own scripts can run {}.", action.name)));
         }
-        if action.read_only { Ok(()) } else { self.permit_writing() }
+        if !action.read_only {
+            self.permit_writing()?;
+        }
+        match self.view().actions(object).contains(&action.name) {
+            true => Ok(()),
+            false => forbidden(format!("Your role, {}, cannot run {}.", self.role(), action.name)),
+        }
     }
 }

@@ -1,52 +1,89 @@
 //! Making bearer tokens, and finding out who holds one. The store keeps only a token's SHA-256 digest.
 
 use std::sync::Arc;
+use std::time::Duration;
 
-use base64::Engine as _;
-use base64::prelude::BASE64_URL_SAFE_NO_PAD as BASE64;
 use docent_model::names::{Named, Notes};
 use docent_model::text::quote;
-use docent_model::{Code, Error, Result};
-use docent_source::{Account, Membership, Token};
+use docent_model::{App, Code, Error, Result};
+use docent_source::{Books, Ledger, Membership, Token};
+use jiff::Timestamp;
 use serde_json::json;
-use sha2::{Digest, Sha256};
 
-use super::{Caller, Identity, OWNER, Policy, Role};
+use super::{Caller, Identity, Limits, Policy};
 use crate::context::Origin;
+use crate::signin::{secrets, users};
 use crate::{Engine, Interface};
 
 pub struct NewToken {
-    pub user: String,
-    pub role: Option<Role>,
+    /// An owner, where none is named.
+    pub user: Option<String>,
+    pub label: String,
+    pub role: Option<String>,
     pub app: Option<String>,
     pub policy: Policy,
+    pub limits: Limits,
+    pub lifetime: Option<Duration>,
 }
 
 impl Engine {
     pub fn authenticate(&self, secret: &str) -> Result<Caller> {
-        let directory = self.directory.current(&*self.store)?;
-        let digest: [u8; 32] = Sha256::digest(secret).into();
+        let (directory, digest) = (self.directory.current(&*self.store)?, secrets::digest(secret));
         let known = directory.identities.read().get(&digest).cloned();
-        if let Some(identity) = known {
-            return Ok(Caller { identity, directory });
+        let identity = match known {
+            Some(identity) => identity,
+            None => {
+                let unknown = "This token is not known. Sign in again, or ask an owner for a new one.";
+                let identity = self.store.read(|books| self.holder(books, &digest))?;
+                let identity = Arc::new(identity.ok_or_else(|| Error::new(Code::Unauthenticated, unknown))?);
+                directory.identities.write().insert(digest, Arc::clone(&identity));
+                identity
+            }
+        };
+        if identity.expires.is_some_and(|expires| expires <= Timestamp::now()) {
+            let message = "This token has expired. Refresh it, or ask an owner for a new one.";
+            return Err(Error::new(Code::Unauthenticated, message));
         }
-        let unknown = || Error::new(Code::Unauthenticated, "This token is not known. Ask the owner for a new one.");
-        let token = self.store.token(&BASE64.encode(digest))?.ok_or_else(unknown)?;
-        let identity = Arc::new(Identity {
-            account: self.store.account(&token.user)?.ok_or_else(unknown)?,
-            user: token.user.into(),
-            token: Some(token.id.into()),
-            policy: token.writes.parse()?,
-            only_app: token.app,
-            at_most: token.role.map(|role| role.parse()).transpose()?,
-        });
-        directory.identities.write().insert(digest, Arc::clone(&identity));
         Ok(Caller { identity, directory })
+    }
+
+    /// Whoever holds the token with that id or digest.
+    fn holder(&self, books: &dyn Books, key: &str) -> Result<Option<Identity>> {
+        let Some(token) = books.token(key)? else { return Ok(None) };
+        let Some(user) = Identity::of(books, &token.user, token.writes.parse()?)? else { return Ok(None) };
+        let mut limits: Limits = serde_json::from_str(&token.limits).map_err(Error::internal)?;
+        limits.rate = limits.rate.or((!user.is_owner).then_some(Limits::USUAL_RATE));
+        Ok(Some(Identity {
+            limits,
+            meter: Arc::clone(self.meters.lock().entry(token.id.clone()).or_default()),
+            token: Some(token.id.into()),
+            only_apps: token.apps,
+            only_role: token.role,
+            audience: token.audience,
+            expires: token.expires,
+            ..user
+        }))
     }
 
     /// Whoever has a shell on the store is its owner.
     pub fn owner(&self, policy: Policy) -> Result<Caller> {
-        self.caller(OWNER, Account { is_owner: true, memberships: Vec::new() }, policy)
+        let directory = self.directory.current(&*self.store)?;
+        let (token, limits, memberships, only_apps, only_role, audience, expires) = Default::default();
+        let (user, meter, is_owner) = (Arc::clone(&directory.owner), Arc::clone(&self.shell), true);
+        let identity = Identity {
+            user,
+            token,
+            policy,
+            limits,
+            meter,
+            is_owner,
+            memberships,
+            only_apps,
+            only_role,
+            audience,
+            expires,
+        };
+        Ok(Caller { identity: Arc::new(identity), directory })
     }
 
     /// The same caller, with the apps as they are now.
@@ -54,64 +91,87 @@ impl Engine {
         Ok(Caller { identity: Arc::clone(&caller.identity), directory: self.directory.current(&*self.store)? })
     }
 
-    pub fn tokens(&self) -> Result<Vec<Token>> {
-        self.store.tokens()
+    /// A user with the rights that they have now: through that token, or else in person.
+    pub(crate) fn acting_as(&self, user: &str, token: Option<&str>) -> Result<Caller> {
+        let identity = self.store.read(|books| match token {
+            Some(token) => self.holder(books, token),
+            None => Identity::of(books, user, Policy::Auto),
+        })?;
+        let gone = || match token {
+            Some(token) => Error::new(Code::Forbidden, format!("The token {token} has been revoked.")),
+            None => Error::new(Code::Forbidden, format!("The user {} no longer exists.", quote(user))),
+        };
+        Ok(Caller { identity: Arc::new(identity.ok_or_else(gone)?), directory: self.directory.current(&*self.store)? })
+    }
+
+    /// The caller's own or, for an owner, everyone's.
+    pub fn tokens(&self, caller: &Caller) -> Result<Vec<Token>> {
+        let mut tokens = self.store.read(|books| books.tokens())?;
+        tokens.retain(|token| caller.oversees() || token.user == caller.user());
+        Ok(tokens)
     }
 
     /// Takes a token's id, or the token itself, and gives its id.
-    pub async fn revoke_token(&self, given: &str) -> Result<String> {
-        let id =
-            self.store.token(&BASE64.encode(Sha256::digest(given)))?.map_or_else(|| given.to_owned(), |token| token.id);
-        let origin = Origin::of_command(&self.owner(Policy::Auto)?, Interface::Cli, "revoke_token");
-        let revoke = move |ledger: &dyn docent_source::Ledger| match ledger.remove_token(&id)? {
-            true => origin.audit(ledger, "committed", None, json!({"token": id}).to_string()).map(|()| id),
-            false => Err(Error::new(Code::NotFound, "There is no such token. `docent token list` gives their ids.")),
-        };
-        self.store.write(revoke).await
-    }
-
-    /// A user with the rights that they have now, for work that is done on their behalf.
-    pub(crate) fn acting_as(&self, user: &str) -> Result<Caller> {
-        let gone = || Error::new(Code::Forbidden, format!("The user {} no longer exists.", quote(user)));
-        self.caller(user, self.store.account(user)?.ok_or_else(gone)?, Policy::Auto)
-    }
-
-    fn caller(&self, user: &str, account: Account, policy: Policy) -> Result<Caller> {
-        let identity = Identity { user: user.into(), token: None, policy, account, only_app: None, at_most: None };
-        Ok(Caller { identity: Arc::new(identity), directory: self.directory.current(&*self.store)? })
+    pub async fn revoke_token(&self, caller: &Caller, interface: Interface, given: &str) -> Result<String> {
+        let is_meant = |token: &Token| token.id == given || token.digest == secrets::digest(given);
+        let unknown = || Error::new(Code::NotFound, "There is no such token. The list of tokens gives their ids.");
+        let id = self.tokens(caller)?.into_iter().find(is_meant).ok_or_else(unknown)?.id;
+        let origin = Origin::of_command(caller, interface, "revoke_token");
+        self.store.write(move |ledger| revoke(ledger, &origin, &id).map(|()| id)).await
     }
 
     /// Gives the token's secret, which cannot be had again.
     pub async fn create_token(&self, new: NewToken) -> Result<String> {
-        let user = new.user.trim().to_owned();
-        if !(1..=100).contains(&user.len()) || user.contains(char::is_control) {
-            return Err(Error::invalid("A user's name is one line of 1 to 100 bytes."));
-        }
         let owner = self.owner(Policy::Auto)?;
-        let app = new.app.map(|app| owner.access(&app, &mut Notes::default())).transpose()?;
-        let (app, role) = (app.map(|access| access.app().name.clone()), new.role.map(|role| role.name().to_owned()));
-        // The owner is above memberships, so for the owner a role narrows the token instead.
-        let (membership, app, role) = match role {
-            Some(role) if user != OWNER => (Some(Membership { app, role }), None, None),
-            role => (None, app, role),
+        let (app, role) = self.app_and_role(&owner, new.app.as_deref(), new.role.as_deref())?;
+        let (name, secret) = (new.user.unwrap_or_else(|| owner.user().to_owned()), secrets::new("dct_")?);
+        let mut token = Token {
+            id: secrets::token_id(&secret),
+            digest: secrets::digest(&secret),
+            label: users::one_line("label", &new.label)?,
+            writes: new.policy.name().to_owned(),
+            limits: json!(new.limits).to_string(),
+            expires: new.lifetime.map(crate::after),
+            ..Token::default()
         };
-
-        let mut random = [0; 32];
-        getrandom::fill(&mut random).map_err(Error::internal)?;
-        let secret = format!("dct_{}", BASE64.encode(random));
-        let digest = BASE64.encode(Sha256::digest(&secret));
-        let token =
-            Token { id: format!("tok_{}", &digest[..10]), user, writes: new.policy.name().to_owned(), app, role };
         let origin = Origin::of_command(&owner, Interface::Cli, "create_token");
-        let work = move |ledger: &dyn docent_source::Ledger| {
-            ledger.add_user(&token.user)?;
-            membership.iter().try_for_each(|membership| ledger.set_membership(&token.user, membership))?;
-            ledger.add_token(&digest, &token)?;
-            let (role, app) = membership.map_or((token.role, token.app), |member| (Some(member.role), member.app));
+        let work = move |ledger: &dyn Ledger| {
+            let user = users::find_or_add(ledger, &name)?;
             let detail =
-                json!({"token": token.id, "user": token.user, "writes": token.writes, "role": role, "app": app});
+                json!({"token": token.id, "user": user.name, "writes": token.writes, "role": role, "app": app});
+            token.user = user.name;
+            // An owner is above memberships, so for an owner a role narrows the token instead.
+            match role {
+                Some(role) if !user.is_owner => {
+                    users::set_role(ledger, Membership { user: token.user.clone(), app, role })?
+                }
+                role => (token.apps, token.role) = (app.map(|app| vec![app]), role),
+            }
+            ledger.put_token(&token)?;
             origin.audit(ledger, "committed", None, detail.to_string())
         };
         self.store.write(work).await.map(|()| secret)
     }
+
+    /// Their proper names. A role in every app is one of those that are built in.
+    pub(crate) fn app_and_role(
+        &self,
+        owner: &Caller,
+        app: Option<&str>,
+        role: Option<&str>,
+    ) -> Result<(Option<String>, Option<String>)> {
+        let app = app.map(|app| owner.access(app, &mut Notes::default())).transpose()?.map(|access| access.installed);
+        let (every, name) = (App::absent(""), app.as_ref().map(|installed| installed.app.name.clone()));
+        let role = role.map(|role| app.as_ref().map_or(&every, |app| &app.app).role(role, &mut Notes::default()));
+        let role = role.transpose().map_err(|mut error| {
+            error.message.push_str(if app.is_none() { " For an app's own role, name the app too." } else { "" });
+            error
+        })?;
+        Ok((name, role.map(|role| role.name.clone())))
+    }
+}
+
+pub(crate) fn revoke(ledger: &dyn Ledger, origin: &Origin, id: &str) -> Result<()> {
+    ledger.remove_token(id)?;
+    origin.audit(ledger, "committed", None, json!({"token": id}).to_string())
 }

@@ -11,7 +11,7 @@ use docent_model::names::Notes;
 use docent_model::text::json_line;
 use docent_model::{Call, Json, Object, Type, Value};
 pub use input::Input;
-pub use receipt::Receipt;
+pub use receipt::{Difference, Receipt};
 pub use screen::{Form, Link, Offer, Screen};
 use serde::ser::{Serialize, SerializeMap, Serializer};
 use serde_json::json;
@@ -32,6 +32,8 @@ pub enum Answer {
 
 pub struct List {
     plural: String,
+    /// What its rows stand under in JSON.
+    key: &'static str,
     table: Table,
     guidance: Guidance,
 }
@@ -65,7 +67,12 @@ impl Guidance {
 
 impl List {
     pub(crate) fn new(object: &Object, table: Table, call: (&'static str, Call)) -> Self {
-        Self { plural: object.plural.clone(), table, guidance: Guidance::new(call) }
+        Self { plural: object.plural.clone(), key: "records", table, guidance: Guidance::new(call) }
+    }
+
+    /// A list of something other than records.
+    pub(crate) fn keyed(key: &'static str, table: Table, call: (&'static str, Call)) -> Self {
+        Self { plural: heck::ToTitleCase::to_title_case(key), key, table, guidance: Guidance::new(call) }
     }
 }
 
@@ -116,7 +123,7 @@ impl Serialize for Answer {
         match self {
             Answer::List(list) => {
                 let mut map = out.serialize_map(None)?;
-                list.table.add_to(&mut map)?;
+                list.table.add_to(list.key, &mut map)?;
                 list.guidance.end_map(map)
             }
             Answer::Record(record, guidance) => {

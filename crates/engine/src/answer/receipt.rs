@@ -4,13 +4,14 @@ use std::fmt::Write;
 use std::sync::Arc;
 
 use docent_model::names::Notes;
+use docent_model::text::{quote_up_to, token};
 use docent_model::{App, Call, Json};
 use serde::ser::{Serialize, SerializeMap, Serializer};
 use serde_json::json;
 
 use super::{Link, show_output};
 use crate::catalog::{Agent, Tool};
-use crate::change::{Change, Status};
+use crate::change::{Change, Effect, Status, name_of};
 
 const MOST_EFFECTS_SHOWN: usize = 30;
 
@@ -19,12 +20,21 @@ pub struct Receipt {
     change: Change,
     /// The record or definition that the call names, as the commit left it. REST replies with it.
     pub resource: Option<Json>,
+    /// Where a person decides on it, while it waits and a server runs.
+    pub approval_url: Option<String>,
     next: Vec<Link>,
     notes: Notes,
     /// How many effects the text skips.
     skip: usize,
     /// Whether this very call wrote an audit entry.
     pub(crate) is_audited: bool,
+}
+
+/// What a change does to one record or item, laid out for a person.
+pub struct Difference {
+    pub heading: String,
+    /// Each field's name, and its value before and after, where there is such a side.
+    pub values: Vec<(String, Option<String>, Option<String>)>,
 }
 
 impl Receipt {
@@ -36,14 +46,14 @@ impl Receipt {
             Status::Preview => vec![link("To save", Call::new("commit_change", id))],
             Status::AwaitingApproval => vec![link("To learn the outcome", Call::new("get_change", id))],
             Status::Expired => vec![link("To go on", change.retry())],
-            Status::Committed | Status::Rejected => onward,
+            Status::Committed | Status::Rejected | Status::Undone => onward,
         };
         let shown = skip.saturating_add(MOST_EFFECTS_SHOWN);
         if change.body.effects.len() > shown {
             next.push(link("More effects", Call::new("get_change", json!({"change": change.name(), "skip": shown}))));
         }
         let notes = change.body.notes.clone();
-        Box::new(Self { app, change, resource: None, next, notes, skip, is_audited: false })
+        Box::new(Self { app, change, resource: None, approval_url: None, next, notes, skip, is_audited: false })
     }
 
     pub(crate) fn id(&self) -> i64 {
@@ -55,11 +65,42 @@ impl Receipt {
     }
 
     pub fn is_committed(&self) -> bool {
-        self.status() == Status::Committed
+        matches!(self.status(), Status::Committed | Status::Undone)
     }
 
     pub fn is_waiting(&self) -> bool {
         self.status() == Status::AwaitingApproval
+    }
+
+    /// Whether it is this very call that has made it wait.
+    pub fn has_just_been_queued(&self) -> bool {
+        self.is_waiting() && self.is_audited
+    }
+
+    /// Whether it holds more than its reader's role may see.
+    pub fn is_partial(&self) -> bool {
+        self.change.is_partial
+    }
+
+    pub fn differences(&self) -> impl Iterator<Item = Difference> {
+        self.change.body.effects.iter().map(|effect| Effect::difference(effect, &self.app))
+    }
+
+    /// The records that it moves to another state, as they stand.
+    pub fn subjects(&self) -> impl Iterator<Item = &str> {
+        self.change.body.subjects.iter().map(|subject| subject.shown.as_str())
+    }
+
+    /// For a change that is looked up, as opposed to one that has just been made.
+    pub(crate) fn tell_more(&mut self) {
+        let (change, body) = (&self.change, &self.change.body);
+        if self.is_committed() {
+            let approved = body.decision.as_ref().map(|decision| format!(", approved by {}", token(&decision.user)));
+            self.notes.add(format!("By {} at {}{}.", token(&change.user), body.by.at, approved.unwrap_or_default()));
+        }
+        if change.can_be_undone() {
+            self.notes.add("undo_change can take it back.".to_owned());
+        }
     }
 
     /// For a caller who may look at the change but not act on it.
@@ -102,6 +143,18 @@ impl Receipt {
         text
     }
 
+    /// A change that waits, as it is told to someone who can decide on it.
+    pub fn for_approver(&self) -> String {
+        let (change, reason) = (&self.change, self.change.body.reason.as_deref().unwrap_or_default());
+        format!(
+            "{} in {}. From {}. It waits because {reason}:{}",
+            change.name(),
+            change.app,
+            token(&change.user),
+            self.effects_text()
+        )
+    }
+
     pub fn name(&self) -> String {
         self.change.name()
     }
@@ -110,15 +163,27 @@ impl Receipt {
         let (name, body) = (self.change.name(), &self.change.body);
         let mut text = match self.status() {
             Status::Preview => "Preview, not saved yet:".to_owned(),
-            Status::Committed => format!("Saved as {name}:"),
+            Status::Committed => match body.undoes {
+                Some(undone) => format!("Saved as {name}, which undoes {}:", name_of(undone)),
+                None => format!("Saved as {name}:"),
+            },
+            Status::Undone => format!("{name} was saved, and has been undone. It did this:"),
             Status::AwaitingApproval => {
                 let reason = body.reason.as_deref().unwrap_or_default();
-                format!("Not saved: {name} waits for a person's approval, because {reason}. Tell the user.")
+                let link = self.approval_url.as_ref().map(|url| format!(", and give them this link: {url}"));
+                let link = link.unwrap_or_else(|| ".".to_owned());
+                format!("Not saved: {name} waits for a person's approval, because {reason}. Tell the user{link}")
             }
             Status::Rejected => format!("Not saved: a person rejected {name}."),
             Status::Expired => format!("Not saved: {name} has expired."),
         };
         text.push_str(&self.effects_text());
+        if let Some(decision) = body.decision.as_ref().filter(|decision| !decision.comment.is_empty()) {
+            _ = write!(text, "\nComment by {}: {}", token(&decision.user), quote_up_to(&decision.comment, 1000));
+        }
+        if let Some(reason) = body.reason.as_ref().filter(|_| self.status() == Status::Preview) {
+            _ = write!(text, "\nIts commit will wait for a person's approval, because {reason}.");
+        }
         if !body.output.is_null() {
             _ = write!(text, "\nOutput: {}", show_output(&body.output));
         }
@@ -140,17 +205,28 @@ impl Serialize for Receipt {
         map.serialize_entry("summary", &body.summary(&self.app))?;
         map.serialize_entry("effects", &effects)?;
         map.serialize_entry("output", &body.output)?;
-        map.serialize_entry("request", &Tool::named(&body.tool).map(|tool| tool.api.request(&body.arguments)))?;
+        let tool = Tool::named(&body.tool).filter(|_| !body.arguments.is_empty());
+        map.serialize_entry("request", &tool.map(|tool| tool.api.request(&body.arguments)))?;
         map.serialize_entry("rehearsed", &true)?;
-        map.serialize_entry("undo", if body.loses_data() { "none" } else { "restore" })?;
+        map.serialize_entry("undo", &body.undo)?;
+        map.serialize_entry("app", &self.change.app)?;
+        map.serialize_entry("tool", &body.tool)?;
+        map.serialize_entry("user", &self.change.user)?;
+        map.serialize_entry("by", &body.by)?;
+        let details = [
+            ("undoUntil", json!(body.archive.as_ref().map(|(_, until)| until).filter(|_| self.is_committed()))),
+            ("undoes", json!(body.undoes.map(name_of))),
+            ("reason", json!(body.reason)),
+            ("approvalUrl", json!(self.approval_url)),
+            ("decision", json!(body.decision)),
+            ("expires", json!(self.change.expires)),
+        ];
+        details
+            .iter()
+            .filter(|(_, value)| !value.is_null())
+            .try_for_each(|(key, value)| map.serialize_entry(key, value))?;
         if !body.data.is_empty() {
             map.serialize_entry("data", &body.data)?;
-        }
-        if let Some(reason) = body.reason.as_ref().filter(|_| self.is_waiting()) {
-            map.serialize_entry("reason", reason)?;
-        }
-        if let Some(expires) = self.change.expires {
-            map.serialize_entry("expires", &expires)?;
         }
         if !self.notes.is_empty() {
             map.serialize_entry("notes", &self.notes)?;

@@ -73,7 +73,7 @@ impl Serialize for Listing {
     fn serialize<S: Serializer>(&self, out: S) -> Result<S::Ok, S::Error> {
         let mut map = out.serialize_map(None)?;
         map.serialize_entry("name", &self.name)?;
-        self.table.add_to(&mut map)?;
+        self.table.add_to("records", &mut map)?;
         map.end()
     }
 }

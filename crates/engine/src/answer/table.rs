@@ -21,6 +21,8 @@ pub struct Table {
     pub offset: u64,
     pub next: Option<String>,
     pub total: Option<u64>,
+    /// Whether its total can be asked for.
+    pub can_count: bool,
 }
 
 pub struct Record {
@@ -46,10 +48,17 @@ impl Serialize for Rows<'_> {
 }
 
 impl Table {
-    pub(super) fn add_to<M: SerializeMap>(&self, map: &mut M) -> Result<(), M::Error> {
-        map.serialize_entry("records", &Rows(self))?;
+    pub(super) fn add_to<M: SerializeMap>(&self, key: &str, map: &mut M) -> Result<(), M::Error> {
+        map.serialize_entry(key, &Rows(self))?;
         map.serialize_entry("next", &self.next)?;
         self.total.map_or(Ok(()), |total| map.serialize_entry("total", &total))
+    }
+
+    pub fn remove_columns(&mut self, names: &[&str]) {
+        while let Some(index) = self.columns.iter().position(|(name, _)| names.contains(&name.as_str())) {
+            self.columns.remove(index);
+            self.rows.iter_mut().for_each(|row| _ = row.remove(index));
+        }
     }
 
     /// Which records these are: `1–20 of 60`.
@@ -61,6 +70,7 @@ impl Table {
             (_, None) if first == 1 => format!("all {last}"),
             (Some(total), _) => format!("{first}–{last} of {total}"),
             (None, None) => format!("{first}–{last}, the last"),
+            (None, Some(_)) if !self.can_count => format!("{}, and more follow", self.rows.len()),
             (None, Some(_)) => format!("{first}–{last} of more (count:true gives the total)"),
         }
     }

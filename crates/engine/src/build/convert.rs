@@ -18,6 +18,19 @@ pub enum Carried {
     Misfit(String),
 }
 
+impl Carried {
+    /// What an undo makes of `current` in putting back the value that it replaced.
+    pub fn restoring(current: &Value, earlier: Result<Value>) -> Result<Self> {
+        Ok(match earlier {
+            Err(error) if error.is_fatal() => return Err(error),
+            Err(error) => Self::Misfit(error.message.clone()),
+            Ok(earlier) if plain_text(&earlier) == plain_text(current) => Self::Kept(earlier),
+            Ok(earlier) if current.is_null() => Self::Filled(earlier),
+            Ok(earlier) => Self::Altered(earlier),
+        })
+    }
+}
+
 pub struct Converter<'a> {
     session: &'a Session,
     was: &'a Type,

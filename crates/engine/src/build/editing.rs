@@ -15,7 +15,7 @@ fn name_of(item: &Json) -> &str {
     item.get("name").unwrap_or(item).as_str().unwrap_or_default()
 }
 
-fn list_mut<'a>(parent: &'a mut Json, list: &str) -> &'a mut Vec<Json> {
+pub fn list_mut<'a>(parent: &'a mut Json, list: &str) -> &'a mut Vec<Json> {
     if !parent[list].is_array() {
         parent[list] = json!([]);
     }

@@ -1,5 +1,6 @@
 //! Creating, reshaping and deleting apps. Each is a change from one definition to the next, where either may be none.
 
+mod archive;
 mod convert;
 pub mod editing;
 mod impact;
@@ -7,7 +8,8 @@ mod migrate;
 
 use std::sync::Arc;
 
-use docent_model::evolve::{Edit, Evolution, Lineage};
+pub use archive::Archive;
+use docent_model::evolve::{self, Edit, Evolution, Lineage};
 use docent_model::names::{self, Notes};
 use docent_model::text::list;
 use docent_model::{App, Code, Error, Json, Object, ObjectId, Problems, Result};
@@ -16,6 +18,7 @@ use indexmap::IndexMap;
 use sha2::{Digest, Sha256};
 
 use crate::access::Access;
+use crate::access::members::Move;
 use crate::change::Effect;
 use crate::context::Context;
 use crate::directory::Installed;
@@ -27,6 +30,9 @@ pub struct Blueprint {
     edits: Vec<Edit>,
     seed: IndexMap<String, Vec<Json>>,
     may_drop: MayDrop,
+    /// For an undo, what its change replaced, and the memberships that it ended.
+    undoing: Option<Archive>,
+    returning: Vec<Move>,
 }
 
 /// Which stored data the call has agreed to lose.
@@ -39,11 +45,32 @@ pub enum MayDrop {
 impl Blueprint {
     /// `document` is null to delete the app.
     pub fn new(context: &mut Context, access: &Access, document: Json, may_drop: MayDrop) -> Result<Self> {
+        Self::planned(context, access, document, may_drop, Evolution::plan)
+    }
+
+    /// Takes back the change that the archive is of. Later changes stay, where they touched other items.
+    pub fn restoring(context: &mut Context, access: &Access, archive: Archive, returning: Vec<Move>) -> Result<Self> {
+        let restored = if archive.version == access.app().version {
+            Self::planned(context, access, archive.before.clone(), MayDrop::Anything, Evolution::restore)
+        } else {
+            let document = evolve::reverse(&archive.after, &archive.before, &access.installed.document()?)?;
+            Self::new(context, access, document, MayDrop::Anything)
+        };
+        Ok(Self { undoing: Some(archive), returning, ..restored? })
+    }
+
+    fn planned(
+        context: &mut Context,
+        access: &Access,
+        document: Json,
+        may_drop: MayDrop,
+        evolve: fn(&App, &Json, Json, &mut Problems) -> Evolution,
+    ) -> Result<Self> {
         let (old, old_document) = (access.app(), access.installed.document()?);
         let is_deleted = document.is_null();
         let mut problems = Problems::default();
         let document = if is_deleted { serde_json::json!({"name": old.name}) } else { document };
-        let mut evolution = Evolution::plan(old, &old_document, document, &mut problems);
+        let mut evolution = evolve(old, &old_document, document, &mut problems);
         if old.version != 0 && evolution.app.name != old.name {
             problems.add(
                 "name",
@@ -63,12 +90,12 @@ impl Blueprint {
         });
 
         let Evolution { mut app, document, seed, objects, mut edits, .. } = evolution;
-        let definition = document.to_string();
+        let definition = if is_deleted { Json::Null } else { document }.to_string();
         let digest = Sha256::digest(&definition);
         app.version = digest.iter().take(7).fold(1, |version, byte| version << 8 | i64::from(*byte));
         if is_deleted {
             app = App::absent(&old.name);
-            edits = docent_model::evolve::edits_between(&old_document, &mut Json::Null);
+            edits = evolve::edits_between(&old_document, &mut Json::Null);
         }
         let installed = Installed::new(&*context.engine.store, app, definition, &mut problems);
         let lead_on = |error: Error| {
@@ -77,10 +104,10 @@ impl Blueprint {
                 .then(docent_model::Call::new("read_docs", serde_json::json!({"topic": "apps"})))
         };
         problems.check().map_err(lead_on)?;
-        Ok(Self { installed, objects, edits, seed, may_drop })
+        Ok(Self { installed, objects, edits, seed, may_drop, undoing: None, returning: Vec::new() })
     }
 
-    pub fn effects(&self) -> Vec<Effect> {
+    fn effects(&self) -> Vec<Effect> {
         let effect = |edit: &Edit| Effect {
             op: edit.op,
             object: edit.kind.to_owned(),

@@ -34,6 +34,7 @@ const OPERATOR: Agent = Agent {
         "apply_batch",
         "commit_change",
         "get_change",
+        "undo_change",
     ]),
     renames: &[],
 };
@@ -103,7 +104,7 @@ impl Agent {
     }
 
     pub fn tools(&self, power: Power) -> impl Iterator<Item = &'static Tool> {
-        Tool::all().filter(move |tool| self.lists(tool.name) && tool.power <= power)
+        Tool::all().filter(move |tool| self.lists(tool.name) && power.covers(tool.power))
     }
 
     pub fn name_of(&self, tool: &'static str) -> &'static str {

@@ -98,7 +98,7 @@ impl Tool {
     }
 
     pub fn is_read_only(&self) -> bool {
-        self.power == Power::Read
+        self.power <= Power::Review
     }
 
     /// For names that the code itself gives.

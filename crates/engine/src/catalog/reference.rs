@@ -28,6 +28,7 @@ pub fn tools(examples: &Json) -> String {
 fn add_tool(page: &mut String, tool: &Tool, example: &Json) {
     let effect = match tool.power {
         Power::Read => "Read-only",
+        Power::Review => "Read-only, and needs an admin",
         Power::Write => "Writes",
         Power::Build => "Needs an admin",
     };

@@ -5,6 +5,8 @@ use docent_model::text::{json_line, quote, token};
 use docent_model::{App, Field, Json, JsonMap, Object, Type, Value};
 use serde::{Deserialize, Serialize};
 
+use crate::answer::Difference;
+
 const MOST_SHOWN: usize = 200;
 
 /// An update holds the fields that differ; a create or delete holds all that have a value.
@@ -18,6 +20,15 @@ pub struct Effect {
     pub after: Option<JsonMap>,
     #[serde(skip_serializing_if = "Option::is_none")]
     pub label: Option<String>,
+    /// For a line, its owner's id.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub owner: Option<String>,
+    /// Where a deleted record stood in the order of creation.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub position: Option<i64>,
+    /// Another record has taken its id since.
+    #[serde(skip)]
+    pub is_of_earlier_record: bool,
     #[serde(default, skip_serializing_if = "std::ops::Not::not")]
     pub id_was_generated: bool,
     /// The fields that were added to, not set.
@@ -76,6 +87,18 @@ impl Effect {
         line.trim_end_matches([':', ' ']).to_owned()
     }
 
+    pub fn difference(&self, app: &App) -> Difference {
+        let label = self.label.as_deref().map(|label| format!(" {}", quote(label))).unwrap_or_default();
+        let kind = self.of(app).map_or_else(|| self.object.clone(), Object::noun);
+        let verb = heck::ToTitleCase::to_title_case(self.op.name());
+        let side = |side: &Option<JsonMap>, name: &str| {
+            side.as_ref()
+                .map(|values| values.get(name).filter(|value| !value.is_null()).map(visible).unwrap_or_default())
+        };
+        let values = self.names().map(|name| (name.clone(), side(&self.before, name), side(&self.after, name)));
+        Difference { heading: format!("{verb} {kind} {}{label}", token(&self.id)), values: values.collect() }
+    }
+
     fn values(&self, app: &App) -> String {
         let value = |name: &String| {
             let kind = self.field(app, name).map_or(&Type::Text, |field| &field.kind);
@@ -94,4 +117,11 @@ impl Effect {
         let is_implied = |name: &&String| self.is_schema && self.op != Event::Update && *name == "name";
         self.names().filter(|name| !is_implied(name)).map(value).collect::<Vec<_>>().join(", ")
     }
+}
+
+/// A value in full, with whatever could hide or reorder its text spelt out.
+fn visible(value: &Json) -> String {
+    let line =
+        |line: &str| Some(json_line(line)).filter(|escaped| escaped.contains("\\u")).unwrap_or_else(|| line.to_owned());
+    value.as_str().map_or_else(|| json_line(value), |text| text.lines().map(line).collect::<Vec<_>>().join("\n"))
 }

@@ -4,16 +4,24 @@ use std::sync::Arc;
 
 use docent_model::text::quote;
 use docent_model::{Code, Error, Problems, Result};
-use docent_source::Ledger;
+use docent_source::{Books, Ledger};
 
+use super::approval::Approver;
 use super::work::{Work, onward};
-use super::{Body, Change, Desire, Proposal, Status, name_of, same, unknown};
-use crate::access::{Access, Caller, Policy};
+use super::{Body, Change, Desire, Proposal, Renames, Status, name_of, unknown};
+use crate::Engine;
+use crate::access::{Access, Caller};
 use crate::answer::{Answer, Link, Receipt};
 use crate::catalog::{Step, Tool};
 use crate::context::{Context, Origin};
 use crate::screens::links;
-use crate::{Engine, Interface};
+
+/// A change that the caller may look at.
+pub(super) struct Found {
+    pub whole: Change,
+    seen: Change,
+    pub access: Access,
+}
 
 impl Engine {
     pub(crate) async fn propose(
@@ -24,7 +32,7 @@ impl Engine {
         desire: Desire,
     ) -> Result<Answer> {
         let (problems, notes) = (std::mem::take(&mut context.problems), context.notes.clone());
-        let work = self.work(proposal, origin, context.caller.identity.policy);
+        let work = self.work(proposal, origin, None);
         work.submit(move |work, transaction| {
             if problems.is_empty()
                 && let Some(earlier) = work.repeated(transaction.ledger(), None)?
@@ -43,108 +51,72 @@ impl Engine {
 
     /// The receipt of the earlier write that has this key, where the same call can no longer be planned:
     /// the app that it created exists now, or what it deleted is gone.
-    pub(crate) async fn repeat_of(
+    pub(crate) fn repeat_of(
         &self,
-        context: &Context<'_>,
-        key: String,
+        caller: &Caller,
+        key: &str,
         is_same: impl FnOnce(&Body) -> bool,
     ) -> Result<Option<Answer>> {
-        let user = Arc::clone(&context.caller.identity.user);
         let earlier =
-            self.store.write(move |ledger| ledger.change_by_key(&user, &key)).await?.map(Change::load).transpose()?;
+            self.store.read(|books| books.change_by_key(caller.user(), key))?.map(Change::load).transpose()?;
         earlier
-            .filter(|earlier| earlier.status == Status::Committed && is_same(&earlier.body))
-            .map(|earlier| self.show_change(context.caller, earlier.id, 0))
+            .filter(|earlier| earlier.entry.is_some() && is_same(&earlier.body))
+            .map(|earlier| self.show_change(caller, earlier.id, 0).map(Answer::Change))
             .transpose()
     }
 
     pub(crate) async fn commit(&self, caller: &Caller, origin: &Origin, id: i64) -> Result<Answer> {
-        let (change, access) = self.visible_change(caller, id)?;
+        let Found { whole: change, access, .. } = self.find_change(caller, id)?;
         access.rights.permit_writing()?;
-        if *change.user != *caller.identity.user {
-            return Err(Error::new(
-                Code::Forbidden,
-                format!("Only {}, who proposed it, can commit it.", quote(&change.user)),
-            ));
+        if change.user != caller.user() {
+            let message = format!("Only {}, who proposed it, can commit it.", quote(&change.user));
+            return Err(Error::new(Code::Forbidden, message));
         }
         if change.status != Status::Preview {
-            return settled(change).and_then(|_| self.show_change(caller, id, 0));
+            return settled(change).and_then(|_| self.show_change(caller, id, 0)).map(Answer::Change);
         }
-        match self.commit_as(caller, origin, change, Status::Preview).await {
+        match self.commit_as(caller, origin, change, None).await {
             // Another commit of it got in first, and took away what it was planned on.
-            Err(_) if self.store.change(id)?.is_some_and(|change| change.status == Status::Committed.name()) => {
-                self.show_change(&self.refreshed(caller)?, id, 0)
+            Err(_) if self.store.read(|books| books.change(id))?.is_some_and(|change| change.entry.is_some()) => {
+                self.show_change(&self.refreshed(caller)?, id, 0).map(Answer::Change)
             }
             done => done,
         }
     }
 
-    /// The changes that wait for a person, each as its proposer and its text.
-    pub fn waiting(&self) -> Result<Vec<(String, String)>> {
-        let owner = self.owner(Policy::Auto)?;
-        let show =
-            |change: docent_source::StoredChange| Ok((change.user, self.show_change(&owner, change.id, 0)?.text()));
-        self.store.open_changes(Status::AwaitingApproval.name())?.into_iter().map(show).collect()
-    }
-
-    /// The owner's decision on a change that waits. Approving commits it, with its proposer's rights as they are now.
-    pub async fn decide(&self, name: &str, approve: bool) -> Result<Answer> {
-        let owner = self.owner(Policy::Auto)?;
-        let (change, _) = self.visible_change(&owner, super::parse_id(name)?)?;
-        let (id, origin) =
-            (change.id, Origin::of_command(&owner, Interface::Cli, if approve { "approve" } else { "reject" }));
-        let not_waiting = |change: &Change| {
-            Error::new(
-                Code::Conflict,
-                format!("{} waits for no decision: its status is {}.", change.name(), change.status.name()),
-            )
-        };
-        if change.status != Status::AwaitingApproval {
-            return Err(not_waiting(&change));
-        }
-        if approve {
-            return self.commit_as(&self.acting_as(&change.user)?, &origin, change, Status::AwaitingApproval).await;
-        }
-        let reject = move |ledger: &dyn Ledger| {
-            let mut change = reload(ledger, id)?;
-            if change.status != Status::AwaitingApproval {
-                return Err(not_waiting(&change));
-            }
-            change.status = Status::Rejected;
-            ledger.save_change(&change.stored()?)?;
-            origin.audit(ledger, "rejected", Some(id), "{}".to_owned())
-        };
-        self.store.write(reject).await?;
-        self.show_change(&owner, id, 0)
-    }
-
-    pub(crate) fn show_change(&self, caller: &Caller, id: i64, skip: usize) -> Result<Answer> {
-        let (change, access) = self.visible_change(caller, id)?;
-        let can_act = access.rights.can_write() && *change.user == *caller.identity.user;
+    pub(crate) fn show_change(&self, caller: &Caller, id: i64, skip: usize) -> Result<Box<Receipt>> {
+        let Found { seen: change, access, .. } = self.find_change(caller, id)?;
+        let can_act = access.rights.can_write() && change.user == caller.user();
         let onward = access.read(|desk| onward(desk, &change))?;
-        let is_open = !matches!(change.status, Status::Committed | Status::Rejected);
-        let mut receipt = Receipt::new(Arc::clone(&access.installed.app), change, skip, onward);
+        let is_open = matches!(change.status, Status::Preview | Status::AwaitingApproval | Status::Expired);
+        let mut receipt = Receipt::new(Arc::clone(&access.rights.view().app), change, skip, onward);
         if is_open && !can_act {
             receipt.only_leading_to(Link { label: "Go on".to_owned(), call: links::open("/".to_owned()) });
         }
-        Ok(Answer::Change(receipt))
+        Ok(receipt)
     }
 
-    /// Someone else's change looks like one that does not exist.
-    fn visible_change(&self, caller: &Caller, id: i64) -> Result<(Change, Access)> {
-        let stored = self.store.change(id)?.filter(|change| *change.user == *caller.identity.user || caller.oversees());
-        let access = stored.as_ref().and_then(|change| {
-            caller
-                .apps()
-                .find(|access| access.app().name == change.app)
-                .or_else(|| caller.access_to_absent(self, &change.app))
-        });
-        let (stored, access) = stored.zip(access).ok_or_else(|| unknown(&name_of(id)))?;
-        Ok((Change::load(stored)?, access))
+    /// Any other change looks like one that does not exist.
+    pub(super) fn find_change(&self, caller: &Caller, id: i64) -> Result<Found> {
+        let load = |books: &dyn Books| {
+            let Some(stored) = books.change(id)? else { return Ok(None) };
+            let Some(access) = caller.access_even_if_absent(self, &stored.app) else { return Ok(None) };
+            let renames = Renames::of(books, &stored.app)?;
+            Ok(Some((Change::load_up_to_date(stored, books, &access, &renames)?, access, renames)))
+        };
+        let (whole, access, renames) = self.store.read(load)?.ok_or_else(|| unknown(&name_of(id)))?;
+        let seen = access.read(|desk| whole.clone().seen_by(caller, desk, &renames))?;
+        Ok(Found { seen: seen.ok_or_else(|| unknown(&name_of(id)))?, whole, access })
     }
 
-    /// Runs the change's call again, rights and guards included, if its status is still `ready`.
-    async fn commit_as(&self, caller: &Caller, origin: &Origin, change: Change, ready: Status) -> Result<Answer> {
+    /// Runs the change's call again, rights and guards included, if it is still a preview or, with an approver, waits.
+    pub(super) async fn commit_as(
+        &self,
+        caller: &Caller,
+        origin: &Origin,
+        change: Change,
+        approver: Option<Approver>,
+    ) -> Result<Answer> {
         let tool = Tool::named(&change.body.tool).ok_or_else(|| Error::internal("a change names no tool"))?;
         let mut context = Context::new(self, caller);
         let Step::Write(mut proposal) = tool.run_with(&mut context, change.body.arguments.clone())? else {
@@ -156,7 +128,8 @@ impl Engine {
         };
         context.problems.check()?;
         proposal.key = change.body.key;
-        self.work(*proposal, origin, caller.identity.policy)
+        let ready = if approver.is_some() { Status::AwaitingApproval } else { Status::Preview };
+        self.work(*proposal, origin, approver)
             .submit(move |work, transaction| {
                 let shown = reload(transaction.ledger(), change.id)?;
                 if shown.status != ready {
@@ -167,7 +140,7 @@ impl Engine {
                 }
                 let mut body = work.rehearse(transaction, Problems::default())?;
                 body.notes = shown.body.notes.clone();
-                match same::difference(work.proposal.access.app(), &shown.body, &body) {
+                match work.difference(transaction, &shown.body, &body)? {
                     Some(difference) => work.replace(transaction, shown, body, &difference).map(Err),
                     None => work.conclude(transaction, shown.id, Body { reason: shown.body.reason, ..body }).map(Ok),
                 }
@@ -175,12 +148,13 @@ impl Engine {
             .await
     }
 
-    fn work(&self, proposal: Proposal, origin: &Origin, policy: Policy) -> Work {
-        Work { proposal, origin: origin.clone(), policy, preview_lifetime: self.settings.preview_lifetime }
+    fn work(&self, proposal: Proposal, origin: &Origin, approver: Option<Approver>) -> Work {
+        let (preview_lifetime, undo_time) = (self.settings.preview_lifetime, self.settings.undo_time);
+        Work { proposal, origin: origin.clone(), approver, preview_lifetime, undo_time }
     }
 }
 
-fn reload(ledger: &dyn Ledger, id: i64) -> Result<Change> {
+pub(super) fn reload(ledger: &dyn Ledger, id: i64) -> Result<Change> {
     Change::load(ledger.change(id)?.ok_or_else(|| unknown(&name_of(id)))?)
 }
 

@@ -1,21 +1,31 @@
 //! A write is a change: rehearsed, shown, committed once and audited.
 
+mod approval;
+mod body;
 mod effect;
 mod flow;
+mod history;
+mod renames;
 mod same;
+mod sight;
+mod undo;
 mod work;
 
-use docent_model::names::{self, Notes};
-use docent_model::text::{counted, quote};
-use docent_model::{App, Call, Code, Error, Json, JsonMap, Result};
+pub use approval::{Decision, Hold};
+pub use body::{Body, Compensation, Need, READ, Subject, Undo};
+use docent_model::names::Named;
+use docent_model::text::quote;
+use docent_model::{Call, Code, Error, Json, JsonMap, Result};
 use docent_source::StoredChange;
 pub use effect::Effect;
+pub use history::Wanted;
 use jiff::Timestamp;
-use serde::{Deserialize, Serialize};
+pub use renames::{Renames, Renaming};
 use serde_json::json;
 
 use crate::access::Access;
-use crate::build::{Blueprint, Impact};
+use crate::access::members::Move;
+use crate::build::Blueprint;
 use crate::catalog::{Arguments, Tool};
 use crate::write::Operation;
 
@@ -29,11 +39,16 @@ pub struct Proposal {
     pub arguments: JsonMap,
     pub key: Option<String>,
     pub plan: Plan,
+    pub undoing: Option<undo::Undoing>,
 }
 
 pub enum Plan {
     Records(Vec<Operation>),
-    Schema(Blueprint),
+    Schema(Box<Blueprint>),
+    Members(Vec<Move>),
+    /// Takes these effects back.
+    Restore(Vec<Effect>),
+    Compensate(Vec<Compensation>),
 }
 
 impl Proposal {
@@ -47,7 +62,7 @@ impl Proposal {
         let mut arguments = arguments.0;
         arguments.retain(|name, _| !matches!(name.as_str(), "dryRun" | "idempotencyKey"));
         arguments.get_mut("app").into_iter().for_each(|app| *app = access.app().name.as_str().into());
-        Ok(Box::new(Self { access, tool, arguments, key, plan }))
+        Ok(Box::new(Self { access, tool, arguments, key, plan, undoing: None }))
     }
 }
 
@@ -64,9 +79,13 @@ pub enum Status {
     Committed,
     Rejected,
     Expired,
+    Undone,
 }
 
 impl Status {
+    pub const ALL: [Self; 6] =
+        [Self::Preview, Self::AwaitingApproval, Self::Committed, Self::Rejected, Self::Expired, Self::Undone];
+
     pub fn name(self) -> &'static str {
         match self {
             Status::Preview => "preview",
@@ -74,58 +93,32 @@ impl Status {
             Status::Committed => "committed",
             Status::Rejected => "rejected",
             Status::Expired => "expired",
+            Status::Undone => "undone",
         }
     }
 }
 
+impl Named for Status {
+    fn name(&self) -> &str {
+        Status::name(*self)
+    }
+}
+
+#[derive(Clone)]
 pub struct Change {
     pub id: i64,
     pub app: String,
     pub user: String,
     pub status: Status,
     pub expires: Option<Timestamp>,
+    /// The audit entry of its commit.
+    entry: Option<i64>,
     pub body: Body,
+    /// Some of it has been taken out, which its reader may not see.
+    pub is_partial: bool,
 }
 
-/// Stored as JSON. For a committed change it is the audit entry's detail.
-#[derive(Default, Serialize, Deserialize)]
-#[serde(rename_all = "camelCase")]
-pub struct Body {
-    pub tool: String,
-    pub arguments: JsonMap,
-    pub effects: Vec<Effect>,
-    /// What a change to an app does to its data.
-    #[serde(default, skip_serializing_if = "Vec::is_empty")]
-    pub data: Vec<Impact>,
-    /// The records that it moves to another state, as they stood.
-    #[serde(default, skip_serializing_if = "Vec::is_empty")]
-    pub subjects: Vec<Subject>,
-    #[serde(default, skip_serializing_if = "Json::is_null")]
-    pub output: Json,
-    #[serde(default, skip_serializing_if = "Vec::is_empty")]
-    pub notes: Notes,
-    #[serde(skip_serializing_if = "Option::is_none")]
-    pub key: Option<String>,
-    /// The time, if the write asked for it.
-    #[serde(skip_serializing_if = "Option::is_none")]
-    pub clock: Option<Timestamp>,
-    /// Why it waits, or waited, for a person.
-    #[serde(skip_serializing_if = "Option::is_none")]
-    pub reason: Option<String>,
-    /// The fresh preview that took its place when it was found stale.
-    #[serde(skip_serializing_if = "Option::is_none")]
-    pub replaced_by: Option<i64>,
-}
-
-/// Whoever places or approves a record agrees to what it holds, though the change itself sets only its state.
-#[derive(Serialize, Deserialize)]
-pub struct Subject {
-    pub shown: String,
-    /// Of its lines, and of its fields other than text, times and derived ones.
-    pub digest: String,
-}
-
-fn name_of(id: i64) -> String {
+pub fn name_of(id: i64) -> String {
     format!("chg_{id}")
 }
 
@@ -141,15 +134,15 @@ pub fn parse_id(name: &str) -> Result<i64> {
 impl Change {
     fn load(stored: StoredChange) -> Result<Self> {
         use Status::*;
-        let mut statuses = [Preview, AwaitingApproval, Committed, Rejected, Expired].into_iter();
-        let status = match statuses.find(|status| status.name() == stored.status) {
+        let status = match Status::ALL.into_iter().find(|status| status.name() == stored.status) {
             Some(Preview | AwaitingApproval) if stored.expires.is_some_and(|expires| expires <= Timestamp::now()) => {
                 Expired
             }
             status => status.ok_or_else(|| Error::internal(format!("a change has the status {}", stored.status)))?,
         };
         let body = serde_json::from_str(&stored.body).map_err(Error::internal)?;
-        Ok(Self { id: stored.id, app: stored.app, user: stored.user, status, expires: stored.expires, body })
+        let StoredChange { id, app, user, expires, entry, .. } = stored;
+        Ok(Self { id, app, user, status, expires, entry, body, is_partial: false })
     }
 
     fn stored(&self) -> Result<StoredChange> {
@@ -162,6 +155,7 @@ impl Change {
             status: self.status.name().to_owned(),
             key: self.body.key.clone().filter(|_| holds_key),
             expires: self.expires,
+            entry: self.entry,
             body: serde_json::to_string(&self.body).map_err(Error::internal)?,
         })
     }
@@ -170,42 +164,17 @@ impl Change {
         name_of(self.id)
     }
 
+    pub fn can_be_undone(&self) -> bool {
+        let is_kept = self.body.archive.as_ref().is_none_or(|(_, until)| *until > Timestamp::now());
+        self.status == Status::Committed && self.body.undo != Undo::None && is_kept
+    }
+
     /// The call that leads to a fresh preview of the same write.
     pub fn retry(&self) -> Call {
         match (self.body.replaced_by, Tool::named(&self.body.tool)) {
             (Some(fresh), _) => Call::new("get_change", json!({"change": name_of(fresh)})),
             (None, tool) => {
                 Call::new(tool.map_or("browse_screens", |tool| tool.name), Json::Object(self.body.arguments.clone()))
-            }
-        }
-    }
-}
-
-impl Body {
-    pub fn loses_data(&self) -> bool {
-        self.data.iter().any(|impact| impact.lost > 0)
-    }
-
-    /// Whether these are its arguments, but for how the app's name was spelt.
-    pub(crate) fn is_for(&self, given: &Arguments) -> bool {
-        let mut given = given.0.iter().filter(|(name, _)| !matches!(name.as_str(), "dryRun" | "idempotencyKey"));
-        let same_name = |a: &Json, b: &Json| a.as_str().map(names::key) == b.as_str().map(names::key);
-        given.clone().count() == self.arguments.len()
-            && given.all(|(name, value)| {
-                self.arguments.get(name).is_some_and(|own| own == value || name == "app" && same_name(own, value))
-            })
-    }
-
-    pub fn summary(&self, app: &App) -> String {
-        match self.effects.as_slice() {
-            [] => "Nothing changes".to_owned(),
-            [only] => only.summary(app),
-            [first, others @ ..] => {
-                format!(
-                    "{}, and {}",
-                    first.summary(app),
-                    counted(others.len() as u64, if first.is_schema { "more item" } else { "more record" })
-                )
             }
         }
     }

@@ -1,27 +1,26 @@
 //! The steps of a change that run inside its transaction.
 
 use std::sync::Arc;
-use std::time::Duration;
+use std::time::{Duration, Instant};
 
 use docent_model::definition::Event;
 use docent_model::text::list_up_to;
 use docent_model::{Call, Code, Error, Json, Problems, Result};
 use docent_source::{Ledger, Transaction};
-use jiff::Timestamp;
 use serde_json::json;
 
-use super::{Body, Change, Plan, Proposal, Status};
+use super::approval::Approver;
+use super::body::Sender;
+use super::{Body, Change, Plan, Proposal, Renames, Status, name_of, same, undo};
 use crate::Interface;
-use crate::access::{Access, Policy};
 use crate::answer::{Answer, Link, Receipt};
-use crate::context::{Origin, digest};
+use crate::audit::digest;
+use crate::context::Origin;
 use crate::read::{Desk, RecordPlan};
 use crate::screens::{self, links};
 use crate::tools::records::with_description;
 use crate::write::{Operation, Session};
 
-/// Under the `confirm` policy, a change to more records than this waits for a person.
-const MOST_UNASKED: usize = 25;
 const APPROVAL_TIME: Duration = Duration::from_secs(7 * 24 * 3600);
 const MOST_CHECKED_FOR_TWINS: usize = 100;
 
@@ -29,8 +28,9 @@ const MOST_CHECKED_FOR_TWINS: usize = 100;
 pub struct Work {
     pub proposal: Proposal,
     pub origin: Origin,
-    pub policy: Policy,
+    pub approver: Option<Approver>,
     pub preview_lifetime: Duration,
+    pub undo_time: Duration,
 }
 
 type Shared = Arc<dyn Transaction>;
@@ -42,7 +42,11 @@ impl Work {
         step: impl FnOnce(&Work, &Shared) -> Result<Result<Box<Receipt>>> + Send + 'static,
     ) -> Result<Answer> {
         let source = Arc::clone(&self.proposal.access.installed.source);
-        source.write(move |transaction| step(&self, &transaction)).await?.map(Answer::Change)
+        let (meter, queued) = (Arc::clone(&self.proposal.access.identity.meter), Instant::now());
+        source
+            .write(move |transaction| meter.take_turn(queued, || step(&self, &transaction)))
+            .await?
+            .map(Answer::Change)
     }
 
     fn desk(&self, transaction: &Shared) -> Desk {
@@ -52,7 +56,8 @@ impl Work {
     /// The change that has this proposal's idempotency key already.
     pub fn repeated(&self, ledger: &dyn Ledger, own: Option<i64>) -> Result<Option<Change>> {
         let Some(key) = &self.proposal.key else { return Ok(None) };
-        let earlier = ledger.change_by_key(&self.proposal.access.user, key)?.filter(|earlier| own != Some(earlier.id));
+        let earlier =
+            ledger.change_by_key(&self.proposal.access.identity.user, key)?.filter(|earlier| own != Some(earlier.id));
         match earlier.map(Change::load).transpose()? {
             Some(earlier) if earlier.status == Status::Expired => ledger.save_change(&earlier.stored()?).map(|()| None),
             Some(earlier)
@@ -69,52 +74,77 @@ impl Work {
     }
 
     /// Runs the whole write, and leaves it in the transaction.
-    pub fn rehearse(&self, transaction: &Shared, mut problems: Problems) -> Result<Body> {
-        let Proposal { access, tool, arguments, key, plan } = &self.proposal;
-        let body = Body { tool: (*tool).to_owned(), arguments: arguments.clone(), key: key.clone(), ..Body::default() };
-        let operations = match plan {
-            Plan::Records(operations) => operations,
-            Plan::Schema(blueprint) => {
-                let lead_on = |error: Error| error.then(Call::new("read_docs", json!({"topic": "building"})));
-                let data = problems.check().and_then(|()| blueprint.apply(access, transaction)).map_err(lead_on)?;
-                return Ok(Body { effects: blueprint.effects(), data, ..body });
-            }
-        };
-        let session = Session::for_writing(access.clone(), Arc::clone(transaction));
-        let outcome = session.run(operations, *tool == "apply_batch", problems).map_err(|error| {
-            match operations.first().and_then(|operation| operation.object) {
-                Some(object) => with_description(error, access, &access.app().objects[object]),
-                None => error,
-            }
+    pub fn rehearse(&self, transaction: &Shared, problems: Problems) -> Result<Body> {
+        let Proposal { tool, arguments, key, undoing, .. } = &self.proposal;
+        let mut body = self.carry_out(transaction, problems).map_err(|error| match undoing {
+            Some(undoing) => undo::cannot(&name_of(undoing.change), error),
+            None => error,
         })?;
-        let clock = session.desk.clock.get().copied();
-        Ok(Body {
-            effects: outcome.effects,
-            output: outcome.output,
-            notes: outcome.notes,
-            subjects: outcome.subjects,
-            clock,
-            ..body
-        })
+        body.holds.extend(undoing.iter().flat_map(|undoing| undoing.holds.clone()));
+        let (by, undoes) = (Sender::now(&self.origin), undoing.as_ref().map(|undoing| undoing.change));
+        Ok(Body { tool: (*tool).to_owned(), arguments: arguments.clone(), key: key.clone(), by, undoes, ..body })
+    }
+
+    fn carry_out(&self, transaction: &Shared, mut problems: Problems) -> Result<Body> {
+        let Proposal { access, tool, plan, undoing, .. } = &self.proposal;
+        let session = || Session::for_writing(access.clone(), Arc::clone(transaction));
+        let needs = undoing.as_ref().map_or(&[][..], |undoing| &undoing.needs);
+        match plan {
+            Plan::Records(operations) => session().run(operations, *tool == "apply_batch", problems).map_err(|error| {
+                match operations.first().and_then(|operation| operation.object) {
+                    Some(object) => with_description(error, access, &access.app().objects[object]),
+                    None => error,
+                }
+            }),
+            Plan::Schema(blueprint) => {
+                let applied =
+                    problems.check().and_then(|()| blueprint.apply(access, transaction, crate::after(self.undo_time)));
+                applied.map_err(|error| error.then(Call::new("read_docs", json!({"topic": "building"}))))
+            }
+            Plan::Members(moves) => {
+                let mut body = problems.finish(Ok(Body::default()))?;
+                for step in moves {
+                    body.effects.extend(step.apply(transaction.ledger(), access.app(), &mut body.notes)?);
+                }
+                Ok(body)
+            }
+            Plan::Restore(effects) => problems.check().and_then(|()| session().restore(effects, needs)),
+            Plan::Compensate(actions) => problems.check().and_then(|()| session().compensate(actions, needs)),
+        }
+    }
+
+    /// How a commit would depart from its preview, as far as its caller may know.
+    pub fn difference(&self, transaction: &Shared, shown: &Body, fresh: &Body) -> Result<Option<String>> {
+        let (access, desk) = (&self.proposal.access, self.desk(transaction));
+        match same::difference(&access.installed.app, shown, fresh) {
+            Some(_) if !access.rights.view().is_whole() => {
+                let seen =
+                    |body: &Body| body.effects_in_sight(&desk, true).map(|effects| Body { effects, ..body.clone() });
+                let told = same::difference(&access.installed.app, &seen(shown)?, &seen(fresh)?);
+                Ok(Some(told.unwrap_or_default()))
+            }
+            difference => Ok(difference),
+        }
     }
 
     fn change(&self, id: i64, status: Status, lifetime: Option<Duration>, body: Body) -> Change {
-        let expires = lifetime.map(|time| Timestamp::now().checked_add(time).unwrap_or(Timestamp::MAX));
-        let expires = expires.and_then(|time| Timestamp::from_millisecond(time.as_millisecond()).ok());
-        Change {
-            id,
-            app: self.proposal.access.app().name.clone(),
-            user: self.proposal.access.user.to_string(),
-            status,
-            expires,
-            body,
-        }
+        let (app, user) = (self.proposal.access.app().name.clone(), self.proposal.access.identity.user.to_string());
+        Change { id, app, user, status, expires: lifetime.map(crate::after), entry: None, body, is_partial: false }
+    }
+
+    fn reason_to_wait(&self, body: &Body) -> Option<String> {
+        body.reason_to_wait(&self.proposal.access.installed.app, self.proposal.access.identity.policy)
     }
 
     pub fn keep_as_preview(&self, transaction: &Shared, mut body: Body) -> Result<Change> {
         transaction.discard()?;
         let desk = self.desk(transaction);
-        for effect in body.effects.iter().filter(|effect| effect.op == Event::Create).take(MOST_CHECKED_FOR_TWINS) {
+        let created = body.effects.iter().filter(|effect| effect.op == Event::Create && body.undoes.is_none());
+        let is_told = |effect: &&super::Effect| {
+            desk.access.rights.view().is_whole()
+                || body.needs.iter().any(|need| need.is_about(&effect.object, &effect.id))
+        };
+        for effect in created.filter(is_told).take(MOST_CHECKED_FOR_TWINS) {
             let Some((object, values)) = effect
                 .of(desk.app())
                 .filter(|object| object.owner.is_none() && !object.read_only)
@@ -131,59 +161,55 @@ impl Work {
                 ));
             }
         }
+        body.reason = self.reason_to_wait(&body);
         let change =
             self.change(transaction.ledger().new_change_id()?, Status::Preview, Some(self.preview_lifetime), body);
         transaction.ledger().save_change(&change.stored()?).map(|()| change)
     }
 
-    /// Why the `confirm` policy wants a person to see it first.
-    fn risk(&self, body: &Body) -> Option<String> {
-        let records = body
-            .effects
-            .iter()
-            .filter(|effect| !effect.is_schema && !effect.is_derived(self.proposal.access.app()))
-            .count();
-        if body.loses_data() {
-            Some("it deletes or alters stored data".to_owned())
-        } else if body.effects.iter().any(|effect| effect.is_schema && effect.op == Event::Delete) {
-            Some("it deletes part of the app".to_owned())
-        } else {
-            (records > MOST_UNASKED).then(|| format!("it touches {records} records, more than {MOST_UNASKED}"))
-        }
-    }
-
-    /// Keeps the rehearsed write, unless the policy wants a person to see it first.
+    /// Keeps the rehearsed write, unless a person must see it first.
     pub fn conclude(&self, transaction: &Shared, id: i64, mut body: Body) -> Result<Box<Receipt>> {
-        let reason = match self.policy {
-            Policy::Auto => None,
-            Policy::Confirm => self.risk(&body),
-            Policy::Ask | Policy::Read => Some("every write from this connection does".to_owned()),
-        };
         let ledger = transaction.ledger();
-        let change = if reason.is_some() {
+        match &self.approver {
+            Some(Approver { origin, access, decision }) => {
+                // A change to the app has altered its tables by now. Only an admin can have come to see one.
+                if !body.changes_app() {
+                    let desk = Desk::new(access.clone(), Arc::clone(transaction) as _);
+                    let bar = body.bar_to_approving(&self.origin.user, &desk)?;
+                    bar.map_or(Ok(()), |why| Err(Error::new(Code::Forbidden, why)))?;
+                }
+                origin.audit(ledger, "approved", Some(id), json!({"comment": decision.comment}).to_string())?;
+                body.decision = Some(decision.clone());
+            }
+            None => body.reason = self.reason_to_wait(&body),
+        }
+        let change = if body.reason.is_some() && self.approver.is_none() {
             transaction.discard()?;
-            body.reason = reason;
             // The discard has also undone the freeing of an expired change's key.
             self.repeated(ledger, Some(id))?;
             let change = self.change(id, Status::AwaitingApproval, Some(APPROVAL_TIME), body);
             ledger.save_change(&change.stored()?)?;
-            self.origin.audit(
-                ledger,
-                change.status.name(),
-                Some(id),
-                json!({"reason": change.body.reason}).to_string(),
-            )?;
-            change
+            let detail = json!({"reason": change.body.reason}).to_string();
+            self.origin.audit(ledger, change.status.name(), Some(id), detail).map(|()| change)?
         } else {
-            let change = self.change(id, Status::Committed, None, body);
-            let mut stored = change.stored()?;
-            let entry = self.origin.entry(change.status.name(), Some(id), std::mem::take(&mut stored.body));
-            ledger.commit_change(&stored, &entry, &digest(&entry))?;
-            change
+            self.save(ledger, self.change(id, Status::Committed, None, body))?
         };
         let mut receipt = self.receipt(transaction, change)?;
         receipt.is_audited = true;
         Ok(receipt)
+    }
+
+    fn save(&self, ledger: &dyn Ledger, mut change: Change) -> Result<Change> {
+        let mut stored = change.stored()?;
+        let entry = self.origin.entry(change.status.name(), Some(change.id), std::mem::take(&mut stored.body));
+        let entry = ledger.commit_change(&stored, &entry, &digest(&entry))?;
+        ledger.add_history(&change.app, &change.body.records(&self.proposal.access.installed.app), entry, change.id)?;
+        let renaming = &mut change.body.renaming;
+        if !renaming.is_empty() {
+            renaming.founds = renaming.founds.map(|_| change.id);
+            ledger.add_renames(&change.app, entry, &json!(renaming).to_string())?;
+        }
+        undo::mark(ledger, &self.origin, &change.body, change.id).map(|()| change)
     }
 
     /// Retires a stale change, and gives the error that carries its fresh preview.
@@ -202,12 +228,16 @@ impl Work {
         Ok(error)
     }
 
-    pub fn receipt(&self, transaction: &Shared, change: Change) -> Result<Box<Receipt>> {
-        let mut desk = self.desk(transaction);
-        let is_committed = change.status == Status::Committed;
+    pub fn receipt(&self, transaction: &Shared, mut change: Change) -> Result<Box<Receipt>> {
+        let (mut desk, books) = (self.desk(transaction), transaction.ledger());
+        if change.entry.is_some() {
+            change = Change::load_up_to_date(change.stored()?, books, &desk.access, &Renames::of(books, &change.app)?)?;
+        }
+        change.narrow(&desk)?;
+        let is_committed = matches!(change.status, Status::Committed | Status::Undone);
         let resource = match &self.proposal.plan {
-            Plan::Schema(blueprint) if is_committed => {
-                desk.access = Access { installed: Arc::clone(&blueprint.installed), ..desk.access };
+            Plan::Schema(blueprint) if is_committed && change.entry.is_none() => {
+                desk.access = desk.access.as_app(&blueprint.installed);
                 matches!(self.origin.tool, "create_app" | "update_app")
                     .then(|| blueprint.installed.document())
                     .transpose()?
@@ -219,7 +249,7 @@ impl Work {
         };
         let is_enough = resource.is_some() && self.origin.interface == Interface::Rest;
         let onward = if is_committed && !is_enough { onward(&desk, &change)? } else { Vec::new() };
-        let mut receipt = Receipt::new(Arc::clone(&desk.access.installed.app), change, 0, onward);
+        let mut receipt = Receipt::new(Arc::clone(&desk.access.rights.view().app), change, 0, onward);
         receipt.resource = resource;
         Ok(receipt)
     }

@@ -154,7 +154,7 @@ impl Values for Subject<'_> {
         Ok(match name {
             "now()" => Value::DateTime(desk.time()),
             "today()" => Value::Date(desk.today()),
-            "user" => (*desk.access.user).into(),
+            "user" => (*desk.access.identity.user).into(),
             _ => Value::Null,
         })
     }

@@ -12,7 +12,6 @@ use crate::answer::Table;
 use crate::catalog::Arguments;
 
 const DEFAULT_LIMIT: usize = 20;
-const MOST_RECORDS: usize = 1000;
 const MOST_COLUMNS: usize = 500;
 const MOST_SORT_KEYS: usize = 8;
 const MOST_SEARCH_WORDS: usize = 32;
@@ -72,9 +71,10 @@ impl<'a> ListPlan<'a> {
             };
             paths.into_iter().for_each(|path| self.show(path));
         }
+        let most = access.identity.limits.most_rows();
         match arguments.integer("limit").map(usize::try_from) {
-            Some(Ok(limit @ 1..=MOST_RECORDS)) => self.limit = limit,
-            Some(_) => problems.add("limit", format!("A limit is between 1 and {MOST_RECORDS}. Follow next for more.")),
+            Some(Ok(limit)) if (1..=most).contains(&limit) => self.limit = limit,
+            Some(_) => problems.add("limit", format!("A limit is between 1 and {most}. Follow next for more.")),
             None => {}
         }
         self.cursor = arguments.text("cursor").map(str::to_owned);
@@ -110,7 +110,8 @@ impl<'a> ListPlan<'a> {
 
     pub fn run(&self, desk: &Desk, notes: &mut Notes) -> Result<Table> {
         let (columns, sort, cursor) = (Columns::These(self.columns.clone()), self.sort.clone(), self.cursor.clone());
-        let select = Select { from: self.selection(desk, notes)?, columns, sort, limit: self.limit, cursor };
+        let limit = self.limit.min(desk.access.identity.limits.most_rows());
+        let select = Select { from: self.selection(desk, notes)?, columns, sort, limit, cursor };
         let page = desk.select(&select)?;
         let is_whole = select.cursor.is_none() && page.next.is_none();
         if is_whole && page.rows.is_empty() {
@@ -122,6 +123,6 @@ impl<'a> ListPlan<'a> {
             (true, false) => Some(desk.count(&select.from)?),
         };
         let columns = self.columns.iter().map(|path| (path.name(desk.app()), path.kind.clone())).collect();
-        Ok(Table { columns, rows: page.rows, offset: page.offset, next: page.next, total })
+        Ok(Table { columns, rows: page.rows, offset: page.offset, next: page.next, total, can_count: true })
     }
 }

@@ -37,11 +37,6 @@ impl Desk {
         Ok(page.rows)
     }
 
-    /// Hands over every record, reading a page at a time. The select's own limit does not count.
-    pub fn each(&self, select: Select, mut take: impl FnMut(Row) -> Result<()>) -> Result<()> {
-        self.reader.each_page(select, &mut |rows| rows.into_iter().try_for_each(&mut take))
-    }
-
     pub fn find(&self, object: &Object, given: &str, notes: &mut Notes) -> Result<Row> {
         if let Some(row) = self.identify(object, given, notes)? {
             return Ok(row);

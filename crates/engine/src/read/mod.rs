@@ -9,7 +9,7 @@ mod record;
 use std::sync::{Arc, OnceLock};
 
 use docent_model::query::{Metric, Page, Select, Selection};
-use docent_model::{App, Result, Value};
+use docent_model::{App, Result, Row, Value};
 use docent_source::Reader;
 use jiff::Timestamp;
 use jiff::civil::Date;
@@ -18,7 +18,7 @@ pub use record::RecordPlan;
 
 use crate::access::Access;
 
-/// Every query that the engine makes passes through here, with the caller's rights beside it.
+/// Every query that the engine makes passes through here, and is held to what the caller's role may see.
 #[derive(Clone)]
 pub struct Desk {
     pub access: Access,
@@ -38,6 +38,11 @@ impl Desk {
         Self { access, reader, clock: Arc::default() }
     }
 
+    /// The same snapshot and clock, with nothing hidden.
+    pub fn as_app(&self) -> Self {
+        Self { access: self.access.as_app(&self.access.installed), ..self.clone() }
+    }
+
     /// Whole seconds are all that business records need, and cost a model fewer tokens.
     pub fn time(&self) -> Timestamp {
         *self.clock.get_or_init(|| Timestamp::from_second(Timestamp::now().as_second()).unwrap_or_default())
@@ -52,14 +57,27 @@ impl Desk {
     }
 
     pub fn select(&self, select: &Select) -> Result<Page> {
-        self.reader.select(select)
+        match self.access.rights.view() {
+            view if view.is_whole() => self.reader.select(select),
+            view => self.reader.select(&view.select(select, &self.subject(None))?),
+        }
     }
 
     pub fn count(&self, records: &Selection) -> Result<u64> {
-        self.reader.count(records)
+        match self.access.rights.view() {
+            view if view.is_whole() => self.reader.count(records),
+            view => self.reader.count(&view.measure(records, Metric::Count, &self.subject(None))?.0),
+        }
     }
 
     pub fn measure(&self, records: &Selection, metric: Metric) -> Result<Value> {
-        self.reader.measure(records, metric)
+        let (records, metric) = self.access.rights.view().measure(records, metric, &self.subject(None))?;
+        self.reader.measure(&records, metric)
+    }
+
+    /// Hands over every record, reading a page at a time. The select's own limit does not count.
+    pub fn each(&self, select: Select, mut take: impl FnMut(Row) -> Result<()>) -> Result<()> {
+        let select = self.access.rights.view().select(&select, &self.subject(None))?;
+        self.reader.each_page(select, &mut |rows| rows.into_iter().try_for_each(&mut take))
     }
 }

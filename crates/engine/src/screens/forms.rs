@@ -95,8 +95,9 @@ pub fn screen(context: &mut Context, place: &Place, task: &Task, parameters: Jso
     if is_whole_page {
         screen.path = place.path();
     }
-    if let Runs::Tool(Tool { power: Power::Build, .. }) = task.runs {
-        screen.link("The format, with examples", Call::new("read_docs", json!({"topic": "apps"})));
+    if let Runs::Tool(Tool { power: Power::Build, name, .. }) = task.runs {
+        let topic = if crate::tools::access::TOOLS.iter().any(|tool| tool.name == *name) { "access" } else { "apps" };
+        screen.link("The format, with examples", Call::new("read_docs", json!({"topic": topic})));
     }
     screen.link("Back", back);
     Ok(screen)

@@ -41,7 +41,7 @@ pub fn search(context: &mut Context, path: &str, query: &str) -> Result<Step> {
     let intent = Intent::read(query);
     let mut ranked: Vec<(f32, &Access, &Target)> = Vec::new();
     for access in &apps {
-        let index = access.installed.intents.get_or_init(|| IntentIndex::build(access.app()));
+        let index = access.rights.lens.intents.get_or_init(|| IntentIndex::build(access.app()));
         ranked.extend(index.rank(&intent).map(|(score, target)| (score, access, target)));
     }
     ranked.sort_by(|a, b| b.0.total_cmp(&a.0));
@@ -59,13 +59,10 @@ pub fn search(context: &mut Context, path: &str, query: &str) -> Result<Step> {
         hits.sort_by_key(|hit| !hit.is_grounded);
     }
 
-    if let Some(tool) = intent.building_tool() {
-        let design = ranked
-            .first()
-            .map(|(_, access, _)| *access)
-            .or(apps.first())
-            .map(|access| Place::In(access.clone(), Spot::Design));
-        let place = design.filter(|_| tool != "create_app").unwrap_or(Place::Root(context.caller.can_create_apps()));
+    if let Some((tool, spot)) = intent.own_tool() {
+        let app = ranked.first().map(|(_, access, _)| *access).or(apps.first());
+        let place = app.zip(spot).map(|(access, spot)| Place::In(access.clone(), spot));
+        let place = place.unwrap_or(Place::Root(context.caller.can_create_apps()));
         if let Some(task) = place.tasks().into_iter().find(|task| task.name == tool && task.is_permitted) {
             let mut hit = Hit::default();
             hit.guidance.ui_narrative.actions.push(task.offer(&place, None));

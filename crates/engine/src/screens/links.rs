@@ -26,6 +26,12 @@ pub fn design(app: &App) -> String {
     format!("/{}/{DESIGN}", app.name)
 }
 
+pub const ACCESS: &str = "_access";
+
+pub fn access(app: &App) -> String {
+    format!("/{}/{ACCESS}", app.name)
+}
+
 pub fn module(app: &App, module: Option<usize>) -> String {
     module.map_or_else(|| self::app(app), |module| format!("/{}/{}", app.name, app.modules[module].name))
 }

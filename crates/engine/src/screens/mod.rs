@@ -61,9 +61,16 @@ fn draw(context: &mut Context, place: &Place, parameters: JsonMap, depth: Depth)
         Place::In(access, spot) => match spot {
             Spot::App => takes_none().and_then(|()| access.read(|desk| overviews::app(desk, place, depth))),
             Spot::Design => takes_none().and_then(|()| overviews::design(access, place)),
+            Spot::Access => takes_none().and_then(|()| overviews::access(access, place)),
             Spot::Module(module) => takes_none().map(|()| overviews::module(access.app(), *module)),
-            Spot::Record(object, id) => takes_none()
-                .and_then(|()| access.read(|desk| record::screen(desk, &desk.app().objects[*object], id, depth))),
+            Spot::Record(object, id) => takes_none().and_then(|()| {
+                let object = &access.app().objects[*object];
+                let mut screen = access.read(|desk| record::screen(desk, object, id, depth))?;
+                if depth != Depth::Outline {
+                    record::add_history(context, access, (object, id), &mut screen)?;
+                }
+                Ok(screen)
+            }),
             Spot::List(_) | Spot::Page(_) => {
                 access.read(|desk| lists::screen(desk, place, &parameters, depth, &mut context.notes))
             }

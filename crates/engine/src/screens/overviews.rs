@@ -50,8 +50,8 @@ fn search_offer(app: &App, path: Option<String>) -> Option<Offer> {
 }
 
 pub fn app(desk: &Desk, place: &Place, depth: Depth) -> Result<Screen> {
-    let (app, rights) = (desk.app(), desk.access.rights);
-    let facts = format!("Your role is {}.", rights.role.name());
+    let (app, rights) = (desk.app(), &desk.access.rights);
+    let facts = format!("Your role is {}.", rights.role());
     let mut screen = Screen::new(links::app(app), &app.title, &app.description, &facts);
     screen.ui_narrative.actions.extend(search_offer(app, Some(links::app(app))));
     super::record::add_tasks(desk, place, None, depth, &mut screen)?;
@@ -68,6 +68,9 @@ pub fn app(desk: &Desk, place: &Place, depth: Depth) -> Result<Screen> {
     if rights.power() == Power::Build {
         screen.link("Change the app itself", links::open(links::design(app)));
     }
+    if rights.is_admin() {
+        screen.link("Who may do what", links::open(links::access(app)));
+    }
     Ok(screen)
 }
 
@@ -80,15 +83,30 @@ pub fn design(access: &Access, place: &Place) -> Result<Screen> {
         counted(app.objects.len() as u64, "object"),
         counted(app.pages.len() as u64, "page")
     );
-    let mut screen = Screen::new(place.path(), "Design", "", &facts);
+    Ok(of_tools(app, place, Screen::new(place.path(), "Design", "", &facts), "apps"))
+}
+
+pub fn access(access: &Access, place: &Place) -> Result<Screen> {
+    let app = access.app();
+    access.rights.permit_reviewing().map_err(|error| error.then(links::open(links::app(app))))?;
+    let roles = list_up_to(app.roles.iter().map(Named::name), 20);
+    let facts = format!(
+        "{} has the roles {roles}. A user has one of them, and a role has a permission for each object.",
+        app.title
+    );
+    Ok(of_tools(app, place, Screen::new(place.path(), "Access", "", &facts), "access"))
+}
+
+/// A screen whose actions are tools, which that topic of the manual explains.
+fn of_tools(app: &App, place: &Place, mut screen: Screen, topic: &str) -> Screen {
     // Their forms list the optional keys, which are many.
-    for mut offer in place.tasks().iter().map(|task| task.offer(place, None)) {
+    for mut offer in place.tasks().iter().filter(|task| task.is_permitted).map(|task| task.offer(place, None)) {
         offer.parameters.retain(|input| input.required);
         screen.ui_narrative.actions.push(offer);
     }
-    screen.link("The format, with examples", Call::new("read_docs", json!({"topic": "apps"})));
+    screen.link("The format, with examples", Call::new("read_docs", json!({"topic": topic})));
     screen.link(&app.title, links::open(links::app(app)));
-    Ok(screen)
+    screen
 }
 
 pub fn module(app: &App, index: usize) -> Screen {

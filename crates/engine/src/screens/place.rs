@@ -25,6 +25,8 @@ pub enum Spot {
     App,
     /// Where an admin changes the app itself.
     Design,
+    /// Where an admin says who may do what.
+    Access,
     Module(usize),
     List(ObjectId),
     Page(usize),
@@ -92,7 +94,7 @@ impl Spot {
             Spot::List(id) => {
                 [pages.filter(|(page, _)| page.object == Some(id)).map(|(_, child)| child).collect(), Vec::new()]
             }
-            Spot::Design | Spot::Page(_) | Spot::Record(..) => Default::default(),
+            Spot::Design | Spot::Access | Spot::Page(_) | Spot::Record(..) => Default::default(),
         }
     }
 
@@ -194,6 +196,9 @@ impl Place {
             Place::In(access, Spot::App) if segment.eq_ignore_ascii_case(links::DESIGN) => {
                 Some(Place::In(access.clone(), Spot::Design))
             }
+            Place::In(access, Spot::App) if segment.eq_ignore_ascii_case(links::ACCESS) => {
+                Some(Place::In(access.clone(), Spot::Access))
+            }
             Place::In(..) if segment.contains('%') => None,
             Place::In(access, spot) => spot.child(access.app(), segment)?.map(|spot| Place::In(access.clone(), spot)),
         })
@@ -230,6 +235,7 @@ impl Place {
         match spot {
             Spot::App => links::app(app),
             Spot::Design => links::design(app),
+            Spot::Access => links::access(app),
             Spot::Module(module) => links::module(app, Some(*module)),
             Spot::List(object) => links::list(app, &app.objects[*object]),
             Spot::Page(page) => links::page(app, &app.pages[*page]),
@@ -247,7 +253,7 @@ impl Place {
         let object = match spot {
             Spot::List(object) | Spot::Record(object, _) => *object,
             Spot::Page(page) => access.app().pages[*page].object?,
-            Spot::App | Spot::Design | Spot::Module(_) => return None,
+            Spot::App | Spot::Design | Spot::Access | Spot::Module(_) => return None,
         };
         Some(&access.app().objects[object])
     }

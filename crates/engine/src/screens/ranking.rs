@@ -48,6 +48,8 @@ const BUILT: [(&str, &str); 7] = [
     ("module", "module"),
     ("app", "app application"),
 ];
+const ACCESS: [(&str, &str); 3] =
+    [("permission", "permission hide"), ("membership", "membership member user access"), ("role", "role")];
 const FILLERS: &str = "a an the of for to in on by with from and or at up is are was be do does i me my we our you it its this \
                        that all any please want need can could would like how many much some s named called";
 
@@ -120,17 +122,29 @@ impl Intent {
             .filter(|word| word.parse::<rust_decimal::Decimal>().is_ok())
     }
 
-    /// The building tool that the request asks for, if it speaks of the app itself.
-    pub fn building_tool(&self) -> Option<String> {
-        let Verb::Write(event) = self.verbs.first()? else { return None };
+    /// The tool that the request asks for, if it speaks of the app itself, and the screen of an app that offers it.
+    pub fn own_tool(&self) -> Option<(String, Option<Spot>)> {
         let has = |spellings: &str| {
             stems(spellings).iter().any(|wanted| self.words.iter().any(|(_, stems)| stems.contains(wanted)))
         };
-        let kind = BUILT.iter().find(|(_, spellings)| has(spellings))?.0;
-        Some(match (kind, event) {
-            ("app", event) => format!("{}_app", event.name()),
-            (kind, Event::Delete) => format!("delete_{kind}"),
-            (kind, _) => format!("upsert_{kind}"),
+        let kind = BUILT.iter().find(|(_, spellings)| has(spellings)).map(|(kind, _)| *kind);
+        let about_access = ACCESS.iter().find(|(_, spellings)| has(spellings)).map(|(kind, _)| *kind);
+        let verb = self
+            .verbs
+            .first()
+            .copied()
+            .or_else(|| has("give grant let allow hide").then_some(Verb::Write(Event::Update)));
+        Some(match (verb, about_access, kind) {
+            _ if has("undo revert rollback") => ("undo_change".to_owned(), None),
+            _ if has("history audit") => ("list_changes".to_owned(), Some(Spot::App)),
+            (Some(Verb::Write(Event::Delete)), Some(kind), _) => (format!("delete_{kind}"), Some(Spot::Access)),
+            (Some(Verb::Write(_)), Some(kind), _) => (format!("upsert_{kind}"), Some(Spot::Access)),
+            (_, Some(kind), _) => (format!("list_{kind}s"), Some(Spot::Access)),
+            (Some(Verb::Write(Event::Create)), _, Some("app")) => ("create_app".to_owned(), None),
+            (Some(Verb::Write(event)), _, Some("app")) => (format!("{}_app", event.name()), Some(Spot::Design)),
+            (Some(Verb::Write(Event::Delete)), _, Some(kind)) => (format!("delete_{kind}"), Some(Spot::Design)),
+            (Some(Verb::Write(_)), _, Some(kind)) => (format!("upsert_{kind}"), Some(Spot::Design)),
+            _ => return None,
         })
     }
 

@@ -1,6 +1,7 @@
 //! One record's screen: its values, what can be done to it now, and why the rest cannot.
 
 use docent_model::app::ID;
+use docent_model::definition::Event;
 use docent_model::names::Notes;
 use docent_model::query::Selection;
 use docent_model::text::list;
@@ -10,10 +11,14 @@ use serde_json::json;
 use super::place::{Place, Spot};
 use super::tasks::Task;
 use super::{Depth, forms, links};
+use crate::access::Access;
 use crate::answer::{Link, Screen};
+use crate::change::{Status, Wanted};
+use crate::context::Context;
 use crate::read::{Desk, RecordPlan};
 
 const MOST_RELATED: usize = 12;
+const MOST_CHANGES: usize = 3;
 
 pub fn screen(desk: &Desk, object: &Object, id: &str, depth: Depth) -> Result<Screen> {
     let (app, row) = (desk.app(), desk.find(object, id, &mut Notes::default())?);
@@ -31,6 +36,26 @@ pub fn screen(desk: &Desk, object: &Object, id: &str, depth: Depth) -> Result<Sc
     add_related(desk, object, &row, &mut screen)?;
     screen.link(format!("All {}", object.plural.to_lowercase()), links::open(links::list(app, object)));
     Ok(screen)
+}
+
+pub fn add_history(
+    context: &Context,
+    access: &Access,
+    (object, id): (&Object, &str),
+    screen: &mut Screen,
+) -> Result<()> {
+    let wanted =
+        Wanted { user: None, statuses: &[Status::Committed, Status::Undone], before: i64::MAX, limit: MOST_CHANGES };
+    let mut history = context.engine.history(context.caller, access, (object, id), &wanted)?;
+    if history.next.is_some() {
+        let arguments = json!({"app": access.app().name, "object": object.name, "id": id});
+        screen.link("Its whole history", Call::new("list_changes", arguments));
+    }
+    if !history.rows.is_empty() {
+        history.remove_columns(&["app", "tool"]);
+        screen.add_list("history", "History", history);
+    }
+    Ok(())
 }
 
 /// Offers each of the place's actions that can be done now, and notes why the others cannot.
@@ -71,13 +96,12 @@ pub fn offer_or_explain(desk: &Desk, place: &Place, task: &Task, row: Option<&Ro
 
 /// Says why the caller has no writes here.
 pub fn add_ban(desk: &Desk, place: &Place, screen: &mut Screen) {
-    let rights = desk.access.rights;
-    let permitted = place
-        .object()
-        .map_or(rights.permit_writing(), |object| rights.permit(docent_model::definition::Event::Update, object));
-    if let Err(ban) = permitted {
-        screen.note(ban.message.clone());
-    }
+    let rights = &desk.access.rights;
+    let ban = match place.object() {
+        Some(object) => rights.permit_reading(object).and_then(|()| rights.permit(Event::Update, object)),
+        None => rights.permit_writing(),
+    };
+    ban.err().into_iter().for_each(|ban| screen.note(ban.message.clone()));
 }
 
 fn add_related(desk: &Desk, object: &Object, row: &Row, screen: &mut Screen) -> Result<()> {
@@ -86,7 +110,10 @@ fn add_related(desk: &Desk, object: &Object, row: &Row, screen: &mut Screen) -> 
     for (field, value) in object.fields.iter().zip(row).filter(|(_, value)| !value.is_null()) {
         match field.kind {
             Type::Relation(target) if parents.next().is_some() => {
-                screen.link(&field.title, links::open(links::record(app, &app.objects[target], value.text())));
+                let target = &app.objects[target];
+                if desk.access.rights.view().is_whole() || desk.get(target, value.text())?.is_some() {
+                    screen.link(&field.title, links::open(links::record(app, target, value.text())));
+                }
             }
             Type::Relations(target) => {
                 let target = &app.objects[target];

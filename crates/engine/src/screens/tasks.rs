@@ -3,7 +3,7 @@
 use docent_model::app::{Action, ID, Operation, PageAction};
 use docent_model::definition::Event;
 use docent_model::names::{self, Named, Notes};
-use docent_model::{App, Call, Error, FieldId, Json, JsonMap, Object, Problems, Result, Row};
+use docent_model::{Call, Error, FieldId, Json, JsonMap, Object, Problems, Result, Row};
 use serde_json::json;
 
 use super::links;
@@ -12,14 +12,14 @@ use crate::access::{Access, Power};
 use crate::answer::{Input, Offer};
 use crate::catalog::Tool;
 use crate::read::Desk;
-use crate::tools::building;
+use crate::tools::{access, building};
 
 const WRITES: [(Event, &[&str]); 3] =
     [(Event::Create, &["new", "add"]), (Event::Update, &["edit", "change", "set"]), (Event::Delete, &["remove"])];
 
 /// The tools that a screen offers, beside those that its own actions stand for.
-const ROOT_TOOLS: &[&str] = &["read_docs", "list_apps", "get_change", "create_app"];
-const APP_TOOLS: &[&str] = &["describe_app", "apply_batch"];
+const ROOT_TOOLS: &[&str] = &["read_docs", "list_apps", "get_change", "undo_change", "create_app"];
+const APP_TOOLS: &[&str] = &["describe_app", "apply_batch", "list_changes"];
 
 #[derive(Clone)]
 pub struct Task {
@@ -71,7 +71,7 @@ impl Place {
         match (spot, self.object()) {
             (Spot::App, _) => {
                 let own = access.app().actions.iter().enumerate();
-                own.map(|(index, action)| Task::of_action(access, action, Runs::App(index)))
+                own.map(|(index, action)| Task::of_action(access, None, action, Runs::App(index)))
                     .chain(tools(APP_TOOLS))
                     .collect()
             }
@@ -80,6 +80,7 @@ impl Place {
                 .filter(|tool| tool.name != "create_app")
                 .map(|tool| self.tool_task(tool))
                 .collect(),
+            (Spot::Access, _) => access::TOOLS.iter().map(|tool| self.tool_task(tool)).collect(),
             (Spot::Page(page), Some(object)) => {
                 access.app().pages[*page].actions.iter().map(|action| Task::of_page(access, object, action)).collect()
             }
@@ -145,8 +146,9 @@ impl Place {
             .iter()
             .filter(|parameter| !implied.contains_key(parameter.name) && parameter.name != "dryRun");
         let is_permitted = match self {
-            Place::In(access, _) => tool.power <= access.rights.power(),
-            Place::Root(can_create_apps) => *can_create_apps || tool.name != "create_app",
+            Place::In(access, _) => access.rights.power().covers(tool.power),
+            Place::Root(can_create_apps) if tool.name == "create_app" => *can_create_apps,
+            Place::Root(_) => true,
         };
         Task {
             inputs: open.map(Input::from).collect(),
@@ -160,14 +162,19 @@ fn operations(object: &Object) -> impl Iterator<Item = Operation> {
 }
 
 /// What a create or update takes: the writable fields, then the lines.
-fn inputs(app: &App, object: &Object, event: Event, link: Option<FieldId>) -> Vec<Input> {
+fn inputs(access: &Access, object: &Object, event: Event, link: Option<FieldId>) -> Vec<Input> {
+    let (app, rights) = (access.app(), &access.rights);
     let is_open = |&field: &FieldId| object.is_writable(field) && link != Some(field);
     let input = |field: FieldId| {
         let input = Input::of(app, &object.fields[field]);
         Input { required: input.required && event == Event::Create, ..input }
     };
-    let lines = object.lines().filter(|lines| !app.objects[lines.object].read_only).map(|lines| {
-        let mut fields = inputs(app, &app.objects[lines.object], event, Some(lines.link));
+    let is_written = |lines: &Object| match event {
+        Event::Create => rights.permit_new_line(lines).is_ok(),
+        _ => WRITES.iter().any(|(event, _)| rights.permit(*event, lines).is_ok()),
+    };
+    let lines = object.lines().filter(|lines| is_written(&app.objects[lines.object])).map(|lines| {
+        let mut fields = inputs(access, &app.objects[lines.object], event, Some(lines.link));
         if event == Event::Update {
             let optional = |name: &str, kind: &str, description: &str| Input {
                 name: name.into(),
@@ -205,7 +212,7 @@ impl Task {
         }
     }
 
-    fn of_action(access: &Access, action: &Action, runs: Runs) -> Self {
+    fn of_action(access: &Access, object: Option<&Object>, action: &Action, runs: Runs) -> Self {
         Self {
             aliases: action.aliases().map(str::to_owned).collect(),
             inputs: action.parameters.iter().map(|parameter| Input::of(access.app(), parameter)).collect(),
@@ -214,7 +221,7 @@ impl Task {
                 &action.title,
                 &action.description,
                 runs,
-                access.rights.permit_action(action).is_ok(),
+                access.rights.permit_action(object, action).is_ok(),
             )
         }
     }
@@ -222,13 +229,13 @@ impl Task {
     fn of_object(access: &Access, object: &Object, operation: Operation) -> Self {
         let event = match operation {
             Operation::Action(index) => {
-                return Self::of_action(access, &object.actions[index], Runs::Object(operation));
+                return Self::of_action(access, Some(object), &object.actions[index], Runs::Object(operation));
             }
             Operation::Write(event) => event,
         };
         let (verb, inputs) = match event {
-            Event::Create => ("New", inputs(access.app(), object, event, None)),
-            Event::Update => ("Edit", inputs(access.app(), object, event, None)),
+            Event::Create => ("New", inputs(access, object, event, None)),
+            Event::Update => ("Edit", inputs(access, object, event, None)),
             Event::Delete => ("Delete", Vec::new()),
         };
         let aliases = WRITES
@@ -256,6 +263,7 @@ impl Task {
             };
             task.inputs = action.fields.iter().map(input).collect();
         }
+        task.is_permitted &= action.fields.iter().all(|&field| object.is_writable(field));
         (task.name, task.label, task.fields) = (action.name.clone(), action.title.clone(), action.fields.clone());
         task.naming_record(object, &action.id)
     }

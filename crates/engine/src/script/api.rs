@@ -2,11 +2,11 @@
 
 use std::sync::Arc;
 
-use docent_model::expr::{Expr, Function, Scope};
+use docent_model::expr::{Expr, Function, Path, Scope};
 use docent_model::names::{self, Notes};
 use docent_model::query::{Select, Selection, Sort};
 use docent_model::text::token;
-use docent_model::{Json, JsonMap, Object, Problems, Result, Row, Type, expected};
+use docent_model::{Json, JsonMap, Object, Problems, Result, Row, Type, Value, expected};
 use rhai::{Array, Dynamic, EvalAltResult, FuncRegistration, Module, NativeCallContext};
 
 use super::{Host, values};
@@ -95,7 +95,7 @@ fn call(context: &NativeCallContext, name: &str, implementation: Implementation,
     read.and_then(|()| implementation(&host.session, given)).map_err(|error| {
         let (line, object) =
             (context.call_position().line().unwrap_or_default(), arguments.first().map(Dynamic::to_string));
-        let error = super::blame(error, &format!("{name} {} (line {line})", token(&object.unwrap_or_default())));
+        let error = host.session.blame(error, &format!("{name} {} (line {line})", token(&object.unwrap_or_default())));
         host.failure.lock().get_or_insert(error);
         stop()
     })
@@ -128,11 +128,10 @@ impl Given {
         }
         self.map(1)?.iter().try_fold(Selection::new(object, None), |records, (name, json)| {
             let field = object.field(name, notes)?;
-            Ok(records.and(Expr::equals(
-                object,
-                field,
-                object.fields[field].kind.read_loosely(json, &app.zone, notes)?,
-            )))
+            Ok(records.and(match object.fields[field].kind.read_loosely(json, &app.zone, notes)? {
+                Value::Null => Expr::is_empty(Path::to(object, field)),
+                value => Expr::equals(object, field, value),
+            }))
         })
     }
 }
@@ -152,12 +151,14 @@ fn find(session: &Arc<Session>, given: Given) -> Result<Dynamic> {
     let object = given.object(session)?;
     let keys = given.0[2..].iter().filter_map(Json::as_str).flat_map(|keys| keys.split(','));
     let sort = keys.map(|key| Sort::parse(session.app(), object, key, &mut Notes::default())).collect::<Result<_>>()?;
-    let rows = session.desk.all(Select { sort, ..Select::records(given.selection(session)?, values::MOST_RECORDS) })?;
+    let select = Select { sort, ..Select::records(given.selection(session)?, values::MOST_RECORDS) };
+    let rows = session.in_script_time(|| session.desk.all(select))?;
     Ok(rows.iter().map(|row| values::with_lines(&session.desk, object, row)).collect::<Result<Array>>()?.into())
 }
 
 fn count(session: &Arc<Session>, given: Given) -> Result<Dynamic> {
-    Ok(session.desk.count(&given.selection(session)?)?.cast_signed().into())
+    let records = given.selection(session)?;
+    Ok(session.in_script_time(|| session.desk.count(&records))?.cast_signed().into())
 }
 
 fn create(session: &Arc<Session>, given: Given) -> Result<Dynamic> {

@@ -6,7 +6,7 @@ mod values;
 
 use std::collections::{HashMap, HashSet};
 use std::sync::{Arc, LazyLock};
-use std::time::{Duration, Instant};
+use std::time::Instant;
 
 use docent_model::app::{Member, Script};
 use docent_model::names::Named;
@@ -19,7 +19,6 @@ use rhai::{AST, Dynamic, Engine, EvalAltResult, Module, Scope};
 
 use crate::write::Session;
 
-const SCRIPT_TIME: Duration = Duration::from_secs(2);
 const VARIABLES: [&str; 4] = ["record", "old", "params", "user"];
 
 static LIBRARY: LazyLock<[Arc<Module>; 2]> =
@@ -78,15 +77,6 @@ impl Scripts {
     }
 }
 
-/// The caller sent none of what a script writes, so for them it is the app's own rules that refuse.
-pub fn blame(mut error: Error, doing: &str) -> Error {
-    if matches!(error.code, Code::Invalid | Code::NotFound | Code::Ambiguous) {
-        error.message = format!("The app's script could not {doing}: {}", error.message);
-        error.code = Code::Refused;
-    }
-    error
-}
-
 /// What a script starts with.
 pub struct Run<'a> {
     pub record: Option<(&'a Object, &'a Row)>,
@@ -117,11 +107,12 @@ pub fn run(session: &Arc<Session>, script: &Script, run: &Run) -> Result<(Json, 
         run.record.zip(run.old).map_or(Dynamic::UNIT, |((object, _), old)| values::record(object, old).into()),
     );
     scope.push_constant("params", values::arguments(run.arguments.unwrap_or_default()));
-    scope.push_constant("user", session.desk.access.user.to_string());
+    scope.push_constant("user", session.desk.access.identity.user.to_string());
 
     let host = Host { session: Arc::clone(session), failure: Arc::default() };
+    let limit = session.desk.access.identity.limits.script_time();
     let outer = *session.script_deadline.lock();
-    let deadline = *session.script_deadline.lock().insert(outer.unwrap_or_else(|| Instant::now() + SCRIPT_TIME));
+    let deadline = *session.script_deadline.lock().insert(outer.unwrap_or_else(|| Instant::now() + limit));
     let mut engine = engine();
     LIBRARY.iter().for_each(|module| _ = engine.register_global_module(Arc::clone(module)));
     engine.set_default_tag(Dynamic::from(host.clone()));
@@ -130,14 +121,15 @@ pub fn run(session: &Arc<Session>, script: &Script, run: &Run) -> Result<(Json, 
     let result = engine.eval_ast_with_scope::<Dynamic>(&mut scope, ast);
     *session.script_deadline.lock() = outer;
 
-    let fault = |message: String| Error::new(Code::ScriptFailed, format!("{}: {message}", script.place));
+    let fault =
+        |message: String| session.withhold(Error::new(Code::ScriptFailed, format!("{}: {message}", script.place)));
     if let Some(error) = host.failure.lock().take() {
         return Err(error);
     }
     let output = result.map_err(|error| match error.unwrap_inner() {
         EvalAltResult::ErrorRuntime(thrown, _) => refusal(thrown),
         EvalAltResult::ErrorTerminated(..) => {
-            Error::new(Code::Timeout, format!("{} ran for over {SCRIPT_TIME:?}.", script.place))
+            Error::new(Code::Timeout, format!("{} ran for over {limit:?}.", script.place))
         }
         other => fault(one_line(&other.to_string())),
     })?;

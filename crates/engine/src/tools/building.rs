@@ -145,6 +145,8 @@ pub const TOOLS: &[Tool] = &[
             key("validations", Kind::Objects),
             key("locks", Kind::Objects),
             key("hooks", Kind::Objects),
+            key("approvals", Kind::Objects)
+                .about("Each {when, on, role, reason}: such a write waits for a second person"),
             READ_ONLY,
         ]
     ),
@@ -235,6 +237,7 @@ pub const TOOLS: &[Tool] = &[
             key("set", Kind::Object),
             key("script", Kind::Text),
             key("internal", Kind::Boolean),
+            key("undo", Kind::Text).about("For effects outside Docent: none, or the action that makes up for it"),
             READ_ONLY,
         ]
     ),
@@ -265,12 +268,12 @@ pub const TOOLS: &[Tool] = &[
     delete!("page", "pages", "a page", "pages/{name}", []),
 ];
 
-fn builder(context: &mut Context, arguments: &Arguments) -> Result<Access> {
+pub(super) fn builder(context: &mut Context, arguments: &Arguments) -> Result<Access> {
     let access = context.access(arguments)?;
     access.rights.permit_building().map(|()| access)
 }
 
-fn propose(
+pub(super) fn propose(
     context: &mut Context,
     access: Access,
     tool: &'static str,
@@ -279,7 +282,7 @@ fn propose(
     may_drop: MayDrop,
 ) -> Result<Step> {
     let blueprint = Blueprint::new(context, &access, document, may_drop)?;
-    Proposal::new(access, tool, arguments, Plan::Schema(blueprint)).map(Step::Write)
+    Proposal::new(access, tool, arguments, Plan::Schema(Box::new(blueprint))).map(Step::Write)
 }
 
 /// A REST body may be the definition, or the arguments that hold it.

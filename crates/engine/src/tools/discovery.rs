@@ -78,7 +78,7 @@ fn read_docs(context: &mut Context, arguments: Arguments) -> Result<Step> {
 fn list_apps(context: &mut Context, _: Arguments) -> Result<Step> {
     let (mut apps, mut lines) = (Vec::new(), Vec::new());
     for access in context.caller.apps() {
-        let (app, role) = (access.app(), access.rights.role.name());
+        let (app, role) = (access.app(), access.rights.role());
         let kind = access.installed.source.capabilities().kind;
         lines.push(
             format!("{} ({}; your role is {role}). {}", app.name, app.title, app.description).trim_end().to_owned(),
@@ -114,7 +114,7 @@ fn describe_app(context: &mut Context, arguments: Arguments) -> Result<Step> {
         let names = list_up_to(app.objects.iter().map(Object::name), MOST_NAMED);
         _ = write!(text, "\nObjects: {names}. Name one to see its fields, or search with a query.");
     }
-    let (actions, signatures) = describe_actions(&access, &app.actions);
+    let (actions, signatures) = describe_actions(&access, None);
     if !actions.is_empty() {
         _ = write!(text, "\nApp actions: {}", list(signatures));
     }
@@ -123,7 +123,7 @@ fn describe_app(context: &mut Context, arguments: Arguments) -> Result<Step> {
         app.pages.iter().map(|page| json!({"title": page.title, "path": links::page(app, page)})).collect();
     let json = json!({
         "app": app.name, "title": app.title, "description": app.description, "timeZone": app.zone.iana_name(),
-        "role": access.rights.role.name(), "modules": modules, "objects": objects, "actions": actions, "pages": pages,
+        "role": access.rights.role(), "modules": modules, "objects": objects, "actions": actions, "pages": pages,
     });
     Ok(Step::Answer(Answer::document(json, text, links::open(links::app(app)))))
 }
@@ -137,8 +137,9 @@ fn describe_object(access: &Access, object: &Object, show: fn(&Input) -> String)
         .collect();
     let writes = [Event::Create, Event::Update, Event::Delete].into_iter();
     let writes = writes.filter(|event| access.rights.permit(*event, object).is_ok()).map(Event::name);
-    let operations: Vec<&str> = ["read"].into_iter().chain(writes).collect();
-    let (actions, signatures) = describe_actions(access, &object.actions);
+    let operations: Vec<&str> =
+        access.rights.permit_reading(object).ok().map(|()| "read").into_iter().chain(writes).collect();
+    let (actions, signatures) = describe_actions(access, Some(object));
 
     let lines = object.children.iter().map(|list| {
         format!(
@@ -150,7 +151,7 @@ fn describe_object(access: &Access, object: &Object, show: fn(&Input) -> String)
     });
     let members: Vec<String> = fields.iter().map(show).chain(lines).collect();
     let mut text = format!("{}(id, {})", object.name, members.join(", "));
-    if operations.len() == 1 {
+    if operations == ["read"] {
         text.push_str(" read-only");
     }
     if !signatures.is_empty() {
@@ -164,7 +165,7 @@ fn describe_object(access: &Access, object: &Object, show: fn(&Input) -> String)
     (json, text)
 }
 
-fn describe_actions(access: &Access, actions: &[Action]) -> (Vec<Json>, Vec<String>) {
+fn describe_actions(access: &Access, object: Option<&Object>) -> (Vec<Json>, Vec<String>) {
     let describe = |action: &Action| {
         let parameters: Vec<Input> = action.parameters.iter().map(|field| Input::of(access.app(), field)).collect();
         let mut text =
@@ -178,5 +179,6 @@ fn describe_actions(access: &Access, actions: &[Action]) -> (Vec<Json>, Vec<Stri
         });
         (json, text)
     };
-    actions.iter().filter(|action| access.rights.permit_action(action).is_ok()).map(describe).unzip()
+    let actions = object.map_or(&access.app().actions, |object| &object.actions);
+    actions.iter().filter(|action| access.rights.permit_action(object, action).is_ok()).map(describe).unzip()
 }

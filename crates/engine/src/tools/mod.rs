@@ -1,5 +1,6 @@
 //! The tools, one file for each family.
 
+pub mod access;
 pub mod building;
 mod changes;
 mod discovery;
@@ -16,6 +17,7 @@ pub const FAMILIES: &[(&str, &[Tool])] = &[
     ("Writing records", writes::TOOLS),
     ("Changes", changes::TOOLS),
     ("Building", building::TOOLS),
+    ("Access", access::TOOLS),
 ];
 
 const APP: Parameter = Parameter::optional("app", Kind::Text).or(&["appId", "appName"]).needed();

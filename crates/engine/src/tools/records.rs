@@ -69,6 +69,7 @@ pub fn with_description(error: Error, access: &Access, object: &Object) -> Error
 fn list_records(context: &mut Context, mut arguments: Arguments) -> Result<Step> {
     let access = context.access(&arguments)?;
     let (app, object) = (access.app(), self::object(context, &access, &arguments)?);
+    access.rights.permit_reading(object)?;
     let every_field = (0..object.fields.len()).map(|field| Path::to(object, field)).collect();
     let plan = ListPlan::new(object, every_field, Vec::new()).with(&access, &arguments, &mut context.notes);
     let table = plan.and_then(|plan| access.read(|desk| plan.run(desk, &mut context.notes)));
@@ -89,6 +90,7 @@ fn list_records(context: &mut Context, mut arguments: Arguments) -> Result<Step>
 fn get_record(context: &mut Context, arguments: Arguments) -> Result<Step> {
     let access = context.access(&arguments)?;
     let object = self::object(context, &access, &arguments)?;
+    access.rights.permit_reading(object)?;
     let plan = RecordPlan::new(access.app(), object, arguments.texts("fields"), &mut context.notes)
         .map_err(|error| with_description(error.at("fields"), &access, object))?;
     access.read(|desk| {

@@ -16,8 +16,6 @@ use crate::context::Context;
 use crate::screens::links;
 use crate::write::{Operation, Session, Verb};
 
-const MOST_OPERATIONS: usize = 1000;
-
 const DATA: Parameter = Parameter::optional("data", Kind::Object).or(&["values", "fields", "record", "body"]);
 const ACTION: Parameter = Parameter::optional("action", Kind::Text).or(&["name", "actionName"]);
 const PARAMETERS: Parameter = Parameter::optional("parameters", Kind::Object).or(&["params", "arguments"]);
@@ -137,7 +135,7 @@ fn operation(access: &Access, tool: &str, arguments: &mut Arguments, notes: &mut
         None => {
             let found = find_action(app, object, arguments.required("action"), notes);
             let Found { object, index, action } = found.map_err(|error| describe(error.at("action")))?;
-            access.rights.permit_action(action)?;
+            access.rights.permit_action(object, action)?;
             arguments.0.insert("action".to_owned(), action.name.as_str().into());
             (Verb::Action(index), object, arguments.object("parameters"))
         }
@@ -187,10 +185,10 @@ fn find_action<'a>(app: &'a App, object: Option<&'a Object>, name: &str, notes: 
 fn apply_batch(context: &mut Context, arguments: Arguments) -> Result<Step> {
     let access = context.access(&arguments)?;
     access.rights.permit_writing()?;
-    let items = arguments.list("operations");
-    if !(1..=MOST_OPERATIONS).contains(&items.len()) {
+    let (items, most) = (arguments.list("operations"), access.identity.limits.most_operations());
+    if !(1..=most).contains(&items.len()) {
         let code = if items.is_empty() { Code::Invalid } else { Code::TooLarge };
-        let message = format!("A batch holds 1 to {MOST_OPERATIONS} operations, not {}.", items.len());
+        let message = format!("A batch holds 1 to {most} operations, not {}.", items.len());
         return Err(Error::new(code, message).at("operations"));
     }
     let mut operations = Vec::new();

@@ -2,18 +2,17 @@
 
 use std::sync::Arc;
 
-use docent_model::app::{Action, ID};
+use docent_model::app::{Action, ID, Reversal};
 use docent_model::expr::Values;
 use docent_model::names::{self, Notes};
 use docent_model::query::{Select, Selection};
 use docent_model::text::{hex, token};
 use docent_model::{Code, Error, Field, Json, JsonMap, Object, Problems, Result, Row, Value, unstring};
+use serde_json::json;
 use sha2::{Digest, Sha256};
 
 use super::{Hand, Session};
-use crate::answer::Input;
-use crate::change::Subject;
-use crate::screens::links;
+use crate::change::{Compensation, Subject};
 use crate::script;
 
 type Record<'a> = Option<(&'a Object, &'a Row)>;
@@ -36,19 +35,25 @@ impl Session {
         let variables: Vec<(String, Value)> =
             arguments.iter().filter(|(parameter, _)| !parameter.list).map(single).collect();
         let subject = self.desk.subject(record).with(&variables);
-        for obstacle in subject.obstacles(action)? {
+        for obstacle in self.obstacles(action, record, &variables)? {
             let error = Error::new(Code::Refused, format!("Cannot {}: {obstacle}", action.name));
-            let place = record.map(|(object, row)| links::record(self.app(), object, row[ID].text()));
-            problems.push(place.into_iter().map(links::open).fold(error, Error::then));
+            let open = record.map(|(object, row)| self.mention(object, row)).transpose()?.and_then(|(_, open)| open);
+            problems.push(open.into_iter().fold(error, Error::then));
         }
         problems.check()?;
+        if !action.read_only {
+            self.note_action(action, record, &arguments, hand)?;
+        }
 
         self.nested(|| {
             let moved = record.map(|(object, row)| {
-                let set = action
-                    .set
-                    .iter()
-                    .map(|(field, expr)| Ok((*field, self.computed(&object.fields[*field], expr.eval(&subject)?)?)));
+                let set = action.set.iter().map(|(field, expr)| {
+                    Ok((*field, {
+                        let field = &object.fields[*field];
+                        let value = expr.eval(&subject).and_then(|value| self.computed(field, value));
+                        value.map_err(|error| self.about_field(object, field, error))?
+                    }))
+                });
                 let transition = object.state.zip(action.to.as_deref()).map(|(state, to)| Ok((state, to.into())));
                 self.assign(object, row[ID].text(), set.chain(transition).collect::<Result<_>>()?)?;
                 self.current(object, row[ID].text()).map(|moved| (object, moved))
@@ -63,10 +68,41 @@ impl Session {
             let (output, edits) = script::run(self, source, &run)?;
             if let Some((object, row)) = moved.filter(|_| !edits.is_empty()) {
                 self.update(object, &self.current(object, row[ID].text())?, &edits, Hand::Script)
-                    .map_err(|error| script::blame(error, "set its record"))?;
+                    .map_err(|error| self.blame(error, "set its record"))?;
             }
             Ok(output)
         })
+    }
+
+    /// Keeps what it means for rights, approval and undo that the action runs.
+    fn note_action(
+        &self,
+        action: &Action,
+        record: Record,
+        arguments: &[(&Field, Vec<Value>)],
+        hand: Hand,
+    ) -> Result<()> {
+        if let Some((object, row)) = record {
+            self.hold(object, row, &action.name, |_| true)?;
+            self.touch(object, row[ID].text(), Some(row), |touched| touched.actions.push(action.name.clone()));
+        }
+        if hand == Hand::Caller {
+            self.need(&action.name, record.map(|(object, row)| (object, row[ID].text())), Vec::new());
+        }
+        let mut state = self.state.lock();
+        match &action.undo {
+            Reversal::Restore => {}
+            Reversal::Compensate(other) if state.depth == 0 => {
+                let given = |(parameter, values): &(&Field, Vec<Value>)| {
+                    (parameter.name.clone(), if parameter.list { json!(values) } else { json!(values.first()) })
+                };
+                let (object, id) = record.map(|(object, row)| (object.name.clone(), row[ID].text().to_owned())).unzip();
+                let parameters = arguments.iter().map(given).collect();
+                state.compensations.push(Compensation { action: other.clone(), object, id, parameters });
+            }
+            _ => state.is_final = true,
+        }
+        Ok(())
     }
 
     /// Remembers what a record held when it was moved to another state, unless this change has written that itself.
@@ -76,9 +112,10 @@ impl Session {
         }
         let mut hash = Sha256::new();
         self.hash_terms(object, row, &mut hash)?;
-        let values = object.columns.iter().map(|path| self.desk.on(object, row).field(path)).collect::<Result<_>>()?;
+        let Some((object, row)) = &self.seen_record(object, row)? else { return Ok(()) };
+        let values = object.columns.iter().map(|path| self.seen.on(object, row).field(path)).collect::<Result<_>>()?;
         let shown =
-            format!("{} {} ({})", object.name, token(row[ID].text()), self.desk.describe(&object.columns, &values));
+            format!("{} {} ({})", object.name, token(row[ID].text()), self.seen.describe(&object.columns, &values));
         self.state.lock().moved.push(Subject { shown, digest: hex(&hash.finalize()[..12]) });
         Ok(())
     }
@@ -129,7 +166,7 @@ impl Session {
                     default.eval(&self.desk.subject(record)).and_then(|v| self.computed(parameter, v)).map(|v| vec![v])
                 }
                 (None, None) if parameter.required => {
-                    problems.push(Input::of(self.app(), parameter).missing());
+                    problems.push(self.missing(parameter));
                     Ok(Vec::new())
                 }
                 (None, None) => Ok(Vec::new()),

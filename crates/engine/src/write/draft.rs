@@ -12,8 +12,6 @@ use docent_model::{
 use serde_json::json;
 
 use super::{Hand, Session};
-use crate::answer::Input;
-use crate::screens::links;
 
 /// How a line in an update asks to be removed. All but the first give way to a field of that name.
 const REMOVE_KEYS: [&str; 5] = ["_delete", "_remove", "_destroy", "delete", "remove"];
@@ -81,7 +79,13 @@ impl Session {
             if reading.problems.is_enough() {
                 break;
             }
-            match self.noting(hand, |notes| object.member(name, notes)) {
+            match self.noting(hand, |notes| {
+                if hand == Hand::Caller {
+                    self.member_in_sight(object, name, notes)
+                } else {
+                    object.member(name, notes)
+                }
+            }) {
                 Ok(Member::Field(field, _)) => reading.field(field, json),
                 Ok(Member::Children(children)) => reading.lines(children, json),
                 Err(error) => reading.problems.push(error.at(name)),
@@ -124,6 +128,9 @@ impl<'a> Reading<'a, '_> {
     fn permit(&self, id: FieldId, value: &Value) -> Result<()> {
         let (object, field) = (self.object, &self.object.fields[id]);
         let refuse = |why: &str| Err(Error::new(Code::Refused, why));
+        if self.hand == Hand::Caller && object.state != Some(id) {
+            self.session.permit_setting(object, field)?;
+        }
         match &field.derived {
             Some(Derived::Formula { .. }) => refuse("This is computed from other fields. Set those instead."),
             Some(Derived::Rollup { children, .. }) => {
@@ -148,11 +155,12 @@ impl<'a> Reading<'a, '_> {
         let Target::Existing(row) = self.target else { return Ok(()) };
         let lock =
             if self.hand == Hand::Caller { self.session.desk.lock_on(self.object, row, Some(member))? } else { None };
-        lock.map_or(Ok(()), |reason| Err(Error::new(Code::Refused, reason).then(self.open(row))))
+        lock.map_or(Ok(()), |reason| Err(self.opening(row, Error::new(Code::Refused, reason))))
     }
 
-    fn open(&self, row: &Row) -> Call {
-        links::open(links::record(self.session.app(), self.object, row[ID].text()))
+    /// The error, with the call that opens the record where the caller may.
+    fn opening(&self, row: &Row, error: Error) -> Error {
+        self.session.mention(self.object, row).ok().and_then(|(_, open)| open).into_iter().fold(error, Error::then)
     }
 
     fn point_to_transition(&self, wanted: &Value) -> Error {
@@ -167,9 +175,11 @@ impl<'a> Reading<'a, '_> {
             Error::new(Code::Refused, format!("Only actions move this, so that their effects happen too. {how}."));
         let Target::Existing(row) = self.target else { return error };
         let subject = self.session.desk.on(self.object, row);
-        match leading()
-            .find(|action| action.parameters.is_empty() && subject.obstacles(action).is_ok_and(|o| o.is_empty()))
-        {
+        match leading().find(|action| {
+            self.session.may_run(self.object, action)
+                && action.parameters.is_empty()
+                && subject.obstacles(action).is_ok_and(|o| o.is_empty())
+        }) {
             Some(action) => {
                 let (app, id) = (&self.session.app().name, row[ID].text());
                 error.then(Call::new(
@@ -177,7 +187,7 @@ impl<'a> Reading<'a, '_> {
                     json!({"app": app, "action": action.name, "object": self.object.name, "id": id}),
                 ))
             }
-            None => error.then(self.open(row)),
+            None => self.opening(row, error),
         }
     }
 
@@ -213,9 +223,20 @@ impl<'a> Reading<'a, '_> {
             }
         }
         if self.draft.lines.len() > before {
-            let rights = self.session.desk.access.rights;
-            let permitted = if self.hand == Hand::Caller { rights.permit(Event::Update, child) } else { Ok(()) };
+            let permitted = self.draft.lines[before..].iter().try_for_each(|line| self.permit_line(child, line));
             self.problems.keep(&of.name, permitted.and_then(|()| self.check_lock(&of.name)));
+        }
+    }
+
+    fn permit_line(&self, child: &Object, line: &Line) -> Result<()> {
+        if self.hand != Hand::Caller {
+            return Ok(());
+        }
+        let (rights, child) = (self.session.rights(), self.session.seen_object(child)?);
+        match (self.target, &line.draft.existing) {
+            (Target::New, _) => rights.permit_new_line(child),
+            (_, None) => rights.permit(Event::Create, child),
+            _ => rights.permit(if line.is_removed { Event::Delete } else { Event::Update }, child),
         }
     }
 
@@ -247,24 +268,30 @@ impl<'a> Reading<'a, '_> {
     }
 
     fn own_line(&self, of: &Children, child: &Object, owner: &Row, id: &str) -> Result<Row> {
-        let desk = &self.session.desk;
-        if let Some(line) = desk.get(child, id)?.filter(|line| line[of.link] == owner[ID]) {
+        let desk = if self.hand == Hand::Caller { &self.session.seen } else { &self.session.desk };
+        let seen = if self.hand == Hand::Caller { self.session.seen_object(child)? } else { child };
+        if let Some(line) = self.session.desk.get(child, id)?.filter(|line| line[of.link] == owner[ID])
+            && (std::ptr::eq(seen, child) || desk.get(seen, id)?.is_some())
+        {
             return Ok(line);
         }
-        let lines = desk.rows(Selection::by(child, of.link, owner[ID].text()), 1000)?;
+        let link = seen.field(&child.fields[of.link].name, &mut Default::default())?;
+        let lines = desk.rows(Selection::by(seen, link, owner[ID].text()), 1000)?;
         let ids = list_up_to(lines.iter().map(|line| token(line[ID].text())), 20);
         let message = format!("{} is not one of these lines: {ids}. A new line takes no id.", quote(id));
-        Err(Error::invalid(message).at("id").then(self.open(owner)))
+        Err(self.opening(owner, Error::invalid(message).at("id")))
     }
 
     fn finish(mut self) -> Result<Draft<'a>> {
-        let app = self.session.app();
         if let Target::New = self.target {
             let is_missing = |(id, field): &(FieldId, &Field)| {
                 field.is_needed() && self.link != Some(*id) && !self.given.contains(id)
             };
             for (_, field) in self.object.fields.iter().enumerate().skip(1).filter(is_missing) {
-                self.problems.push(Input::of(app, field).missing());
+                let permitted =
+                    if self.hand == Hand::Caller { self.session.permit_setting(self.object, field) } else { Ok(()) };
+                let lacking = || Error::new(Code::Forbidden, "Your role cannot give every required value of this.");
+                self.problems.push(permitted.map_or_else(|_| lacking(), |()| self.session.missing(field)));
             }
         }
         // Where all else is right, a clash is found when the record is stored.

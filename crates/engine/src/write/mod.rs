@@ -3,9 +3,12 @@
 //! A rehearsal and a commit both run this same code; they differ only in whether the transaction is kept.
 
 mod action;
+mod caller;
 mod draft;
+mod outcome;
 mod records;
 mod storing;
+mod undo;
 mod values;
 
 use std::sync::Arc;
@@ -15,13 +18,14 @@ use docent_model::app::{Action, ID};
 use docent_model::definition::Event;
 use docent_model::names::Notes;
 use docent_model::text::token;
-use docent_model::{App, Code, Error, FieldId, Json, JsonMap, Object, ObjectId, Problems, Result, Row};
+use docent_model::{App, Code, Error, Json, JsonMap, Object, ObjectId, Problems, Result, Row};
 use docent_source::Transaction;
 use indexmap::IndexMap;
+use outcome::Touched;
 use parking_lot::Mutex;
 
 use crate::access::Access;
-use crate::change::{Effect, Subject};
+use crate::change::{Body, Compensation, Hold, Need, Subject};
 use crate::read::Desk;
 
 /// Other writes wait while a change runs, so it has a limit.
@@ -32,6 +36,7 @@ const MOST_DEPTH: usize = 32;
 #[derive(Clone)]
 pub struct Operation {
     pub verb: Verb,
+    /// In the app that the caller's role sees.
     pub object: Option<ObjectId>,
     pub id: Option<String>,
     /// A record's fields, or an action's parameters.
@@ -65,16 +70,11 @@ pub enum Hand {
     Seed,
 }
 
-#[derive(Default)]
-pub struct Outcome {
-    pub effects: Vec<Effect>,
-    pub output: Json,
-    pub notes: Notes,
-    pub subjects: Vec<Subject>,
-}
-
 pub struct Session {
+    /// With the rights of the app itself.
     pub desk: Desk,
+    /// With the caller's.
+    seen: Desk,
     /// A read-only action has none.
     transaction: Option<Arc<dyn Transaction>>,
     deadline: Option<Instant>,
@@ -94,19 +94,13 @@ struct State {
     subjects: Vec<Option<String>>,
     moved: Vec<Subject>,
     deleting: Vec<Key>,
+    needs: Vec<Need>,
+    holds: Vec<Hold>,
+    compensations: Vec<Compensation>,
+    /// Something has been done that nothing can take back.
+    is_final: bool,
     notes: Notes,
     depth: usize,
-}
-
-#[derive(Default)]
-struct Touched {
-    before: Option<Row>,
-    after: Option<Row>,
-    /// Whether its validations must run though its own fields may be unchanged.
-    lines_changed: bool,
-    id_was_generated: bool,
-    incremented: Vec<FieldId>,
-    assigned: Vec<FieldId>,
 }
 
 impl Session {
@@ -123,12 +117,13 @@ impl Session {
         Self::new(desk.clone(), None, Some(Instant::now() + CHANGE_TIME))
     }
 
-    fn new(desk: Desk, transaction: Option<Arc<dyn Transaction>>, deadline: Option<Instant>) -> Arc<Self> {
-        Arc::new(Self { desk, transaction, deadline, script_deadline: Mutex::default(), state: Mutex::default() })
+    fn new(seen: Desk, transaction: Option<Arc<dyn Transaction>>, deadline: Option<Instant>) -> Arc<Self> {
+        let (script_deadline, state) = Default::default();
+        Arc::new(Self { desk: seen.as_app(), seen, transaction, deadline, script_deadline, state })
     }
 
     /// Runs the operations, then judges the state that they leave. It fails if `problems` has any, or gains one.
-    pub fn run(self: &Arc<Self>, operations: &[Operation], is_batch: bool, mut problems: Problems) -> Result<Outcome> {
+    pub fn run(self: &Arc<Self>, operations: &[Operation], is_batch: bool, mut problems: Problems) -> Result<Body> {
         let mut outputs = Vec::new();
         for (index, operation) in operations.iter().enumerate() {
             if problems.is_enough() {
@@ -146,15 +141,11 @@ impl Session {
             outputs.push(output);
         }
         problems.check()?;
-        self.validate()?;
         let output = match is_batch && outputs.iter().any(|output| !output.is_null()) {
             true => Json::Array(outputs),
             false => outputs.pop().unwrap_or_default(),
         };
-        let State { touched, notes, moved: subjects, .. } = std::mem::take(&mut *self.state.lock());
-        let effects =
-            touched.into_iter().filter_map(|((object, id), touched)| touched.effect(&self.app().objects[object], id));
-        Ok(Outcome { effects: effects.collect(), output, notes, subjects })
+        self.conclude(output, operations.len())
     }
 
     /// Runs a read-only action.
@@ -177,19 +168,23 @@ impl Session {
             }
             problems.check()?;
         }
-        self.validate()
+        self.conclude(Json::Null, 0).map(drop)
     }
 
     /// The id of the operation's record, and its output.
     fn perform(self: &Arc<Self>, operation: &Operation, is_batch: bool) -> Result<(Option<String>, Json)> {
-        let object = operation.object.map(|object| &self.app().objects[object]);
+        let object = operation.object.map(|object| self.view().behind(&self.seen.app().objects[object]));
+        let action = match operation.verb {
+            Verb::Action(index) => object.map_or(&self.app().actions, |object| &object.actions).get(index),
+            _ => None,
+        };
         let mut problems = Problems::default();
         let named = match (object, &operation.id) {
             (Some(object), Some(id)) => problems.keep("id", self.find(object, id, Hand::Caller)),
             _ => None,
         };
         if let Some((object, row)) = object.zip(named.as_ref()) {
-            if operation.action(self.app()).is_some_and(|action| action.to.is_some()) {
+            if action.is_some_and(|action| action.to.is_some()) {
                 self.note_subject(object, row)?;
             }
             // The record that the call names comes first in the effects.
@@ -211,7 +206,7 @@ impl Session {
             (Verb::Write(Event::Delete), Some(object), Some(row)) => {
                 self.delete(object, row, Hand::Caller).map(|()| Json::Null)
             }
-            _ => match operation.action(self.app()) {
+            _ => match action {
                 Some(action) => {
                     match (object, &operation.id) {
                         (Some(object), None) => {
@@ -260,9 +255,12 @@ impl Session {
         }
         let number = given.strip_prefix('$').and_then(|number| number.parse::<usize>().ok()?.checked_sub(1));
         match number.and_then(|number| self.state.lock().subjects.get(number).cloned()) {
+            Some(Some(id)) if hand == Hand::Caller && !self.view().is_whole() => {
+                self.find_in_sight(object, &id, &mut Notes::default())
+            }
             Some(Some(id)) => self.find(object, &id, Hand::Script),
             Some(None) => Err(Error::invalid(format!("{given} is an operation that failed, or that has no record."))),
-            None => self.noting(hand, |notes| self.desk.find(object, given, notes)),
+            None => self.noting(hand, |notes| self.find_in_sight(object, given, notes)),
         }
     }
 
@@ -298,61 +296,13 @@ impl Session {
         result
     }
 
-    /// Validations judge the final state, so the order of writes within a change does not matter.
-    fn validate(&self) -> Result<()> {
-        let mut problems = Problems::default();
-        for ((object, _), touched) in &self.state.lock().touched {
-            let object = &self.app().objects[*object];
-            let Some(row) = touched.after.as_ref().filter(|_| touched.lines_changed || touched.before != touched.after)
-            else {
-                continue;
-            };
-            let refuse =
-                |why: &str| Error::new(Code::Refused, format!("{} {}: {why}", object.title, object.mention(row)));
-            for (field, value) in object.fields.iter().zip(row).filter(|(field, _)| field.derived.is_some()) {
-                if let Err(error) = field.check(value) {
-                    problems.push(refuse(&error.message).at(&field.name));
-                }
-            }
-            for rule in &object.validations {
-                if !self.desk.on(object, row).holds(&rule.check)? {
-                    problems.push(refuse(&rule.reason));
-                }
-            }
-            if problems.is_enough() {
-                break;
-            }
-        }
-        problems.check()
-    }
-}
-
-impl Touched {
-    fn effect(self, object: &Object, id: String) -> Option<Effect> {
-        let (before, after) = (self.before.as_ref(), self.after.as_ref());
-        let op = match (before, after) {
-            _ if before == after => return None,
-            (None, _) => Event::Create,
-            (_, None) => Event::Delete,
-            _ => Event::Update,
+    /// Runs a script's query, which must end when the script must.
+    pub fn in_script_time<T>(&self, query: impl FnOnce() -> Result<T>) -> Result<T> {
+        let Some((transaction, deadline)) = self.transaction.as_ref().zip(*self.script_deadline.lock()) else {
+            return query();
         };
-        let value =
-            |row: Option<&'_ Row>, field: FieldId| row.map(|row| row[field].clone()).filter(|value| !value.is_null());
-        let changed: Vec<FieldId> = (1..object.fields.len()).filter(|&f| value(before, f) != value(after, f)).collect();
-        let values = |row: &Row| changed.iter().map(|&f| (object.fields[f].name.clone(), row[f].to_json())).collect();
-        let is_increment = |field: &&FieldId| {
-            op == Event::Update && self.incremented.contains(field) && !self.assigned.contains(field)
-        };
-        Some(Effect {
-            op,
-            object: object.name.clone(),
-            id,
-            before: before.map(values),
-            after: after.map(values),
-            label: value(before.or(after), object.label).filter(|_| object.label != ID).map(|label| label.to_string()),
-            id_was_generated: self.id_was_generated,
-            is_schema: false,
-            increments: changed.iter().filter(is_increment).map(|&field| object.fields[field].name.clone()).collect(),
-        })
+        transaction.limit_queries(deadline.saturating_duration_since(Instant::now()))?;
+        let found = query()?;
+        transaction.limit_queries(docent_source::WRITE_QUERY_TIME).map(|()| found)
     }
 }

@@ -7,10 +7,11 @@ use docent_model::definition::{Event, OnDelete};
 use docent_model::expr::Function;
 use docent_model::query::{Metric, Select, Selection};
 use docent_model::{Code, Error, FieldId, JsonMap, Object, Result, Row, Value};
+use indexmap::IndexSet;
 
 use super::draft::{Draft, Target};
 use super::{Hand, MOST_RECORDS, Session};
-use crate::screens::links;
+use crate::change::READ;
 use crate::script;
 
 /// After hooks that write can make other hooks due. Past this many rounds they are taken to loop.
@@ -65,16 +66,18 @@ impl Session {
 
     pub fn delete(self: &Arc<Self>, object: &Object, row: &Row, hand: Hand) -> Result<()> {
         self.through_owner(object, row, hand)?;
+        if hand == Hand::Caller {
+            self.need(Event::Delete.name(), Some((object, row[ID].text())), Vec::new());
+            // Its going may change its owner's totals, and so whether that is within reach.
+            if let Some((owner, parent)) = self.desk.owner_of(object, row)?.filter(|_| !self.view().is_whole()) {
+                self.need(READ, Some((owner, parent[ID].text())), Vec::new());
+            }
+        }
         self.remove(object, row[ID].text(), hand)
     }
 
-    fn refusal(&self, code: Code, object: &Object, row: &Row, why: &str) -> Error {
-        let open = links::open(links::record(self.app(), object, row[ID].text()));
-        Error::new(code, format!("{} {}: {why}", object.title, object.mention(row))).then(open)
-    }
-
     /// A line that is written by itself still answers to its owner's locks, validations and hooks.
-    fn through_owner(&self, object: &Object, row: &Row, hand: Hand) -> Result<()> {
+    pub(super) fn through_owner(&self, object: &Object, row: &Row, hand: Hand) -> Result<()> {
         let Some((owner, parent)) = self.desk.owner_of(object, row)? else { return Ok(()) };
         if hand == Hand::Caller
             && let Some(reason) = self.desk.lock_above(object, row)?
@@ -98,10 +101,18 @@ impl Session {
 
     fn apply(self: &Arc<Self>, object: &Object, draft: Draft, hand: Hand) -> Result<String> {
         self.nested(|| {
+            let given = draft.values.iter().filter(|(field, _)| *field != ID && object.owner != Some(*field));
+            let given =
+                given.map(|(field, _)| &object.fields[*field].name).chain(draft.lines.iter().map(|line| &line.of.name));
+            let given: IndexSet<String> = given.filter(|_| hand == Hand::Caller).cloned().collect();
             let id = match &draft.existing {
                 Some(id) => self.assign(object, id, draft.values).map(|()| id.clone())?,
                 None => self.insert(object, draft.values, hand)?,
             };
+            if hand == Hand::Caller {
+                let event = if draft.existing.is_some() { Event::Update } else { Event::Create };
+                self.need(event.name(), Some((object, &id)), given.into_iter().collect());
+            }
             if draft.existing.is_some() && !draft.lines.is_empty() {
                 self.mark_lines_changed(object, &self.current(object, &id)?);
             }
@@ -113,7 +124,12 @@ impl Session {
                     line.draft.values.push((line.of.link, id.as_str().into()));
                 }
                 let done = match line.draft.existing.as_deref().filter(|_| line.is_removed) {
-                    Some(id) => self.remove(child, id, hand),
+                    Some(id) => {
+                        if hand == Hand::Caller {
+                            self.need(Event::Delete.name(), Some((child, id)), Vec::new());
+                        }
+                        self.remove(child, id, hand)
+                    }
                     None => self.apply(child, line.draft, hand).map(drop),
                 };
                 done.map_err(|error| error.at(&line.place))?;
@@ -138,7 +154,7 @@ impl Session {
                 row[id] = field.kind.fit(Value::Integer(0))?;
             } else if let Some(default) = &field.default {
                 let value = default.eval(&self.desk.on(object, &row)).and_then(|value| self.computed(field, value));
-                row[id] = value.map_err(|error| error.at(&field.name))?;
+                row[id] = value.map_err(|error| self.about_field(object, field, error))?;
             }
         }
         if hand != Hand::Seed {
@@ -177,13 +193,14 @@ impl Session {
         {
             return Err(self.refusal(Code::Refused, object, &row, &reason));
         }
+        self.hold(object, &row, Event::Delete.name(), |_| true)?;
         self.touch(object, id, Some(&row), |_| {});
         self.state.lock().deleting.push(key);
         let removed = self.nested(|| {
             self.run_before_hooks(object, Event::Delete, Some(&row), row.clone())?;
             self.detach_children(object, id, hand)?;
             // A cascade may have taken the referrers with it, so they are looked for last.
-            match self.desk.referrers(object, &row)? {
+            match self.referrers(object, &row)? {
                 Some(referrers) => Err(self.refusal(Code::Conflict, object, &row, &referrers)),
                 None => self.erase(object, &self.current(object, id)?),
             }
@@ -196,12 +213,19 @@ impl Session {
         for children in object.children.iter().filter(|children| children.on_delete != OnDelete::Restrict) {
             let child = &self.app().objects[children.object];
             for row in self.desk.all(Select::records(Selection::by(child, children.link, id), MOST_RECORDS))? {
-                if children.on_delete == OnDelete::Clear {
+                let event = if children.on_delete == OnDelete::Clear { Event::Update } else { Event::Delete };
+                if hand == Hand::Caller && !children.owned {
+                    self.permit_cascade(event, child, &row, &child.fields[children.link])?;
+                }
+                if event == Event::Update {
                     let link = child.fields[children.link].name.as_str();
                     if let Some(reason) = self.desk.lock_on(child, &row, Some(link))?.filter(|_| hand == Hand::Caller) {
                         return Err(self.refusal(Code::Refused, child, &row, &reason));
                     }
                     self.through_owner(child, &row, hand)?;
+                    if hand == Hand::Caller {
+                        self.need(event.name(), Some((child, row[ID].text())), Vec::new());
+                    }
                     let others = row[children.link].ids().into_iter().filter(|other| *other != id);
                     let rest = if row[children.link].kind().is_text() { Value::Null } else { Value::of_ids(others) };
                     self.assign(child, row[ID].text(), vec![(children.link, rest)])?;
@@ -234,7 +258,7 @@ impl Session {
                 let (_, edits) = script::run(self, &hook.script, &run)?;
                 let edited = self
                     .draft(object, Target::Existing(&row), &edits, Hand::Script, None)
-                    .map_err(|error| script::blame(error, "set its record"))?;
+                    .map_err(|error| self.blame(error, "set its record"))?;
                 edited.values.into_iter().for_each(|(field, value)| row[field] = value);
             }
         }

@@ -6,7 +6,6 @@ use docent_model::query::{Metric, Select, Selection};
 use docent_model::{Code, Error, Field, FieldId, Object, Problems, Result, Row, Type, Value};
 
 use super::{Hand, MOST_RECORDS, Session};
-use crate::screens::links;
 
 impl Session {
     /// A record that is known to exist, as it is now.
@@ -29,7 +28,7 @@ impl Session {
             let field = &object.fields[id];
             if let Some(Derived::Formula { expr, .. }) = &field.derived {
                 let value = expr.eval(&self.desk.on(object, row)).and_then(|value| self.computed(field, value));
-                row[id] = value.map_err(|error| error.at(&field.name))?;
+                row[id] = value.map_err(|error| self.about_field(object, field, error))?;
             }
         }
         Ok(())
@@ -46,17 +45,7 @@ impl Session {
                 self.compute_formulas(object, &mut row)?;
             }
         }
-        let mut problems = Problems::default();
-        for (id, field) in
-            object.fields.iter().enumerate().filter(|(id, _)| before.is_none_or(|old| old[*id] != row[*id]))
-        {
-            // A derived value's limits wait for the final state, like validations.
-            if field.derived.is_none() || row[id].is_null() {
-                problems.keep(&field.name, field.check(&row[id]));
-            }
-        }
-        self.find_clashes(object, before, &row, &mut problems)?;
-        problems.check()?;
+        self.check_row(object, before, &row)?;
         match before {
             Some(before) => self.transaction()?.update(object, before, &row)?,
             None => self.transaction()?.insert(object, &row)?,
@@ -64,8 +53,24 @@ impl Session {
         self.record(object, row[ID].text(), before, Some(&row))
     }
 
+    /// Checks the values that are new against their limits and keys.
+    pub(super) fn check_row(&self, object: &Object, before: Option<&Row>, row: &Row) -> Result<()> {
+        let mut problems = Problems::default();
+        for (id, field) in
+            object.fields.iter().enumerate().filter(|(id, _)| before.is_none_or(|old| old[*id] != row[*id]))
+        {
+            // A derived value's limits wait for the final state, like validations.
+            if let (true, Err(error)) = (field.derived.is_none() || row[id].is_null(), field.check(&row[id])) {
+                problems.push(self.about_field(object, field, error));
+            }
+        }
+        self.find_clashes(object, before, row, &mut problems)?;
+        problems.check()
+    }
+
     pub(super) fn erase(&self, object: &Object, row: &Row) -> Result<()> {
-        self.transaction()?.delete(object, row[ID].text())?;
+        let position = self.transaction()?.delete(object, row[ID].text())?;
+        self.touch(object, row[ID].text(), Some(row), |touched| touched.position = Some(position));
         self.record(object, row[ID].text(), Some(row), None)
     }
 
@@ -97,18 +102,24 @@ impl Session {
             let same = Expr::And(key.iter().map(|&field| Expr::equals(object, field, row[field].clone())).collect());
             let mut others = self.desk.rows(Selection::new(object, same), 1)?;
             if let Some(other) = others.pop().filter(|other| own_id != Some(other[ID].text())) {
-                let names: Vec<&str> = key.iter().map(|&field| object.fields[field].name.as_str()).collect();
-                let message =
-                    format!("{} {} has this {} already.", object.title, object.mention(&other), names.join(" and "));
-                let open = links::open(links::record(self.app(), object, other[ID].text()));
+                let seen = key
+                    .iter()
+                    .map(|&field| &object.fields[field])
+                    .filter(|field| self.seen_field(object, field).is_some());
+                let names: Vec<&str> = seen.map(|field| field.name.as_str()).collect();
+                let (record, open) = self.mention(object, &other)?;
+                let message = format!(
+                    "{record} has this {} already.",
+                    if names.is_empty() { "key".to_owned() } else { names.join(" and ") }
+                );
                 let is_new = self
                     .state
                     .lock()
                     .touched
                     .get(&(object.id, other[ID].text().to_owned()))
                     .is_some_and(|t| t.before.is_none() && t.after.is_some());
-                let error = Error::new(Code::Conflict, message).at(names[0]);
-                problems.push(if is_new { error } else { error.then(open) });
+                let error = Error::new(Code::Conflict, message).at(names.first().unwrap_or(&""));
+                problems.push(open.filter(|_| !is_new).into_iter().fold(error, Error::then));
             }
         }
         Ok(())
@@ -117,6 +128,11 @@ impl Session {
     fn record(&self, object: &Object, id: &str, before: Option<&Row>, after: Option<&Row>) -> Result<()> {
         self.touch(object, id, before, |touched| touched.after = after.cloned());
         self.mark_unsettled(object, id, before);
+        self.follow_up(object, before, after)
+    }
+
+    /// Brings every roll-up and formula that reads the record into line with its new values.
+    pub(super) fn follow_up(&self, object: &Object, before: Option<&Row>, after: Option<&Row>) -> Result<()> {
         self.nested(|| {
             self.roll_up(object, before, after)?;
             before.zip(after).map_or(Ok(()), |(before, after)| self.refresh_watchers(object, before, after))
@@ -185,7 +201,7 @@ impl Session {
                 let children = filter.iter().cloned().fold(Selection::by(child, link, id), Selection::and);
                 self.desk.measure(&children, *metric)?
             };
-            row[field] = definition.kind.fit(value).map_err(|error| error.at(&definition.name))?;
+            row[field] = definition.kind.fit(value).map_err(|error| self.about_field(parent, definition, error))?;
         }
         rows.map_or(Ok(()), |(current, row)| self.store(parent, Some(&current), row))
     }

@@ -1,7 +1,7 @@
 //! The values that need the store to be read or made: relations, files and document numbers.
 
 use base64::prelude::{BASE64_STANDARD, Engine};
-use docent_model::app::ID;
+use docent_model::app::{ID, IdFormat, Numbering};
 use docent_model::names::{self, Notes};
 use docent_model::text::quote;
 use docent_model::{
@@ -29,13 +29,20 @@ impl Session {
         match field.kind {
             Type::Relations(target) => self.related(&self.app().objects[target], current, &*unstring(json)?, hand),
             Type::Relation(_) | Type::File if is_blank(json) => Ok(Value::Null),
-            Type::Relation(target) => self.reference(&self.app().objects[target], json, hand).map(Value::Text),
+            Type::Relation(target) => self.reference(&self.app().objects[target], current, json, hand).map(Value::Text),
             Type::File => self.file(&*unstring(json)?),
             _ => self.noting(hand, |notes| field.kind.read(json, &self.app().zone, notes)),
         }
     }
 
-    fn reference(&self, target: &Object, json: &Json, hand: Hand) -> Result<String> {
+    /// An id that the field holds already is taken as it is, though its record may be out of the caller's sight.
+    fn reference(&self, target: &Object, current: &Value, json: &Json, hand: Hand) -> Result<String> {
+        if let Some(held) = json.as_str().filter(|id| current.ids().contains(id)) {
+            return Ok(held.to_owned());
+        }
+        if hand == Hand::Caller {
+            self.seen_object(target)?;
+        }
         let id =
             json.as_object().filter(|record| record.len() == 1).and_then(|record| record.get("id")).unwrap_or(json);
         let given = read_text(id).map_err(|_| expected(&format!("the id of one {}", target.noun()), json))?;
@@ -56,7 +63,7 @@ impl Session {
             let given = given.as_array().map_or(std::slice::from_ref(given), Vec::as_slice);
             let named = given.iter().take(MOST_RELATED + 1).filter(|item| !is_blank(item));
             let named: Vec<String> =
-                named.filter_map(|item| problems.keep("", self.reference(target, item, hand))).collect();
+                named.filter_map(|item| problems.keep("", self.reference(target, current, item, hand))).collect();
             match edit.as_str() {
                 "set" => ids = named,
                 "add" | "connect" => ids.extend(named),
@@ -111,24 +118,30 @@ impl Session {
 
     /// Takes the field's next document number if the record is due one, and otherwise gives null.
     pub fn number_for(&self, object: &Object, field: FieldId, row: &Row) -> Result<Value> {
-        let Some(numbering) = &object.fields[field].numbering else { return Ok(Value::Null) };
+        let Some((numbering, format, counter)) = self.counter(object, field) else { return Ok(Value::Null) };
         if !numbering.when.as_ref().map_or(Ok(true), |when| self.desk.on(object, row).holds(when))? {
             return Ok(Value::Null);
         }
-        let (format, year) = numbering.in_year(self.desk.today().year());
-        Ok(Value::Text(
-            format.id(self
-                .transaction()?
-                .next_number(&format!("{}.{}{year}", object.name, object.fields[field].name))?),
-        ))
+        Ok(Value::Text(format.id(self.transaction()?.next_number(&counter)?)))
     }
 
     /// Moves the field's counter past a number that did not come from it.
     pub fn pass_number(&self, object: &Object, field: FieldId, taken: &str) -> Result<()> {
-        let Some(numbering) = &object.fields[field].numbering else { return Ok(()) };
-        let (format, year) = numbering.in_year(self.desk.today().year());
-        let counter = format!("{}.{}{year}", object.name, object.fields[field].name);
+        let Some((_, format, counter)) = self.counter(object, field) else { return Ok(()) };
         format.number(taken).map_or(Ok(()), |number| self.transaction()?.skip_to(&counter, number))
+    }
+
+    /// Gives a number back to its counter, if it is the last that the counter gave.
+    pub(super) fn return_number(&self, object: &Object, field: FieldId, taken: &str) -> Result<bool> {
+        let Some((_, format, counter)) = self.counter(object, field) else { return Ok(true) };
+        format.number(taken).map_or(Ok(false), |number| self.transaction()?.give_back(&counter, number))
+    }
+
+    /// A numbered field's rule, its format this year, and the name of its counter.
+    fn counter<'a>(&self, object: &'a Object, field: FieldId) -> Option<(&'a Numbering, IdFormat, String)> {
+        let numbering = object.fields[field].numbering.as_ref()?;
+        let (format, year) = numbering.in_year(self.desk.today().year());
+        Some((numbering, format, format!("{}.{}{year}", object.name, object.fields[field].name)))
     }
 
     /// Moves the object's counter past an id that did not come from it.

@@ -4,10 +4,12 @@
 
 mod derived;
 mod pages;
+mod roles;
 mod rules;
 mod shape;
 
 pub(crate) use derived::split_metric;
+pub(crate) use roles::built_in as built_in_roles;
 
 use heck::ToTitleCase;
 use jiff::tz::{TimeZone, TimeZoneDatabase};
@@ -38,6 +40,7 @@ impl definition::App {
         derived::add_derived(&mut app, self, problems);
         rules::add_rules(&mut app, self, problems);
         pages::add_pages(&mut app, self, problems);
+        roles::add_roles(&mut app, self, problems);
         for object in self.seed.keys() {
             problems.keep("seed", app.object(object, &mut Notes::default()));
         }

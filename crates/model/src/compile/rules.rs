@@ -1,7 +1,7 @@
 //! State machines, validations, locks, hooks and actions.
 
 use super::{about, check_names, derived, each, shape};
-use crate::app::{Action, Hook, Lock, Rule, Script};
+use crate::app::{Action, Hook, Lock, Reversal, Rule, Script};
 use crate::expr::{Expr, Scope};
 use crate::names::{self, Named, Notes};
 use crate::{App, Error, FieldId, Object, Problems, Result, Type, definition};
@@ -40,7 +40,7 @@ pub fn condition(scope: Scope, source: &str, place: &str, problems: &mut Problem
     problems.keep(place, scope.condition(source, &mut Notes::default()))
 }
 
-fn reason(text: &str, place: &str, problems: &mut Problems) -> String {
+pub fn reason(text: &str, place: &str, problems: &mut Problems) -> String {
     if text.trim().is_empty() {
         problems.add(place, "Give a reason: it is what a refused caller reads.");
     }
@@ -92,10 +92,33 @@ fn hooks(scope: Scope, written: &[definition::Hook], place: &str, problems: &mut
 fn actions(scope: Scope, written: &[definition::Action], place: &str, problems: &mut Problems) -> Vec<Action> {
     let built_in = BUILT_IN.map(str::to_owned);
     check_names(place, built_in.iter().chain(written.iter().map(|action| &action.name)), problems);
-    written.iter().map(|written| action(scope, written, &format!("{place}.{}", written.name), problems)).collect()
+    let action = |own: &definition::Action| {
+        let place = format!("{place}.{}", own.name);
+        let undo = problems.keep(&format!("{place}.undo"), reversal(own, written)).unwrap_or(Reversal::None);
+        action(scope, own, undo, &place, problems)
+    };
+    written.iter().map(action).collect()
 }
 
-fn action(scope: Scope, written: &definition::Action, place: &str, problems: &mut Problems) -> Action {
+fn reversal(action: &definition::Action, beside: &[definition::Action]) -> Result<Reversal> {
+    let Some(given) = &action.undo else { return Ok(Reversal::Restore) };
+    let others = beside.iter().filter(|other| !other.read_only && other.name != action.name);
+    let choices = ["restore", "none"].into_iter().chain(others.clone().map(|other| other.name.as_str()));
+    let name = names::pick("way to undo", given, choices, &mut Notes::default())?;
+    let is_given = |name: &str| action.parameters.iter().any(|parameter| parameter.name == name);
+    let is_lacking =
+        |p: &&definition::Property| p.required && p.default.is_null() && p.default_from.is_none() && !is_given(&p.name);
+    match (name, others.filter(|other| other.name == name).flat_map(|other| &other.parameters).find(is_lacking)) {
+        ("restore", _) => Ok(Reversal::Restore),
+        ("none", _) => Ok(Reversal::None),
+        (_, Some(lacking)) => {
+            Err(Error::invalid(format!("{name} needs {}, which is no parameter of this action.", lacking.name)))
+        }
+        _ => Ok(Reversal::Compensate(name.to_owned())),
+    }
+}
+
+fn action(scope: Scope, written: &definition::Action, undo: Reversal, place: &str, problems: &mut Problems) -> Action {
     let parameters = parameters(scope, &written.parameters, &format!("{place}.parameters"), problems);
     let scope = Scope { parameters: &parameters, ..scope };
     let mut states = |key: &str, names: &[String]| {
@@ -126,6 +149,7 @@ fn action(scope: Scope, written: &definition::Action, place: &str, problems: &mu
         guards,
         set,
         script,
+        undo,
     }
 }
 

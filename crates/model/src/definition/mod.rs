@@ -95,6 +95,7 @@ written! {
         pub objects: Vec<Object>,
         pub actions: Vec<Action>,
         pub pages: Vec<Page>,
+        pub roles: Vec<Role>,
         pub seed: IndexMap<String, Vec<Json>>,
     }
 
@@ -126,6 +127,7 @@ written! {
         pub validations: Vec<Rule>,
         pub locks: Vec<Lock>,
         pub hooks: Vec<Hook>,
+        pub approvals: Vec<Approval>,
         pub actions: Vec<Action>,
     }
 
@@ -215,6 +217,33 @@ written! {
         pub guards: Vec<Rule>,
         pub set: IndexMap<String, String>,
         pub script: Option<String>,
+        pub undo: Option<String>,
+    }
+
+    pub struct Approval {
+        pub when: Option<String>,
+        pub on: Vec<String>,
+        pub role: Option<String>,
+        pub reason: String,
+    }
+
+    pub struct Role {
+        pub name: String,
+        pub renamed_from: Option<String>,
+        pub title: Option<String>,
+        pub description: String,
+        pub permissions: Vec<Permission>,
+    }
+
+    pub struct Permission {
+        pub object: String,
+        pub renamed_from: Option<String>,
+        pub operations: Vec<Right>,
+        pub actions: Vec<String>,
+        pub rows: Option<String>,
+        pub hidden: Vec<String>,
+        pub read_only: Vec<String>,
+        pub shown: Vec<String>,
     }
 
     pub struct Page {
@@ -280,6 +309,14 @@ words! {
 
     pub enum Event {
         #[default]
+        Create "create",
+        Update "update",
+        Delete "delete",
+    }
+
+    pub enum Right {
+        #[default]
+        Read "read",
         Create "create",
         Update "update",
         Delete "delete",

@@ -16,6 +16,8 @@ struct Carrier<'a> {
     old: &'a App,
     objects: Renames,
     modules: Renames,
+    roles: Renames,
+    app_actions: Renames,
     /// For each old object.
     members: Vec<Renames>,
     actions: Vec<Renames>,
@@ -70,10 +72,13 @@ pub fn carry(
         members.keys().chain(actions.keys()).map(move |name| (object, Some(name.clone())))
     });
     let retired: Vec<_> = gone_objects.chain(gone_names).collect();
-    if !retired.is_empty() || !modules.is_empty() {
+    let app_actions = marked_renames(&old.actions, document, "actions");
+    let roles = marked_renames(old.roles.get(3..).unwrap_or_default(), document, "roles");
+    if !retired.is_empty() || [&modules, &app_actions, &roles].iter().any(|renames| !renames.is_empty()) {
         let mut old_text = HashSet::new();
         gather_text(old_document, &mut old_text);
-        Carrier { old, objects, modules, members, actions, old_text, problems }.app(document, origins);
+        Carrier { old, objects, modules, roles, members, actions, app_actions, old_text, problems }
+            .app(document, origins);
     }
     retired
 }
@@ -83,6 +88,14 @@ fn renames<T: Named>(old: &[T], new: impl Iterator<Item = (Option<usize>, String
     renames.extend(new.filter_map(|(from, name)| Some((old[from?].name().to_owned(), Some(name)))));
     renames.retain(|was, is| is.as_ref() != Some(was));
     renames
+}
+
+fn marked_renames<T: Named>(old: &[T], document: &mut Json, list: &str) -> Renames {
+    let origin = |item: &mut Json| {
+        let was = item.get("renamedFrom").unwrap_or(&item["name"]);
+        (old.iter().position(|old| *was == old.name()), text(item, "name").to_owned())
+    };
+    renames(old, items_mut(document, list).map(origin))
 }
 
 /// Writes out the names that followed from an old name, so that they outlive it. Notes each kept relation's `inverse`.
@@ -140,6 +153,46 @@ impl<'a> Carrier<'a> {
             self.action(action, None, parameters, "");
         }
         items_mut(document, "pages").for_each(|page| self.page(page));
+        for role in items_mut(document, "roles") {
+            let place = format!("roles.{}.permissions", text(role, "name"));
+            if let Some(Json::Array(permissions)) = role.get_mut("permissions") {
+                permissions.retain_mut(|permission| self.permission(permission, &place));
+            }
+        }
+    }
+
+    /// Whether its object stays.
+    fn permission(&mut self, permission: &mut Json, place: &str) -> bool {
+        let name = self.old_text(permission.get_mut("object"));
+        let object = name.and_then(|name| self.old.object(name, &mut Notes::default()).ok());
+        if let Some(Json::Array(actions)) = permission.get_mut("actions") {
+            actions.retain_mut(|action| self.action_name(action, object));
+        }
+        let Some(object) = object else { return true };
+        match self.objects.get(&object.name) {
+            Some(None) => return false,
+            Some(Some(renamed)) => {
+                permission["renamedFrom"] = permission["object"].take();
+                permission["object"] = renamed.as_str().into();
+            }
+            None => {}
+        }
+        ["hidden", "readOnly", "shown"].into_iter().for_each(|key| _ = self.names(permission.get_mut(key), object));
+        self.expression(permission.get_mut("rows"), Scope::of(self.old, object), &format!("{place}.{}", object.name));
+        true
+    }
+
+    /// Whether the action stays.
+    fn action_name(&self, name: &mut Json, object: Option<&Object>) -> bool {
+        let (actions, renames) = match object {
+            Some(object) => (&object.actions, &self.actions[object.id]),
+            None => (&self.old.actions, &self.app_actions),
+        };
+        let Some(name) = self.old_text(Some(name)) else { return true };
+        match names::find(name, actions.iter()).ok().flatten().and_then(|action| renames.get(&action.name)) {
+            Some(renamed) => renamed.as_ref().map(|renamed| name.clone_from(renamed)).is_some(),
+            None => true,
+        }
     }
 
     fn object(&mut self, object: &mut Json, was: &'a Object, actions: &[Option<usize>]) {
@@ -152,11 +205,16 @@ impl<'a> Carrier<'a> {
                 keys.retain_mut(|fields| self.names(Some(fields), was));
             }
         }
-        for (list, key) in [("validations", "check"), ("locks", "when"), ("hooks", "when")] {
+        for (list, key) in [("validations", "check"), ("locks", "when"), ("hooks", "when"), ("approvals", "when")] {
             for (index, item) in items_mut(object, list).enumerate() {
                 let place = format!("{place}{list}[{index}]");
                 self.expression(item.get_mut(key), scope, &place);
                 items_mut(item, "fields").for_each(|field| self.name(Some(field), was, &place));
+                items_mut(item, "on").for_each(|action| _ = self.action_name(action, Some(was)));
+                let role = self.old.role(text(item, "role"), &mut Notes::default());
+                if let Some(Some(renamed)) = role.ok().and_then(|role| self.roles.get(&role.name)) {
+                    item["role"] = renamed.as_str().into();
+                }
             }
         }
         for list in ["relations", "properties"] {
@@ -191,6 +249,7 @@ impl<'a> Carrier<'a> {
             }
             self.expression(parameter.get_mut("defaultFrom"), scope, &place);
         }
+        action.get_mut("undo").into_iter().for_each(|other| _ = self.action_name(other, object));
         items_mut(action, "guards").for_each(|guard| self.expression(guard.get_mut("check"), scope, &place));
         if let Some((Json::Object(set), object)) = action.get_mut("set").zip(object) {
             let carried = std::mem::take(set).into_iter().map(|(name, mut value)| {

@@ -3,11 +3,13 @@
 mod carry;
 mod edits;
 mod origins;
+mod reverse;
 
 use std::sync::Arc;
 
-pub use edits::{Edit, between as edits_between};
+pub use edits::{Edit, between as edits_between, leading_back};
 use indexmap::IndexMap;
+pub use reverse::reverse;
 
 use crate::definition::{self, Migrate};
 use crate::{App, FieldId, Json, ObjectId, Problems, Type};
@@ -55,7 +57,17 @@ impl Evolution {
         definition::App::read(&mut document, problems);
         let origins = origins::Origins::find(old, &mut document, problems);
         let retired = carry::carry(old, old_document, &origins, &mut document, problems);
-        // Its shape was reported on above.
+        Self { retired, ..Self::of(old_document, document, &origins, problems) }
+    }
+
+    /// Back to a definition that the app has had, every part of which speaks of the right names already.
+    pub fn restore(old: &App, old_document: &Json, mut document: Json, problems: &mut Problems) -> Self {
+        let origins = origins::Origins::find(old, &mut document, problems);
+        Self::of(old_document, document, &origins, problems)
+    }
+
+    fn of(old_document: &Json, mut document: Json, origins: &origins::Origins, problems: &mut Problems) -> Self {
+        // Its shape has been reported on.
         let mut written = definition::App::read(&mut document, &mut Problems::default());
         let app = written.compile(problems);
         let lineage = |(object, origin): (&definition::Object, &origins::ObjectOrigin)| {
@@ -69,7 +81,7 @@ impl Evolution {
         };
         let objects = written.objects.iter().zip(&origins.objects).map(lineage).collect();
         let edits = edits::between(old_document, &mut document);
-        Self { app, document, seed: std::mem::take(&mut written.seed), objects, edits, retired }
+        Self { app, document, seed: std::mem::take(&mut written.seed), objects, edits, retired: Vec::new() }
     }
 
     /// Whether two types, one old and one new, mean the same.

@@ -22,6 +22,7 @@ impl Origins {
         let modules = pair(document, &["modules"], &old.modules, "", problems);
         pair(document, &["actions"], &old.actions, "", problems);
         pair(document, &["pages"], &old.pages, "", problems);
+        pair(document, &["roles"], old.roles.get(3..).unwrap_or_default(), "", problems);
         let objects = pair(document, &["objects"], &old.objects, "", problems);
         let origin = |(object, from): (&mut Json, Option<ObjectId>)| {
             let (fields, actions) =

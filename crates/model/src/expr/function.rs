@@ -6,7 +6,7 @@ use rust_decimal::{Decimal, RoundingStrategy};
 use serde::{Deserialize, Serialize};
 
 use crate::names::Named;
-use crate::text::{fold, like};
+use crate::text::{fold, like, words};
 use crate::{Error, Result, Type, Value};
 
 /// A division is exact to this many places, on every database.
@@ -40,6 +40,8 @@ pub enum Function {
     Order,
     /// Text without case or accents.
     Fold,
+    /// Whether a word of the text begins with a folded word, as in `search`.
+    HasWord,
 }
 
 #[derive(Clone, Copy)]
@@ -89,7 +91,7 @@ impl Function {
             (Abs, _) => (common(arguments, &Type::Integer).filter(|_| arguments.len() == 1), "one number"),
             (Round, [number] | [number, Type::Integer]) if number.is_number() => (Some(Type::Decimal(None)), ""),
             (Round, _) => (None, "a number and, optionally, how many places"),
-            (Contains | StartsWith | EndsWith | Like, _) => {
+            (Contains | StartsWith | EndsWith | Like | HasWord, _) => {
                 ((arguments.len() == 2 && all(Type::is_text)).then_some(Type::Boolean), "two texts")
             }
             (Lower | Upper | Fold | Length, _) => {
@@ -114,6 +116,12 @@ impl Function {
             (Order, _) => (Some(Type::Integer), ""),
         };
         result.filter(|kind| *kind != Type::Null).ok_or(takes)
+    }
+
+    /// Whether some values make it fail.
+    pub fn can_fail(self) -> bool {
+        use Function::*;
+        matches!(self, Add | Subtract | Multiply | Divide | Abs | Round | AddDays)
     }
 
     /// Null in gives null out, except in `concat`, `coalesce` and `if`. So does dividing by zero.
@@ -146,6 +154,9 @@ impl Function {
                     EndsWith => text.ends_with(&part),
                     _ => like(&text, &part),
                 }))
+            }
+            (HasWord, [text, start]) => {
+                Some(Value::Boolean(words(text.text()).iter().any(|word| word.starts_with(start.text()))))
             }
             (Lower, [text]) => Some(Value::Text(text.text().to_lowercase())),
             (Upper, [text]) => Some(Value::Text(text.text().to_uppercase())),

@@ -228,6 +228,26 @@ impl Expr {
         }
     }
 
+    /// The path that this part itself starts from.
+    pub(crate) fn path_mut(&mut self) -> Option<&mut Path> {
+        match self {
+            Expr::Field(path) | Expr::Variable(_, path) | Expr::Holds(path, _) | Expr::Any { parent: path, .. } => {
+                Some(path)
+            }
+            _ => None,
+        }
+    }
+
+    /// The same condition, for the records that lead to its own by that relation.
+    pub(crate) fn through(mut self, relation: (ObjectId, FieldId)) -> Self {
+        _ = self.rewrite(&mut |part| {
+            let own = part.path_mut().filter(|path| path.scope == 0 && !path.steps.is_empty());
+            own.into_iter().for_each(|path| path.steps.insert(0, relation));
+            Ok(())
+        });
+        self
+    }
+
     pub fn has(&self, test: impl Fn(&Expr) -> bool) -> bool {
         let mut found = false;
         self.visit(&mut |part| found |= test(part));

@@ -1,60 +1,18 @@
 //! What every request passes first: the Host and Origin checks, then its token, then the limit on its size.
-//!
-//! The checks keep a web page from reaching a server on the user's own machine, by DNS rebinding or otherwise.
 
-use std::net::{IpAddr, SocketAddr};
 use std::sync::Arc;
 
 use axum::body::Bytes;
 use axum::extract::{FromRequest, FromRequestParts, RawPathParams, Request};
 use axum::http::request::Parts;
-use axum::http::uri::Authority;
-use axum::http::{HeaderMap, Uri, header};
+use axum::http::{HeaderMap, HeaderValue, header};
+use axum::response::{IntoResponse, Response};
 use docent_engine::access::Caller;
-use docent_model::text::quote;
 use docent_model::{Code, Error, Json, Result};
 
 use super::Server;
 use super::reply::Failure;
-use crate::MOST_BODY_BYTES;
-
-/// The names by which the server may be reached.
-pub struct Hosts {
-    pub listening: SocketAddr,
-    /// Beside loopback and the address that it listens on.
-    pub names: Vec<String>,
-}
-
-impl Hosts {
-    fn allows(&self, host: &str) -> bool {
-        match host.trim_matches(['[', ']']).parse::<IpAddr>() {
-            Ok(ip) if ip.is_loopback() || ip == self.listening.ip() || self.listening.ip().is_unspecified() => true,
-            _ => {
-                host.eq_ignore_ascii_case("localhost") || self.names.iter().any(|name| name.eq_ignore_ascii_case(host))
-            }
-        }
-    }
-
-    fn check(&self, parts: &Parts) -> Result<()> {
-        let text = |name| parts.headers.get(name).map(|value| value.to_str().unwrap_or_default());
-        let given = text(header::HOST).unwrap_or_default();
-        let Some(host) = given.parse::<Authority>().ok().filter(|host| self.allows(host.host())) else {
-            let message = format!("The host {} is not allowed. The owner can add it with --allow-host.", quote(given));
-            return Err(Error::new(Code::Forbidden, message));
-        };
-        let Some(origin) = text(header::ORIGIN) else { return Ok(()) };
-        let is_loopback = |host: &str| matches!(host, "localhost" | "127.0.0.1" | "[::1]");
-        let is_own = |from: &Authority| {
-            *from == host
-                || is_loopback(from.host()) && from.port_u16() == Some(self.listening.port())
-                || from.port().is_none() && self.names.iter().any(|name| name.eq_ignore_ascii_case(from.host()))
-        };
-        match origin.parse::<Uri>().ok().filter(|origin| origin.scheme().is_some()) {
-            Some(origin) if origin.authority().is_some_and(is_own) => Ok(()),
-            _ => Err(Error::new(Code::Forbidden, format!("Pages from {} may not call this server.", quote(origin)))),
-        }
-    }
-}
+use crate::{MOST_BODY_BYTES, oauth};
 
 /// A request that needs no token.
 pub struct Public;
@@ -63,7 +21,7 @@ impl FromRequestParts<Arc<Server>> for Public {
     type Rejection = Failure;
 
     async fn from_request_parts(parts: &mut Parts, server: &Arc<Server>) -> Result<Self, Failure> {
-        Ok(server.hosts.check(parts).map(|()| Public)?)
+        Ok(server.site.check(parts).map(|()| Public)?)
     }
 }
 
@@ -75,20 +33,38 @@ pub struct Authenticated {
 }
 
 impl FromRequest<Arc<Server>> for Authenticated {
-    type Rejection = Failure;
+    type Rejection = Response;
 
-    async fn from_request(request: Request, server: &Arc<Server>) -> Result<Self, Failure> {
+    async fn from_request(request: Request, server: &Arc<Server>) -> Result<Self, Response> {
         let (parts, body) = request.into_parts();
-        server.hosts.check(&parts)?;
-        let caller = server.engine.authenticate(bearer(&parts.headers)?)?;
+        let caller = identify(server, &parts).map_err(|error| refuse(server, &parts, error))?;
         let body = axum::body::to_bytes(body, MOST_BODY_BYTES).await.map_err(|_| {
-            Error::new(
-                Code::TooLarge,
-                format!("The body is over {} MiB, or was cut off. Send less at once.", MOST_BODY_BYTES >> 20),
-            )
+            let message = format!("The body is over {} MiB, or was cut off. Send less at once.", MOST_BODY_BYTES >> 20);
+            refuse(server, &parts, Error::new(Code::TooLarge, message))
         })?;
         Ok(Self { caller, parts, body })
     }
+}
+
+fn identify(server: &Server, parts: &Parts) -> Result<Caller> {
+    server.site.check(parts)?;
+    let caller = server.engine.authenticate(bearer(&parts.headers)?)?;
+    match caller.audience() {
+        Some(audience) if !oauth::is_meant_for(audience, &server.site.base(parts), parts.uri.path()) => {
+            Err(Error::new(Code::Unauthenticated, format!("This token was issued for {audience} alone.")))
+        }
+        _ => Ok(caller),
+    }
+}
+
+fn refuse(server: &Server, parts: &Parts, error: Error) -> Response {
+    let fault = if parts.headers.contains_key(header::AUTHORIZATION) { ", error=\"invalid_token\"" } else { "" };
+    let challenge = (error.code == Code::Unauthenticated)
+        .then(|| oauth::challenge(&server.site.base(parts), parts.uri.path()) + fault);
+    let mut response = Failure(error).into_response();
+    let challenge = challenge.and_then(|challenge| HeaderValue::try_from(challenge).ok());
+    response.headers_mut().extend(challenge.map(|challenge| (header::WWW_AUTHENTICATE, challenge)));
+    response
 }
 
 fn bearer(headers: &HeaderMap) -> Result<&str> {
@@ -97,7 +73,7 @@ fn bearer(headers: &HeaderMap) -> Result<&str> {
         Some((scheme, token)) if scheme.eq_ignore_ascii_case("bearer") => Ok(token.trim()),
         _ => Err(Error::new(
             Code::Unauthenticated,
-            "Send the header Authorization: Bearer TOKEN. The owner makes tokens.",
+            "Send the header Authorization: Bearer TOKEN. A token comes from an owner, or through OAuth.",
         )),
     }
 }

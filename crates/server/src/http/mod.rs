@@ -7,6 +7,7 @@ mod openapi;
 mod public;
 pub mod reply;
 mod rest;
+mod site;
 
 use std::sync::Arc;
 use std::time::Duration;
@@ -17,9 +18,9 @@ use axum::routing::{any, get, post};
 use axum::serve::ListenerExt;
 use docent_engine::Engine;
 use docent_model::{Code, Error};
-use gate::Public;
-pub use gate::{Authenticated, Hosts};
+pub use gate::{Authenticated, Public};
 use reply::Failure;
+pub use site::{Site, is_loopback};
 use tokio::net::TcpListener;
 
 /// How long requests that are under way get to finish.
@@ -27,19 +28,19 @@ const SHUTDOWN_TIME: Duration = Duration::from_secs(15);
 
 pub struct Server {
     pub engine: Arc<Engine>,
-    pub hosts: Hosts,
+    pub site: Site,
 }
 
 /// Serves until `stop` resolves, then lets the requests that are under way finish.
 pub async fn serve(
     engine: Arc<Engine>,
     listener: TcpListener,
-    hosts: Hosts,
+    site: Site,
     stop: impl Future<Output = ()>,
 ) -> std::io::Result<()> {
     let (stopping, stopped) = tokio::sync::oneshot::channel::<()>();
     let listener = listener.tap_io(|stream| _ = stream.set_nodelay(true));
-    let routes = routes().with_state(Arc::new(Server { engine, hosts }));
+    let routes = routes().with_state(Arc::new(Server { engine, site }));
     let serving = axum::serve(listener, routes).with_graceful_shutdown(async { _ = stopped.await });
     let patience = async {
         stop.await;
@@ -52,6 +53,12 @@ pub async fn serve(
     }
 }
 
+/// Serves the pages for people alone, beside MCP over stdio, until it is dropped.
+pub async fn serve_pages(engine: Arc<Engine>, listener: TcpListener, site: Site) -> std::io::Result<()> {
+    let home = get(|| async { axum::response::Redirect::to(crate::pages::HOME) });
+    axum::serve(listener, crate::pages::routes().route("/", home).with_state(Arc::new(Server { engine, site }))).await
+}
+
 fn routes() -> Router<Arc<Server>> {
     let refuse = |code, what: &'static str| {
         move |_: Public, request: Request| async move {
@@ -61,6 +68,8 @@ fn routes() -> Router<Arc<Server>> {
     };
     rest::routes()
         .merge(public::routes())
+        .merge(crate::pages::routes())
+        .merge(crate::oauth::routes())
         .route("/mcp", any(crate::mcp::http::endpoint))
         .route("/api/mcp", any(crate::mcp::http::endpoint))
         .route("/api/agent/catalog", get(agent_api::catalog))

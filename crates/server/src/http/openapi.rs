@@ -4,6 +4,7 @@
 
 use axum::http::StatusCode;
 use axum::response::Response;
+use docent_engine::access::Rights;
 use docent_engine::catalog::{Kind, Tool};
 use docent_model::app::{Action, ID};
 use docent_model::{App, Code, Field, FieldId, Json, JsonMap, Object, Type};
@@ -13,11 +14,14 @@ use super::{Authenticated, reply};
 
 pub async fn document(request: Authenticated) -> Response {
     let mut api = Api::default();
-    for (app, can_write) in request.caller.definitions() {
-        app.objects.iter().for_each(|object| api.add_object(&app, object, can_write));
-        api.add_actions(&app, can_write);
-        if can_write && app.objects.iter().flat_map(|object| &object.fields).any(|field| field.kind == Type::File) {
-            api.add_upload(&app);
+    for rights in request.caller.rights() {
+        let app = &rights.view().app;
+        app.objects.iter().for_each(|object| api.add_object(app, object, rights.can_write()));
+        api.add_actions(app, &rights);
+        if rights.can_write()
+            && app.objects.iter().flat_map(|object| &object.fields).any(|field| field.kind == Type::File)
+        {
+            api.add_upload(app);
         }
     }
     api.add_changes();
@@ -243,7 +247,7 @@ impl Api {
     }
 
     /// Actions of one name share a route, and `object` tells them apart.
-    fn add_actions(&mut self, app: &App, can_write: bool) {
+    fn add_actions(&mut self, app: &App, rights: &Rights) {
         let on_objects =
             app.objects.iter().flat_map(|object| object.actions.iter().map(move |action| (Some(object), action)));
         let all: Vec<(Option<&Object>, &Action)> = app
@@ -251,7 +255,7 @@ impl Api {
             .iter()
             .map(|action| (None, action))
             .chain(on_objects)
-            .filter(|(_, action)| !action.internal && (can_write || action.read_only))
+            .filter(|(object, action)| rights.permit_action(*object, action).is_ok())
             .collect();
         let takes = |(object, action): &(Option<&Object>, &Action)| {
             let parameters: JsonMap =

@@ -5,8 +5,8 @@ use std::sync::Arc;
 
 use axum::Router;
 use axum::extract::State;
-use axum::http::StatusCode;
-use axum::response::Response;
+use axum::http::{HeaderMap, StatusCode, header};
+use axum::response::{IntoResponse, Redirect, Response};
 use axum::routing::get;
 use docent_engine::access::Power;
 use docent_engine::catalog::{Agent, Tool};
@@ -18,12 +18,12 @@ use super::{Server, reply};
 use crate::{VERSION, mcp};
 
 const SUMMARY: &str = "Docent lets a language model operate business apps safely. Every screen says where you are and gives \
-                       the exact next call. Every write is previewed, permitted and audited.";
+                       the exact next call. Every write is previewed, permitted and audited, and can be undone.";
 
 pub fn routes() -> Router<Arc<Server>> {
     Router::new()
         .route("/healthz", get(health))
-        .route("/", get(|_: Public| async { llms() }))
+        .route("/", get(home))
         .route("/llms.txt", get(|_: Public| async { llms() }))
         .route("/fastapp/public-docs/llms.txt", get(|_: Public| async { llms() }))
         .route(
@@ -31,6 +31,14 @@ pub fn routes() -> Router<Arc<Server>> {
             get(|_: Public| async { reply::json(StatusCode::OK, &manifest()) }),
         )
         .route("/fastapp/public-docs/agents.json", get(|_: Public| async { reply::json(StatusCode::OK, &agents()) }))
+}
+
+/// A browser is led to the pages for people.
+async fn home(_: Public, headers: HeaderMap) -> Response {
+    match headers.get(header::ACCEPT).and_then(|accept| accept.to_str().ok()) {
+        Some(accept) if accept.starts_with("text/html") => Redirect::to(crate::pages::HOME).into_response(),
+        _ => llms().into_response(),
+    }
 }
 
 async fn health(_: Public, State(server): State<Arc<Server>>) -> Response {
@@ -43,7 +51,7 @@ async fn health(_: Public, State(server): State<Arc<Server>>) -> Response {
 
 fn llms() -> String {
     let mut text = format!(
-        "# Docent\n\n> {SUMMARY}\n\nEvery route below needs the header `Authorization: Bearer TOKEN`.\n\n## Interfaces\n\n\
+        "# Docent\n\n> {SUMMARY}\n\nEvery route below needs the header `Authorization: Bearer TOKEN`. An MCP host gets one through OAuth.\n\n## Interfaces\n\n\
          - [MCP](/api/mcp): Streamable HTTP, also at `/mcp`. `?agent=ID` picks the tools that are listed.\n\
          - [Any tool](/api/agent/execute): `POST` `{{\"name\": \"browse_screens\", \"arguments\": {{}}}}` is the place to start.\n\
          - [Catalog](/api/agent/catalog): each tool with its schema and an example.\n\
@@ -65,7 +73,7 @@ fn llms() -> String {
 fn manifest() -> Json {
     json!({
         "name": "docent", "version": VERSION, "description": SUMMARY,
-        "authentication": {"type": "bearer"},
+        "authentication": {"type": "bearer", "oauth": "/.well-known/oauth-protected-resource"},
         "endpoints": {"mcp": "/api/mcp", "catalog": "/api/agent/catalog", "execute": "/api/agent/execute", "data": "/api/v1/data", "openapi": "/openapi.json"},
         "docs": {"llms": "/fastapp/public-docs/llms.txt", "agents": "/fastapp/public-docs/agents.json"},
         "protocolVersions": mcp::versions(),

@@ -2,7 +2,7 @@
 
 use axum::http::{HeaderValue, StatusCode, header};
 use axum::response::{IntoResponse, Response};
-use docent_model::{Code, Error};
+use docent_model::Error;
 use serde::Serialize;
 
 pub fn json(status: StatusCode, body: &impl Serialize) -> Response {
@@ -26,13 +26,9 @@ impl From<Error> for Failure {
 
 impl IntoResponse for Failure {
     fn into_response(self) -> Response {
-        let (code, status) = (self.0.code, StatusCode::from_u16(self.0.code.http_status()).unwrap_or_default());
+        let (wait, status) = (self.0.retry_after, StatusCode::from_u16(self.0.code.http_status()).unwrap_or_default());
         let mut response = json(status, &super::agent_api::Outcome(Err(self.0)));
-        if code == Code::Unauthenticated {
-            response
-                .headers_mut()
-                .insert(header::WWW_AUTHENTICATE, HeaderValue::from_static("Bearer realm=\"docent\""));
-        }
+        response.headers_mut().extend(wait.map(|seconds| (header::RETRY_AFTER, seconds.into())));
         response
     }
 }

@@ -72,7 +72,7 @@ impl Message {
         Ok(Self { id, method, params })
     }
 
-    fn meta(&self, name: &str) -> Option<&Json> {
+    pub fn meta(&self, name: &str) -> Option<&Json> {
         let keys = self.params.get("_meta")?.as_object()?;
         keys.iter().find(|(key, _)| key.strip_prefix("io.modelcontextprotocol/") == Some(name)).map(|(_, value)| value)
     }
@@ -121,6 +121,8 @@ pub enum Outcome {
         is_error: bool,
         structured: Option<Json>,
     },
+    /// The fields of a result that asks the client for something, and then to send its request again.
+    InputRequired(Json),
     /// A modern client may keep one that `is_cacheable` for a while.
     Plain {
         fields: Json,
@@ -180,20 +182,23 @@ impl Serialize for Shaped<'_> {
                 structured.iter().try_for_each(|structured| map.serialize_entry("structuredContent", structured))?;
                 map.serialize_entry("isError", is_error)?;
             }
-            Outcome::Plain { fields, is_cacheable } => {
+            Outcome::Plain { fields, .. } | Outcome::InputRequired(fields) => {
                 fields
                     .as_object()
                     .into_iter()
                     .flatten()
                     .try_for_each(|(key, value)| map.serialize_entry(key, value))?;
-                if is_modern && *is_cacheable {
+                if is_modern && matches!(outcome, Outcome::Plain { is_cacheable: true, .. }) {
                     map.serialize_entry("ttlMs", &60_000)?;
                     map.serialize_entry("cacheScope", "private")?;
                 }
             }
         }
         if is_modern {
-            map.serialize_entry("resultType", "complete")?;
+            map.serialize_entry(
+                "resultType",
+                if let Outcome::InputRequired(_) = outcome { "input_required" } else { "complete" },
+            )?;
             map.serialize_entry("_meta", &json!({"io.modelcontextprotocol/serverInfo": server_info()}))?;
         }
         map.end()

@@ -9,7 +9,7 @@ use serde_json::json;
 use super::message::{
     Fault, INVALID_PARAMS, LEGACY_RESOURCE_NOT_FOUND, METHOD_NOT_FOUND, Message, Outcome, server_info,
 };
-use super::{Client, LEGACY, versions};
+use super::{Client, LEGACY, approval, versions};
 
 const DOCS: &str = "docent://docs/";
 
@@ -78,7 +78,12 @@ impl Client<'_> {
             return Err(Fault::new(INVALID_PARAMS, format!("{} belongs inside params.arguments.", quote(key))));
         }
         let request = Request { tool: message.text("name")?, arguments, dry_run, agent, interface: Interface::Mcp };
-        match self.engine.execute(self.caller, request).await {
+        let outcome = match message.text("requestState") {
+            Ok(change) => self.outcome_of(change, message, agent).await,
+            Err(_) => self.engine.execute(self.caller, request).await,
+        };
+        match outcome {
+            Ok(answer) if let Some(elicitation) = approval::elicit(message, &answer) => Ok(elicitation),
             Ok(answer) => Ok(Outcome::Tool {
                 text: answer.text(),
                 is_error: false,

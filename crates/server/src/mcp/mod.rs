@@ -2,6 +2,7 @@
 //!
 //! HTTP and stdio share one dispatcher. It keeps no session, so a restart costs a client nothing.
 
+mod approval;
 pub mod http;
 mod message;
 mod methods;

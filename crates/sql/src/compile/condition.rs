@@ -40,7 +40,10 @@ impl Compiler<'_> {
             Expr::Or(items) => self.join_all(items, " OR ", exactly),
             Expr::Compare(..) | Expr::In(..) | Expr::Holds(..) => format!("coalesce({},FALSE)", self.condition(expr)),
             Expr::Call(function, arguments, kind) => {
+                let outer = self.can_fail;
+                self.can_fail |= function.can_fail();
                 let arguments: Vec<Term> = arguments.iter().map(|argument| self.value(argument)).collect();
+                self.can_fail = outer;
                 self.dialect.call(self.app, *function, &arguments, kind)
             }
             Expr::Any { parent, object, link, condition } => {
@@ -56,7 +59,7 @@ impl Compiler<'_> {
                     (_, Type::Relations(_)) => self.holds((alias, *object, *link), &outer.sql),
                     _ => format!("{}={}", inner.sql, outer.sql),
                 };
-                let condition = self.condition(condition);
+                let (related, condition) = (self.inside(alias, related), self.condition(condition));
                 format!("EXISTS(SELECT 1{} WHERE {related} AND {condition})", self.leave())
             }
         };

@@ -3,6 +3,7 @@
 mod condition;
 mod order;
 mod search;
+mod within;
 
 use std::fmt::Write;
 
@@ -25,7 +26,7 @@ pub struct Statement {
 
 /// A page's rows: the columns asked for, then the sort keys, then [`ROW`].
 pub fn select(dialect: &dyn Dialect, app: &App, select: &Select, range: &Range, limit: usize) -> Result<Statement> {
-    let mut compiler = Compiler::new(dialect, app, select.from.object);
+    let mut compiler = Compiler::new(dialect, app, &select.from);
     let object = &app.objects[select.from.object];
     let mut sql = String::with_capacity(512);
     let mut kinds = Vec::with_capacity(object.fields.len() + 2);
@@ -34,18 +35,23 @@ pub fn select(dialect: &dyn Dialect, app: &App, select: &Select, range: &Range, 
         kinds.push(term.kind);
     };
     match &select.columns {
-        Columns::All => (0..object.fields.len()).for_each(|field| add(compiler.column(0, object.id, field))),
         Columns::These(paths) => paths.iter().for_each(|path| add(compiler.path(path))),
+        _ => (0..object.fields.len()).for_each(|field| add(compiler.column(0, object.id, field))),
+    }
+    let position = || Term { sql: ["t0.", ROW].concat(), kind: Type::Integer };
+    if let Columns::Placed = select.columns {
+        add(position());
     }
     select.sort.iter().for_each(|sort| add(compiler.path(&sort.path)));
-    add(Term { sql: ["t0.", ROW].concat(), kind: Type::Integer });
+    add(position());
 
     let mut conditions = compiler.conditions(&select.from);
     conditions.extend(compiler.range(&select.sort, range));
     let order = compiler.order_by(&select.sort);
     // A bound limit makes PostgreSQL plan each run for its own values, which pays only where they bear on the plan.
     let limit = Value::Integer(limit.try_into().unwrap_or(i64::MAX));
-    let has_one_plan = select.from.search.is_empty() && select.from.filter.iter().all(is_only_equalities);
+    let mut filters = select.from.filter.iter().chain(select.from.within.iter().map(|(_, rows)| rows));
+    let has_one_plan = select.from.search.is_empty() && filters.all(is_only_equalities);
     let limit = if has_one_plan { limit.to_string() } else { compiler.bind(&limit, &Type::Integer).sql };
     compiler.finish(sql, &conditions, &format!(" ORDER BY {order} LIMIT {limit}"), kinds)
 }
@@ -58,7 +64,7 @@ fn is_only_equalities(filter: &Expr) -> bool {
 }
 
 pub fn measure(dialect: &dyn Dialect, app: &App, records: &Selection, metric: Metric) -> Result<Statement> {
-    let mut compiler = Compiler::new(dialect, app, records.object);
+    let mut compiler = Compiler::new(dialect, app, records);
     let whole = Term { sql: "*".to_owned(), kind: Type::Integer };
     let Term { sql, kind } = metric.field().map_or(whole, |field| compiler.column(0, records.object, field));
     let sql = match metric {
@@ -80,6 +86,12 @@ struct Compiler<'a> {
     /// How many tables have been named `t0`, `t1`, …
     aliases: usize,
     is_too_large: bool,
+    /// As in [`Selection::within`].
+    within: &'a [(ObjectId, Expr)],
+    /// For each table that has such a condition, its SQL.
+    fences: Vec<(usize, String)>,
+    /// Whether what is being compiled lies inside a call that can fail.
+    can_fail: bool,
 }
 
 /// A `FROM` clause, which grows a join for each relation that is followed.
@@ -91,10 +103,11 @@ struct Tables {
 }
 
 impl<'a> Compiler<'a> {
-    fn new(dialect: &'a dyn Dialect, app: &'a App, object: ObjectId) -> Self {
+    fn new(dialect: &'a dyn Dialect, app: &'a App, records: &'a Selection) -> Self {
+        let (parameters, scopes, fences, within) = (Vec::new(), Vec::new(), Vec::new(), &records.within);
         let mut compiler =
-            Self { dialect, app, parameters: Vec::new(), scopes: Vec::new(), aliases: 0, is_too_large: false };
-        compiler.enter(object);
+            Self { dialect, app, parameters, scopes, aliases: 0, is_too_large: false, within, fences, can_fail: false };
+        compiler.enter(records.object);
         compiler
     }
 
@@ -107,6 +120,7 @@ impl<'a> Compiler<'a> {
         let alias = self.aliases;
         self.aliases += 1;
         self.scopes.push(Tables { alias, sql: format!(" FROM {} t{alias}", self.table(object)), joins: Vec::new() });
+        self.fence_scope(alias, object);
         alias
     }
 
@@ -121,7 +135,7 @@ impl<'a> Compiler<'a> {
 
     fn path(&mut self, path: &Path) -> Term {
         let (alias, object, field) = self.reach(path);
-        self.column(alias, object, field)
+        self.shielded(alias, self.column(alias, object, field))
     }
 
     /// The table that a path ends in, and its field there.
@@ -145,8 +159,10 @@ impl<'a> Compiler<'a> {
         }
         let (alias, table, key) = (self.aliases, self.table(target), self.column(from, object, link).sql);
         self.aliases += 1;
+        self.fence_join(alias, target);
+        let on = self.inside(alias, format!("t{alias}.\"id\"={key}"));
         let tables = &mut self.scopes[scope];
-        _ = write!(tables.sql, " LEFT JOIN {table} t{alias} ON t{alias}.\"id\"={key}");
+        _ = write!(tables.sql, " LEFT JOIN {table} t{alias} ON {on}");
         tables.joins.push((from, link, alias));
         alias
     }
@@ -158,6 +174,7 @@ impl<'a> Compiler<'a> {
 
     fn conditions(&mut self, records: &Selection) -> Vec<String> {
         let mut conditions: Vec<String> = records.filter.iter().map(|filter| self.condition(filter)).collect();
+        conditions.extend(self.fence(0).map(str::to_owned));
         conditions.extend(self.search(records));
         conditions
     }

@@ -1,6 +1,6 @@
 //! Sorting and keyset paging. Null sorts before every value, as in OData.
 
-use docent_model::query::Sort;
+use docent_model::query::{Select, Sort};
 use docent_model::{App, Type, Value};
 
 use super::Compiler;
@@ -18,14 +18,17 @@ pub enum Range<'a> {
 
 impl<'a> Range<'a> {
     /// The ranges that follow a cursor, in order. One condition over null and present keys would force a scan.
-    pub fn following(app: &App, sort: &[Sort], cursor: Option<&'a Cursor>) -> Vec<Self> {
+    pub fn following(app: &App, select: &Select, cursor: Option<&'a Cursor>) -> Vec<Self> {
         let Some(cursor) = cursor else { return vec![Range::All] };
-        let rest =
-            sort.first().zip(cursor.keys.first()).and_then(|(sort, key)| match (sort.descending, key.is_null()) {
+        let is_present =
+            |sort: &Sort| sort.path.is_required(app) && (sort.path.local().is_some() || select.from.within.is_empty());
+        let rest = select.sort.first().zip(cursor.keys.first()).and_then(|(sort, key)| {
+            match (sort.descending, key.is_null()) {
                 (false, true) => Some(Range::FirstKeyPresent),
-                (true, false) if !sort.path.is_required(app) => Some(Range::FirstKeyNull),
+                (true, false) if !is_present(sort) => Some(Range::FirstKeyNull),
                 _ => None,
-            });
+            }
+        });
         [Range::After(cursor)].into_iter().chain(rest).collect()
     }
 }

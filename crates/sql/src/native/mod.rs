@@ -66,7 +66,7 @@ impl Reader for Records {
         let offset = cursor.as_ref().map_or(0, |cursor| cursor.offset);
         // One row more than the page holds shows whether another page follows.
         let mut rows: Vec<Row> = Vec::new();
-        for range in Range::following(app, &select.sort, cursor.as_ref()) {
+        for range in Range::following(app, select, cursor.as_ref()) {
             if rows.len() <= select.limit {
                 let query = compile::select(connection.dialect(), app, select, &range, select.limit + 1 - rows.len())?;
                 rows.append(&mut connection.query(&query.sql, &query.parameters, &query.kinds)?);

@@ -1,6 +1,7 @@
 //! Writing records, with the text index and the lists' tables in step.
 
 use std::sync::Arc;
+use std::time::Duration;
 
 use docent_model::app::ID;
 use docent_model::evolve::Reshape;
@@ -66,11 +67,16 @@ impl Records {
         self.connection().send(&sql, std::slice::from_ref(id))
     }
 
-    pub fn insert_all(&self, object: &Object, rows: &[Row]) -> Result<()> {
+    /// Where the rows are one value longer than their object's, that is each one's position.
+    fn insert_all(&self, object: &Object, rows: &[Row]) -> Result<()> {
         let (mut columns, mut stored) = (Vec::new(), Vec::new());
         for row in rows {
-            let values;
-            (columns, values) = self.columns(object, row, 0..row.len(), true);
+            let mut values;
+            (columns, values) = self.columns(object, row, 0..object.fields.len(), true);
+            if let Some(position) = row.get(object.fields.len()) {
+                columns.push(ROW.to_owned());
+                values.push(position.clone());
+            }
             stored.push(values);
         }
         self.connection().insert_all(&format!("{} ({})", self.table(&object.name), columns.join(",")), &stored)?;
@@ -104,11 +110,6 @@ impl Records {
         }
         let mut changed = lists(object).filter(|field| fields.contains(field));
         changed.try_for_each(|field| self.unlink(object, field, &row[ID]).and_then(|()| self.link(object, field, row)))
-    }
-
-    /// Hands every record of an object to `take`, a page at a time, in the order of their creation.
-    pub fn pages_of(&self, object: &Object, mut take: impl FnMut(&[Row]) -> Result<()>) -> Result<()> {
-        self.each_page(Select::records(Selection::new(object, None), 0), &mut |rows| take(&rows))
     }
 
     fn counter(&self, name: &str) -> Value {
@@ -174,11 +175,23 @@ impl Transaction for Records {
         self.rewrite(object, after, &changed, !words::texts(object, before).eq(words::texts(object, after)))
     }
 
-    fn delete(&self, object: &Object, id: &str) -> Result<()> {
+    fn delete(&self, object: &Object, id: &str) -> Result<i64> {
         let id = Value::from(id);
         self.index_beside(object, &id, None)?;
         lists(object).try_for_each(|field| self.unlink(object, field, &id))?;
-        self.connection().send(&format!("DELETE FROM {} WHERE id=$1", self.table(&object.name)), &[id])
+        self.connection()
+            .number(&format!("DELETE FROM {} WHERE id=$1 RETURNING {ROW}", self.table(&object.name)), &[id])
+    }
+
+    fn reinstate(&self, object: &Object, rows: &[Row]) -> Result<()> {
+        let (table, width) = (self.table(&object.name), object.fields.len());
+        let (Some(first), Some(last)) = (rows.first(), rows.last()) else { return Ok(()) };
+        let taken = format!("SELECT count(*) FROM {table} WHERE {ROW}>=$1 AND {ROW}<=$2");
+        if self.connection().number(&taken, &[first[width].clone(), last[width].clone()])? > 0 {
+            return self.insert_all(object, &rows.iter().map(|row| row[..width].to_vec()).collect::<Vec<_>>());
+        }
+        self.insert_all(object, rows)?;
+        self.connection().dialect().after_placing(&table).map_or(Ok(()), |sql| self.connection().send(&sql, &[]))
     }
 
     fn next_number(&self, counter: &str) -> Result<u64> {
@@ -190,6 +203,15 @@ impl Transaction for Records {
         let sql = "INSERT INTO docent_counters VALUES ($1,$2) \
                    ON CONFLICT (name) DO UPDATE SET last=excluded.last WHERE docent_counters.last<excluded.last";
         self.connection().send(sql, &[self.counter(counter), Value::Integer(number.cast_signed())])
+    }
+
+    fn give_back(&self, counter: &str, number: u64) -> Result<bool> {
+        let sql = "UPDATE docent_counters SET last=last-1 WHERE name=$1 AND last=$2";
+        Ok(self.connection().execute(sql, &[self.counter(counter), Value::Integer(number.cast_signed())])? > 0)
+    }
+
+    fn limit_queries(&self, time: Duration) -> Result<()> {
+        self.connection().limit_queries(time)
     }
 
     fn reshape(&self, reshape: &Reshape) -> Result<Arc<dyn Transaction>> {
@@ -206,7 +228,8 @@ impl Transaction for Records {
         let tables = Tables { dialect: self.connection().dialect(), reshape };
         for object in tables.outdated() {
             let lists: Vec<FieldId> = lists(object).collect();
-            self.pages_of(object, |rows| rows.iter().try_for_each(|row| self.rewrite(object, row, &lists, true)))?;
+            let every = Select::records(Selection::new(object, None), 0);
+            self.each_page(every, &mut |rows| rows.iter().try_for_each(|row| self.rewrite(object, row, &lists, true)))?;
         }
         self.connection().alter(&tables.new_indexes())
     }

@@ -2,8 +2,10 @@
 
 use std::collections::HashMap;
 use std::sync::Arc;
+use std::time::Duration;
 
 use docent_model::{Code, Error, Result, Row, Type, Value};
+use docent_source::WRITE_QUERY_TIME;
 use futures_util::TryStreamExt;
 use parking_lot::Mutex;
 use tokio_postgres::Statement;
@@ -13,7 +15,7 @@ use super::connect::{Address, cause};
 use super::dialect::PostgresDialect;
 use super::pipeline::Pipeline;
 use super::values::{self, bound};
-use crate::database::{Connection, moved};
+use crate::database::{Connection, moved, too_slow};
 use crate::dialect::Dialect;
 use crate::writer::Writing;
 
@@ -119,17 +121,15 @@ impl Handle {
     fn explain(&self, error: &tokio_postgres::Error) -> Error {
         let cause = cause(error);
         match error.code().map_or("", SqlState::code) {
-            "57014" => Error::new(
-                Code::Timeout,
-                format!(
-                    "The query passed its limit of {:?}. Narrow the filter, or index what it tests.",
-                    self.address.query_time
-                ),
-            ),
+            "57014" => too_slow(),
             // A missing schema or table, or a statement that was prepared for another type.
             "3F000" | "42P01" | "0A000" => moved(),
             "40001" | "40P01" => Error::transient("PostgreSQL was busy."),
             "22003" | "22008" => Error::invalid("A computed value is out of range."),
+            "53100" => Error::new(
+                Code::Unavailable,
+                format!("PostgreSQL is out of disk space; free some and try again ({cause})."),
+            ),
             "54000" => Error::invalid(format!("A value is too long for its index ({cause}).")),
             code if code.starts_with("23") => Error::new(Code::Conflict, format!("The store refused: {cause}.")),
             code if code.starts_with('5') || matches!(code, "25006" | "42501") => {
@@ -198,6 +198,11 @@ impl Connection for Handle {
         })
     }
 
+    fn limit_queries(&self, time: Duration) -> Result<()> {
+        let limit = time.min(self.address.query_time).as_millis().clamp(1, i32::MAX as u128);
+        self.send("SELECT set_config('statement_timeout',$1,true)", &[Value::Text(limit.to_string())])
+    }
+
     fn discard(&self) -> Result<()> {
         self.with(|session| {
             if std::mem::take(&mut session.has_altered) {
@@ -210,7 +215,7 @@ impl Connection for Handle {
 
 impl Writing for Handle {
     fn begin(&self) -> Result<()> {
-        let limit = self.address.query_time.as_millis().min(i32::MAX as u128);
+        let limit = self.address.query_time.min(WRITE_QUERY_TIME).as_millis();
         let sql = format!(
             "BEGIN; SET LOCAL statement_timeout='60s'; SELECT pg_advisory_xact_lock({WRITE_LOCK}); SET LOCAL statement_timeout={limit}"
         );

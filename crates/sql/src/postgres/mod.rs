@@ -97,11 +97,15 @@ impl Database for Postgres {
 
     /// A reshape drops the version's marker first, so holding it keeps every table as it was planned for.
     fn read(&self, app: &App, job: Read) -> Result<()> {
-        let start = match app.version {
-            0 => SNAPSHOT.to_owned(),
-            _ => format!("{SNAPSHOT}; LOCK {} IN ACCESS SHARE MODE", PostgresDialect::marker(app)),
-        };
+        if app.version == 0 {
+            return self.read_own(job);
+        }
+        let start = format!("{SNAPSHOT}; LOCK {} IN ACCESS SHARE MODE", PostgresDialect::marker(app));
         self.borrow(|handle| handle.start(|| in_snapshot(handle, &start, job)))
+    }
+
+    fn read_own(&self, job: Read) -> Result<()> {
+        self.borrow(|handle| handle.start(|| in_snapshot(handle, SNAPSHOT, job)))
     }
 
     fn read_everything(&self, job: Read) -> Result<()> {

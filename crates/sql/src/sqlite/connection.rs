@@ -6,13 +6,14 @@ use std::sync::atomic::{AtomicU64, Ordering};
 use std::time::{Duration, Instant};
 
 use docent_model::{Code, Error, Result, Row, Type, Value};
+use docent_source::WRITE_QUERY_TIME;
 use parking_lot::Mutex;
 use rusqlite::config::DbConfig;
 use rusqlite::{ErrorCode, params_from_iter};
 
 use super::dialect::SqliteDialect;
 use super::values::{self, Bound};
-use crate::database::Connection;
+use crate::database::{Connection, too_slow};
 use crate::dialect::Dialect;
 use crate::writer::Writing;
 
@@ -26,6 +27,8 @@ pub struct Handle {
     /// When the running job's time is up, if it has a limit of its own.
     job_deadline: Mutex<Option<Instant>>,
     query_time: Duration,
+    /// How long each query of a job with no limit of its own may run.
+    statement_time: Mutex<Duration>,
     /// How many rows had been changed when the planner's statistics were last looked at.
     analysed_at: AtomicU64,
 }
@@ -56,6 +59,7 @@ pub fn open(file: &Path, query_time: Duration) -> Result<Handle> {
         deadline,
         job_deadline: Mutex::new(None),
         query_time,
+        statement_time: Mutex::new(query_time),
         analysed_at: AtomicU64::new(0),
     })
 }
@@ -69,16 +73,15 @@ impl Handle {
         *self.job_deadline.lock() = Some(Instant::now() + time);
     }
 
+    fn restore_limits(&self) -> Result<()> {
+        *self.job_deadline.lock() = None;
+        self.limit_queries(WRITE_QUERY_TIME)
+    }
+
     fn explain(&self, error: rusqlite::Error) -> Error {
         let unavailable = |why: &str| Error::new(Code::Unavailable, format!("The store {why} ({error})."));
         match error.sqlite_error_code() {
-            Some(ErrorCode::OperationInterrupted) => Error::new(
-                Code::Timeout,
-                format!(
-                    "The query passed its limit of {:?}. Narrow the filter, or index what it tests.",
-                    self.query_time
-                ),
-            ),
+            Some(ErrorCode::OperationInterrupted) => too_slow(),
             Some(ErrorCode::ConstraintViolation) => Error::new(Code::Conflict, format!("The store refused: {error}.")),
             Some(ErrorCode::DatabaseBusy | ErrorCode::DatabaseLocked) => unavailable("is busy; try again"),
             Some(ErrorCode::DiskFull) => unavailable("is out of disk space; free some and try again"),
@@ -107,7 +110,8 @@ impl Connection for Handle {
             let mut statement = connection.prepare_cached(sql)?;
             // Stopping a write would roll back the whole group that it is in.
             if statement.readonly() {
-                *self.deadline.lock() = self.job_deadline.lock().or_else(|| Some(Instant::now() + self.query_time));
+                *self.deadline.lock() =
+                    self.job_deadline.lock().or_else(|| Some(Instant::now() + *self.statement_time.lock()));
             }
             let rows = statement.query(params_from_iter(parameters.iter().map(Bound)))?;
             let read = |row: &rusqlite::Row| -> rusqlite::Result<Row> {
@@ -132,6 +136,11 @@ impl Connection for Handle {
         changed.map(|changed| changed as u64).map_err(|error| self.explain(error))
     }
 
+    fn limit_queries(&self, time: Duration) -> Result<()> {
+        *self.statement_time.lock() = time.min(self.query_time);
+        Ok(())
+    }
+
     fn alter(&self, statements: &[String]) -> Result<()> {
         self.limit_job(NO_LIMIT);
         statements.iter().try_for_each(|statement| self.batch(statement))
@@ -140,7 +149,7 @@ impl Connection for Handle {
 
 impl Writing for Handle {
     fn begin(&self) -> Result<()> {
-        *self.job_deadline.lock() = None;
+        self.restore_limits()?;
         self.execute("BEGIN IMMEDIATE", &[]).map(drop)
     }
 
@@ -149,6 +158,7 @@ impl Writing for Handle {
     }
 
     fn control(&self, sql: &str) -> Result<()> {
+        self.restore_limits()?;
         self.execute(sql, &[]).map(drop)
     }
 

@@ -34,6 +34,14 @@ impl Dialect for SqliteDialect {
         ]
     }
 
+    fn clustered(&self) -> &'static str {
+        " WITHOUT ROWID"
+    }
+
+    fn after_placing(&self, _: &str) -> Option<String> {
+        None
+    }
+
     fn drop_table(&self, table: &str) -> String {
         format!("DROP TABLE {table}")
     }

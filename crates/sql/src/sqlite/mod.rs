@@ -41,6 +41,10 @@ impl Database for Sqlite {
         self.readers.read(&mut |connection| connection.expect(app).and_then(|()| job(connection)))
     }
 
+    fn read_own(&self, job: Read) -> Result<()> {
+        self.readers.read(job)
+    }
+
     fn read_everything(&self, job: Read) -> Result<()> {
         self.readers.attempt(job, NO_LIMIT)
     }

@@ -3,25 +3,29 @@
 //! The values that need a look are read first. Then the tables take their new shape, those values are carried over,
 //! derived values are computed afresh, and the new keys are checked. No hook runs.
 
+mod restore;
 mod survey;
 
 use std::collections::HashMap;
 use std::sync::Arc;
 
 use docent_model::app::{Derived, ID};
-use docent_model::evolve::Reshape;
+use docent_model::evolve::{self, Reshape};
 use docent_model::expr::{Expr, Path};
 use docent_model::query::{Columns, Select, Selection};
-use docent_model::text::{counted, list_up_to, token};
+use docent_model::text::{bare, counted, list_up_to, token};
 use docent_model::{Code, Error, Field, FieldId, Object, ObjectId, Problems, Result, Row, Type, Value};
 use docent_source::Transaction;
+use jiff::Timestamp;
 
+use super::archive::Archivist;
 use super::convert::{Carried, Converter};
 use super::impact::{Tally, keep};
 use super::{Blueprint, Impact};
-use crate::access::Access;
+use crate::access::{Access, members};
+use crate::change::Body;
 use crate::read::Desk;
-use crate::write::Session;
+use crate::write::{Hand, Session};
 
 const MOST_SHOWN: usize = 10;
 const WAYS_ON: &str = "Correct those records, or give the field a migrate with any of: map ({old: new}), convert (true \
@@ -39,6 +43,7 @@ struct Review {
 struct Migration<'a> {
     blueprint: &'a Blueprint,
     before: Desk,
+    archivist: Archivist<'a>,
     reviews: Vec<Review>,
     /// The derived fields that are computed afresh, with the values that they had.
     recomputed: Vec<Review>,
@@ -49,36 +54,50 @@ struct Migration<'a> {
 }
 
 impl Blueprint {
-    pub fn apply(&self, access: &Access, transaction: &Arc<dyn Transaction>) -> Result<Vec<Impact>> {
+    /// What it replaces is kept `until` then.
+    pub fn apply(&self, access: &Access, transaction: &Arc<dyn Transaction>, until: Timestamp) -> Result<Body> {
+        transaction.limit_queries(std::time::Duration::MAX)?;
         let (new, before) = (&self.installed.app, Desk::new(access.clone(), Arc::clone(transaction) as _));
-        let (reviews, recomputed, changed, impacts, problems) = Default::default();
-        let mut migration = Migration { blueprint: self, before, reviews, recomputed, changed, impacts, problems };
+        let (ledger, (reviews, recomputed, changed, impacts, problems)) = (transaction.ledger(), Default::default());
+        let archivist = Archivist::new(ledger, until)?;
+        let mut migration =
+            Migration { blueprint: self, before, archivist, reviews, recomputed, changed, impacts, problems };
         let reshape =
             Reshape { old: Arc::clone(&access.installed.app), new: Arc::clone(new), objects: migration.survey()? };
         migration.problems.check()?;
 
         let reshaped = transaction.reshape(&reshape)?;
-        let session = Session::for_seeding(
-            Access { installed: Arc::clone(&self.installed), ..access.clone() },
-            Arc::clone(&reshaped),
-        );
+        let session = Session::for_seeding(access.as_app(&self.installed), Arc::clone(&reshaped));
         session.seed(&self.seed)?;
+        migration.restore_records(&session, &*reshaped)?;
         migration.carry_over(&session, &*reshaped)?;
         migration.problems.check()?;
         migration.derive(&session, &*reshaped, &reshape)?;
         migration.check_rules(&session.desk)?;
         migration.problems.check()?;
         reshaped.finish_reshape(&reshape)?;
+        migration.note_new_records(&session)?;
 
         let seeded = self.seed.iter().map(|(object, records)| {
             Impact::new(object, None, format!("It starts with {}.", counted(records.len() as u64, "record")))
         });
         migration.impacts.extend(seeded);
         match new.version {
-            0 => transaction.ledger().remove_app(&new.name)?,
-            _ => transaction.ledger().put_app(new, &self.installed.definition)?,
+            0 => ledger.remove_app(&new.name).and_then(|()| ledger.release_files(&new.name, until))?,
+            _ => ledger.put_app(new, &self.installed.definition)?,
         }
-        Ok(migration.impacts)
+        let mut body = Body {
+            effects: self.effects(),
+            renaming: migration.renaming(),
+            data: migration.impacts,
+            ..Body::default()
+        };
+        for step in members::carry(ledger, new, &self.edits)?.iter().chain(&self.returning) {
+            body.effects.extend(step.apply(ledger, new, &mut body.notes)?);
+        }
+        let before = evolve::leading_back(&access.installed.document()?, &self.edits);
+        body.archive = Some(migration.archivist.finish(before, self.installed.document()?, new.version)?);
+        Ok(body)
     }
 }
 
@@ -149,9 +168,21 @@ impl<'a> Migration<'a> {
         let (mut tally, mut misfits) = (Tally::default(), Vec::new());
         let mut looked_up: HashMap<String, Carried> = HashMap::new();
         let mut old_values = review.values.iter();
+        let was = self.blueprint.objects[object.id].from.map(|was| &self.before.app().objects[was]).zip(*from);
+        let is_stored = was.is_some_and(|(was, from)| was.fields[from].derived.is_none());
+        let (name, replaced, mut later) =
+            (format!("{}.{}", object.name, field.name), self.replaced(object, review.field), Vec::new());
+        self.archivist
+            .turn_to(was.map(|(was, from)| format!("{}.{}", was.name, was.fields[from].name)), Some(name.clone()))?;
         session.desk.each(Select::records(every(object), 0), |before| {
             let (id, old) = (before[ID].text(), old_values.next().and_then(|row| row.get(1)).unwrap_or(&Value::Null));
-            let first = match (old.is_null() && migrate.fill.is_null(), &field.default) {
+            // A value that has been written since is converted like any other, unless that would lose the earlier one.
+            let restored = replaced.and_then(|replaced| replaced.get(id)).filter(|(earlier, left)| {
+                let is_as_left = !is_stored || old.to_json() == *left;
+                later.extend((!is_as_left && bare(earlier) != bare(left)).then(|| id.to_owned()));
+                is_as_left
+            });
+            let first = match (old.is_null() && migrate.fill.is_null() && restored.is_none(), &field.default) {
                 (true, Some(default)) if from.is_none() => {
                     session.computed(field, default.eval(&session.desk.on(object, &before))?)?
                 }
@@ -159,13 +190,16 @@ impl<'a> Migration<'a> {
                 _ => Value::Null,
             };
             let carried = match looked_up.get(old.text()) {
+                _ if let Some((earlier, _)) = restored => {
+                    Carried::restoring(old, session.value(field, earlier, Hand::Script))?
+                }
                 _ if !first.is_null() => field
                     .check(&first)
                     .map_or_else(|error| Carried::Misfit(error.message.clone()), |()| Carried::Filled(first)),
                 Some(known) => known.clone(),
                 None => converter.carry(old)?,
             };
-            if field.kind.target().is_some() && !old.text().is_empty() {
+            if field.kind.target().is_some() && !old.text().is_empty() && restored.is_none() {
                 looked_up.insert(old.text().to_owned(), carried.clone());
             }
             let mut after = before.clone();
@@ -178,10 +212,14 @@ impl<'a> Migration<'a> {
                 }
             }
             if let Carried::Kept(value) | Carried::Filled(value) | Carried::Altered(value) = carried {
+                if let Some([old, new]) = Some([old.to_json(), value.to_json()]).filter(|[old, new]| old != new) {
+                    self.archivist.value(id, old, new)?;
+                }
                 after[review.field] = value;
             }
             if misfits.is_empty() { transaction.update(object, &before, &after) } else { Ok(()) }
         })?;
+        self.refuse_later_work(&name, &later);
         if !misfits.is_empty() {
             let these =
                 if misfits.len() == 1 { "this 1 does".to_owned() } else { format!("these {} do", misfits.len()) };
@@ -196,11 +234,11 @@ impl<'a> Migration<'a> {
 
     fn derive(&mut self, session: &Session, transaction: &dyn Transaction, reshape: &Reshape) -> Result<()> {
         let app = session.app();
-        for &(object, id) in app
-            .derived
-            .iter()
-            .filter(|(object, id)| reshape.objects[*object].as_ref().is_some_and(|kept| kept.rewritten.contains(id)))
-        {
+        let is_due = |(object, id): &&(ObjectId, FieldId)| match &reshape.objects[*object] {
+            Some(kept) => kept.rewritten.contains(id),
+            None => self.is_restored(&app.objects[*object]),
+        };
+        for &(object, id) in app.derived.iter().filter(is_due).collect::<Vec<_>>() {
             let (object, field, mut misfits) = (&app.objects[object], &app.objects[object].fields[id], Vec::new());
             let review = self.recomputed.iter().find(|review| (review.object, review.field) == (object.id, id));
             let mut old_values =

@@ -5,9 +5,10 @@ use std::sync::Arc;
 use docent_model::app::ID;
 use docent_model::definition::Migrate;
 use docent_model::evolve::{Evolution, Kept};
-use docent_model::query::Select;
-use docent_model::{Code, Error, FieldId, Object, Result, Type, Value};
+use docent_model::query::{Columns, Select};
+use docent_model::{Code, Error, FieldId, Json, Object, Result, Type, Value};
 
+use super::restore::{PAGE, fingerprint};
 use super::{Migration, Review, columns, every, having, place};
 use crate::build::impact::{Impact, Tally, keep};
 
@@ -19,7 +20,7 @@ impl Migration<'_> {
         for was in &old.objects {
             match self.kept().find(|(_, from)| *from == was.id) {
                 Some((object, _)) => plans[object.id] = Some(self.survey_object(was, object)?),
-                None => self.lose(self.dropping_object(was)?),
+                None => self.drop_object(was)?,
             }
         }
         for &(object, field) in &new.derived {
@@ -52,23 +53,48 @@ impl Migration<'_> {
         Ok(Review { object: object.id, field, was, values })
     }
 
-    fn dropping_object(&self, was: &Object) -> Result<Impact> {
-        let mut tally = Tally::default();
-        self.before.each(Select::records(every(was), 0), |row| {
-            tally.remove(&row);
-            Ok(())
+    fn drop_object(&mut self, was: &Object) -> Result<()> {
+        let (mut tally, mut later, mut rows) = (Tally::default(), Vec::new(), Vec::new());
+        let (before, names) = (self.before.clone(), || was.fields.iter().map(|field| field.name.clone()).collect());
+        before.each(Select { columns: Columns::Placed, ..Select::records(every(was), 0) }, |row| {
+            tally.remove(&row[..was.fields.len()]);
+            if self.blueprint.undoing.is_some()
+                && self.is_later_work(&was.name, row[ID].text(), &fingerprint(was, &row))
+            {
+                later.push(row[ID].text().to_owned());
+            }
+            rows.push(row.iter().map(Value::to_json).collect());
+            if rows.len() < PAGE {
+                Ok(())
+            } else {
+                self.archivist.records(&was.name, names(), std::mem::take(&mut rows))
+            }
         })?;
-        Ok(tally.dropped(&was.name, None))
+        self.archivist.records(&was.name, names(), rows)?;
+        self.refuse_later_work(&was.name, &later);
+        self.lose(tally.dropped(&was.name, None));
+        Ok(())
     }
 
-    fn dropping_field(&self, was: &Object, id: FieldId) -> Result<Impact> {
-        let (field, mut tally) = (&was.fields[id], Tally::default());
+    /// With `stays`, the field goes on as a computed one.
+    fn dropping_field(&mut self, was: &Object, id: FieldId, stays: bool) -> Result<Impact> {
+        let (field, mut tally, mut later) = (&was.fields[id], Tally::default(), Vec::new());
+        let (before, name) = (self.before.clone(), format!("{}.{}", was.name, field.name));
+        // An undo would give a record with no value a default or a computed one, so there its lack is kept too.
+        let from = if stays || field.default.is_some() { every(was) } else { having(was, id) };
         if field.derived.is_none() {
-            self.before.each(Select { from: having(was, id), ..columns(was, [ID, id]) }, |row| {
-                tally.alter(row[0].text(), (&row[1], &field.kind), (&Value::Null, &field.kind));
-                Ok(())
+            self.archivist.turn_to(Some(name.clone()), None)?;
+            before.each(Select { from, ..columns(was, [ID, id]) }, |row| {
+                let (id, value) = (row[0].text(), &row[1]);
+                if !(value.is_null() || field.kind.target().is_some() && value.ids().is_empty()) {
+                    tally.alter(id, (value, &field.kind), (&Value::Null, &field.kind));
+                    let is_own = !stays && field.literal_default() != Some(value);
+                    later.extend((is_own && self.is_later_work(&name, id, &value.to_json())).then(|| id.to_owned()));
+                }
+                self.archivist.value(id, value.to_json(), Json::Null)
             })?;
         }
+        self.refuse_later_work(&name, &later);
         Ok(tally.dropped(&was.name, Some(&field.name)))
     }
 
@@ -101,7 +127,7 @@ impl Migration<'_> {
             });
         }
         for gone in (0..was.fields.len()).filter(|id| !lineage.iter().any(|(from, _)| *from == Some(*id))) {
-            self.lose(self.dropping_field(was, gone)?);
+            self.dropping_field(was, gone, false).map(|impact| self.lose(impact))?;
         }
         for (id, (field, (from, migrate))) in object.fields.iter().zip(lineage).enumerate() {
             let is_reviewed = match from {
@@ -136,8 +162,8 @@ impl Migration<'_> {
         let is_plain_text = |kind: &Type| kind.is_free_text() || matches!(kind, Type::Choice(_));
         kept.fields[id] = (is_same_type || is_plain_text(&old.kind) && is_plain_text(&new.kind)).then_some(from);
         if new.derived.is_some() {
-            let impact = self.dropping_field(was, from)?;
-            if impact.lost > 0 && !migrate.clear {
+            let impact = self.dropping_field(was, from, true)?;
+            if impact.lost > 0 && !migrate.clear && self.blueprint.undoing.is_none() {
                 let message = format!(
                     "Computing it replaces what is stored. {} To agree, give it migrate: {{\"clear\":true}}.",
                     impact.message
@@ -157,6 +183,7 @@ impl Migration<'_> {
             || new.max_size < old.max_size;
         let is_reviewed = !is_same_type
             || is_tighter
+            || self.replaced(object, id).is_some()
             || !migrate.map.is_empty()
             || !migrate.fill.is_null()
             || new.numbering.is_some() && old.numbering.is_none();
@@ -171,7 +198,9 @@ impl Migration<'_> {
             .filter(|value| !matches!(field.kind, Type::Relation(_)) && field.check(value).is_ok());
         let message = match default {
             _ if field.derived.is_some() => "It is computed for every record.".to_owned(),
-            _ if !migrate.fill.is_null() || field.numbering.is_some() => return true,
+            _ if !migrate.fill.is_null() || field.numbering.is_some() || self.replaced(object, id).is_some() => {
+                return true;
+            }
             Some(value) => {
                 kept.defaulted.push(id);
                 format!("Every existing record gets {}.", value.show(&field.kind, 60))

@@ -1,0 +1,175 @@
+//! The changes that wait for a person, and the page on which one is approved or rejected.
+
+use axum::response::{IntoResponse, Redirect};
+use docent_engine::answer::{Difference, Receipt};
+use docent_engine::signin::Person;
+use docent_model::text::{bare, counted};
+use docent_model::{Code, Error, Json};
+use maud::{Markup, html};
+use serde_json::json;
+
+use super::layout::{Shown, alert, key, page, time, with_status};
+use super::{HOME, SignedIn, Visit};
+
+/// The effects after these are folded away, but all are on the page.
+const MOST_UNFOLDED: usize = 30;
+
+pub async fn inbox(SignedIn(visit, person): SignedIn) -> Shown {
+    let waiting: Vec<Json> = visit.server.engine.waiting(&person)?.iter().map(|change| json!(change)).collect();
+    let content = html! {
+        @if waiting.is_empty() {
+            p.card.quiet { "Nothing waits for you. A change that needs your approval will appear here." }
+        }
+        @for change in &waiting {
+            a.card.item href={ (HOME) "/" (bare(&change["change"])) } {
+                strong { (bare(&change["summary"])) }
+                span.quiet { "In " (bare(&change["app"])) ", from " (bare(&change["user"])) ", " (time(&bare(&change["by"]["at"]))) }
+                span { "It waits because " (bare(&change["reason"])) "." }
+            }
+        }
+    };
+    Ok(page("Approvals", Some(&person), content))
+}
+
+pub async fn show(SignedIn(visit, person): SignedIn) -> Shown {
+    review(&visit, &person, None)
+}
+
+pub async fn decide(SignedIn(visit, person): SignedIn) -> Shown {
+    let (engine, change, comment) = (&visit.server.engine, visit.subject(), visit.field("comment"));
+    let decided = match visit.get("decision") {
+        Some("approve") => engine.approve(&person, change, &comment).await,
+        Some("reject") => engine.reject(&person, change, &comment).await,
+        _ => Err(Error::invalid("Choose Approve or Reject.")),
+    };
+    match decided {
+        Ok(_) if engine.review(&person, change).is_err() => Ok(Redirect::to(HOME).into_response()),
+        Ok(_) => Ok(Redirect::to(visit.parts.uri.path()).into_response()),
+        Err(error) => review(&visit, &person, Some(&error)),
+    }
+}
+
+fn review(visit: &Visit, person: &Person, error: Option<&Error>) -> Shown {
+    let unknown = |error: Error| match error.code {
+        Code::NotFound => Error::new(
+            Code::NotFound,
+            format!("There is no such change, or it is not for {} to decide on.", person.caller.user()),
+        ),
+        _ => error,
+    };
+    let (receipt, bar) = visit.server.engine.review(person, visit.subject()).map_err(unknown)?;
+    let change = json!(receipt);
+    let title = if receipt.is_waiting() { "Approve this change?" } else { "A change" };
+    let content = html! {
+        (alert(error))
+        (standing(&change))
+        (particulars(visit, person, &change))
+        (effects(&receipt, &change))
+        @if receipt.is_waiting() {
+            form.card.decision method="post" {
+                (key(person))
+                @if let Some(bar) = &bar { p { (bar) } }
+                label { "Comment, if any" input name="comment" maxlength="250" value=(visit.field("comment")); }
+                // Enter in a field presses a form's first button, and must decide nothing.
+                button disabled hidden {}
+                div.buttons {
+                    @if bar.is_none() { button.main name="decision" value="approve" { "Approve and save" } }
+                    button name="decision" value="reject" { "Reject" }
+                }
+            }
+        }
+    };
+    Ok(with_status(page(title, Some(person), content), error))
+}
+
+fn standing(change: &Json) -> Markup {
+    let decider = change["decision"]["user"].as_str();
+    let (tone, text) = match (change["status"].as_str().unwrap_or_default(), decider) {
+        ("awaiting_approval", _) => {
+            ("wait", format!("Nothing is saved yet. It waits because {}.", bare(&change["reason"])))
+        }
+        ("committed", Some(decider)) => ("good", format!("Approved by {decider}, and saved.")),
+        ("committed", None) => ("good", "Saved.".to_owned()),
+        ("rejected", _) => ("bad", format!("Rejected by {}. Nothing was saved.", decider.unwrap_or_default())),
+        ("undone", _) => ("wait", "It was saved, and has been undone.".to_owned()),
+        ("preview", _) => ("wait", "This is only a preview. It has not been sent for approval.".to_owned()),
+        _ => ("bad", "It has expired, or the data has changed since it was proposed. Nothing was saved.".to_owned()),
+    };
+    html! {
+        div class={ "notice " (tone) } role="status" {
+            p { (text) }
+            @if let Some(comment) = change["decision"]["comment"].as_str() { p { q { (comment) } } }
+        }
+    }
+}
+
+fn particulars(visit: &Visit, person: &Person, change: &Json) -> Markup {
+    let (by, tokens) = (&change["by"], visit.server.engine.tokens(&person.caller).unwrap_or_default());
+    let label =
+        tokens.iter().find(|token| by["token"] == token.id && !token.label.is_empty()).map(|token| &token.label);
+    let undo = match change["undo"].as_str() {
+        Some("none") => "It cannot be undone.",
+        Some("compensate") => "It cannot be put back, but an action makes up for it.",
+        _ => "It can be undone.",
+    };
+    html! {
+        dl.card {
+            dt { "Proposed by" }
+            dd {
+                strong { (bare(&change["user"])) } " over " (bare(&by["interface"]))
+                @if let Some(label) = label { ", through " q { (label) } }
+                @if let Some(token) = by["token"].as_str() { " " span.quiet { "(" (token) ")" } }
+            }
+            dt { "When" } dd { (time(&bare(&by["at"]))) }
+            dt { "Change" } dd { (bare(&change["change"])) " in " (bare(&change["app"])) ": " code { (bare(&change["tool"])) } }
+            @if let Some(undone) = change["undoes"].as_str() { dt { "Takes back" } dd { a href={ (HOME) "/" (undone) } { (undone) } } }
+            dt { "Afterwards" } dd { (undo) }
+            @if let Some(expires) = change["expires"].as_str().filter(|_| change["status"] == "awaiting_approval") {
+                dt { "Expires" } dd { (time(expires)) }
+            }
+        }
+    }
+}
+
+fn effects(receipt: &Receipt, change: &Json) -> Markup {
+    let mut differences: Vec<Difference> = receipt.differences().collect();
+    let folded = differences.split_off(differences.len().min(MOST_UNFOLDED));
+    let list = |key: &str| change[key].as_array().cloned().unwrap_or_default();
+    html! {
+        h2 { "What it does" }
+        @for subject in receipt.subjects() { p { "For " (subject) } }
+        @for impact in list("data") {
+            p.notice.bad[impact["lost"] != 0] {
+                strong { (bare(&impact["object"])) @if let Some(field) = impact["field"].as_str() { "." (field) } ": " }
+                (bare(&impact["message"]))
+            }
+        }
+        @for note in list("notes") { p.notice { (bare(&note)) } }
+        @if receipt.is_partial() { p.notice { "It also changes data that your role cannot see." } }
+        @else if differences.is_empty() { p { "Nothing changes." } }
+        @for effect in &differences { (difference(effect)) }
+        @if !folded.is_empty() {
+            details { summary { (counted(folded.len() as u64, "more record")) } @for effect in &folded { (difference(effect)) } }
+        }
+    }
+}
+
+fn difference(effect: &Difference) -> Markup {
+    let has_both = effect.values.iter().any(|(_, before, after)| before.is_some() && after.is_some());
+    let shown = |value: &String| html! { @if value.is_empty() { em { "empty" } } @else { (value) } };
+    html! {
+        section.card.effect {
+            h3 { (effect.heading) }
+            table {
+                @if has_both { tr.quiet { td {} th scope="col" { "Before" } th scope="col" { "After" } } }
+                @for (name, before, after) in &effect.values {
+                    tr {
+                        th scope="row" { (name) }
+                        @if let Some(before) = before { td { del { (shown(before)) } } }
+                        @if let Some(after) = after { td { ins { (shown(after)) } } }
+                    }
+                }
+            }
+        }
+    }
+}

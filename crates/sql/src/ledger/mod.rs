@@ -1,0 +1,19 @@
+//! Docent's own tables. Parameters appear in the order of their numbers, which every dialect accepts.
+
+mod reading;
+mod writing;
+
+use std::sync::Arc;
+
+use docent_model::Value;
+
+use crate::database::Connection;
+
+/// The app of a membership that holds in every app.
+const EVERY_APP: &str = "*";
+
+pub struct SqlLedger(pub Arc<dyn Connection>);
+
+pub fn integer(value: &Value) -> i64 {
+    if let Value::Integer(number) = value { *number } else { 0 }
+}
