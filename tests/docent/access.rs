@@ -81,7 +81,7 @@ fn a_foreign_host_or_origin_is_refused_first() {
 #[test]
 fn a_viewer_or_a_read_token_cannot_write_by_any_route() {
     let docent = Docent::shop();
-    let catalog = docent.get("/api/agent/catalog").json();
+    let examples = docent.example_writes();
     let writer = docent.client(&["--user", "clerk", "--role", "operator"]);
     let own_preview = writer.call("delete_record", json!({"object": "order", "id": "ORD-00200"}));
     let limited: [&[&str]; 4] = [
@@ -91,22 +91,17 @@ fn a_viewer_or_a_read_token_cannot_write_by_any_route() {
         &["--user", "clerk", "--writes", "read"],
     ];
     for client in limited.map(|options| docent.client(options)) {
-        for tool in
-            items(&catalog["tools"]).iter().filter(|tool| tool["readOnly"] == false && tool["name"] != "commit_change")
-        {
-            let mut arguments = tool["examples"][0]["arguments"].clone();
-            let request = docent.call(text(&tool["name"]), arguments.clone())["request"].take();
+        // A change to who may do what is not even there for those who are no admin.
+        for example in examples.iter().filter(|example| example["tool"] != "undo_change") {
+            let (tool, mut arguments) = (text(&example["tool"]), example["arguments"].clone());
+            let request = docent.follow(example)["request"].take();
             assert_eq!(
                 client.send(text(&request["method"]), text(&request["path"]), &[], &request["body"].to_string()).status,
                 403
             );
-            client.fail(
-                "forbidden",
-                "render_screen",
-                json!({"path": "/", "action": tool["name"], "parameters": arguments}),
-            );
+            client.fail("forbidden", "render_screen", json!({"path": "/", "action": tool, "parameters": arguments}));
             arguments["dryRun"] = false.into();
-            client.fail("forbidden", text(&tool["name"]), arguments);
+            client.fail("forbidden", tool, arguments);
         }
         client.fail("forbidden", "render_screen", json!({"path": "/shop/Order/ORD-00200", "action": "place"}));
         assert!(client.execute("commit_change", json!({"change": own_preview["change"]})).get("error").is_some());
@@ -119,7 +114,11 @@ fn a_viewer_or_a_read_token_cannot_write_by_any_route() {
         assert_eq!((&screen["uiNarrative"]["actions"], &screen["forms"]), (&json!([]), &json!([])));
         assert_has(&screen["uiNarrative"]["notes"], &["write"]);
     }
-    assert_eq!(docent.store.rows("SELECT 1 FROM docent_changes WHERE status='committed'").len(), 1, "the demo's own");
+    assert_eq!(
+        docent.store.rows("SELECT 1 FROM docent_changes WHERE status='committed'").len(),
+        2,
+        "the demo and its member"
+    );
 }
 
 #[test]

@@ -78,8 +78,15 @@ fn only_an_admin_builds_and_dropping_waits_for_a_person() {
         if name == "create_app" {
             admin.fail("forbidden", name, arguments.clone());
         } else {
-            let expected = if name.starts_with("delete") { "awaiting_approval" } else { "committed" };
+            let is_risky = name.starts_with("delete")
+                || ["role", "permission", "membership"].iter().any(|kind| name.ends_with(kind));
+            let expected = if tool["readOnly"] == true {
+                Json::Null
+            } else {
+                json!(if is_risky { "awaiting_approval" } else { "committed" })
+            };
             let fresh = Docent::shop();
+            fresh.example_writes();
             let admin = fresh.client(&["--user", "a", "--role", "admin", "--app", "shop"]);
             assert_eq!(admin.write(name, arguments.clone())["status"], expected, "{name}");
         }
@@ -88,7 +95,7 @@ fn only_an_admin_builds_and_dropping_waits_for_a_person() {
     operator.fail("forbidden", "render_screen", json!({"path": "/shop/_design"}));
 
     let waiting = admin.write("delete_property", json!({"object": "customer", "name": "phone"}));
-    assert_eq!(waiting["undo"], "none");
+    assert_eq!(waiting["undo"], "restore");
     assert_has(docent.store.run(&["approve"]), &["Waiting: 1 change", "From a", "Every value is deleted"]);
     docent.store.run(&["approve", text(&waiting["change"])]);
     assert!(docent.record("customer", "CUST-002").get("phone").is_none());

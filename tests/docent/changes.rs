@@ -23,11 +23,13 @@ fn a_preview_has_the_documented_shape() {
     let mut preview = docent.call("update_record", price("35.99"));
     let id = preview["change"].clone();
     assert!(text(&id).starts_with("chg_") && preview.as_object_mut().unwrap().remove("expires").is_some());
+    assert_eq!(preview.as_object_mut().unwrap().remove("by").unwrap()["interface"], "agent-api");
     let expected = json!({
         "change": id, "status": "preview", "summary": "PROD-001: price 29.99 → 35.99",
         "effects": [{"op": "update", "object": "product", "id": "PROD-001", "before": {"price": "29.99"}, "after": {"price": "35.99"}}],
         "output": null, "request": {"method": "PATCH", "path": "/api/v1/data/shop/product/PROD-001", "body": {"price": "35.99"}},
-        "rehearsed": true, "undo": "restore", "next": [{"tool": "commit_change", "arguments": {"change": id}}],
+        "rehearsed": true, "undo": "restore", "app": "shop", "tool": "update_record", "user": "owner",
+        "next": [{"tool": "commit_change", "arguments": {"change": id}}],
     });
     assert_eq!(preview, expected);
     assert_eq!(docent.record("product", "PROD-001")["price"], "29.99");
@@ -203,7 +205,7 @@ fn a_risky_change_waits_for_a_person() {
     let preview = clerk.call("apply_batch", batch(40));
     let change = json!({"change": preview["change"]});
     let waiting = clerk.text("commit_change", change.clone());
-    assert_has(&waiting, &["Not saved", "40 records", "effects 1–30 of 40"]);
+    assert_has(&waiting, &["Not saved", "more than 25 records", "effects 1–30 of 40"]);
     assert!(!waiting.contains("docent approve"));
     assert_has(clerk.mcp(&printed_calls(&waiting)[1]), &["effects 31–40 of 40"]);
 
@@ -261,7 +263,7 @@ fn a_commit_is_audited_with_its_values_and_other_calls_are_logged() {
     let logged = || json!(docent.store.rows("SELECT user_name,outcome FROM docent_log ORDER BY id"));
     let expected = json!([
         ["clerk", "preview"],
-        ["clerk", "committed"],
+        ["clerk", "read"],
         ["clerk", "invalid"],
         ["viewer", "forbidden"],
         ["viewer", "read"]

@@ -5,7 +5,7 @@ use std::collections::{HashSet, VecDeque};
 use crate::support::*;
 
 /// Every call anywhere in a result.
-fn calls_in(json: &Json, found: &mut Vec<Json>) {
+pub fn calls_in(json: &Json, found: &mut Vec<Json>) {
     match json {
         Json::Object(map) if map.len() == 2 && map.contains_key("tool") && map.contains_key("arguments") => {
             found.push(json.clone())

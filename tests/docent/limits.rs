@@ -62,12 +62,17 @@ fn a_filter_has_limits_and_works_right_up_to_them() {
     }
 }
 
+/// On the shop's orders, it would run for hours.
+fn slow_filter() -> String {
+    let names = ["a", "b", "c", "d", "e", "f", "g", "h", "i", "j", "k"];
+    let nested: String = names.iter().map(|name| format!("customer.orders/any({name}: ")).collect();
+    format!("{nested}{}.total lt 0{}", names.join(".total + "), ")".repeat(names.len()))
+}
+
 #[test]
 fn a_slow_query_is_stopped_and_holds_nobody_up() {
     let docent = Docent::start(None, &["--demo", "--query-seconds", "3"]);
-    let names = ["a", "b", "c", "d", "e", "f", "g"];
-    let nested: String = names.iter().map(|name| format!("customer.orders/any({name}: ")).collect();
-    let filter = format!("{nested}{}.total lt 0{}", names.join(".total + "), ")".repeat(names.len()));
+    let filter = slow_filter();
     std::thread::scope(|scope| {
         let slow: Vec<_> = (0..6)
             .map(|_| {
@@ -80,4 +85,59 @@ fn a_slow_query_is_stopped_and_holds_nobody_up() {
         assert!(slow.iter().all(|query| !query.is_finished()));
     });
     eventually("logging", || docent.store.rows("SELECT 1 FROM docent_log WHERE outcome='timeout'").len() == 6);
+}
+
+#[test]
+fn a_token_is_held_to_its_own_limits() {
+    let docent = Docent::lab();
+    (0..4).for_each(|_| _ = docent.create("team", json!({})));
+    let small = docent.client(&["--rows", "3", "--batch", "2", "--script-millis", "30"]);
+    assert_eq!(items(&small.call("list_records", json!({"object": "team"}))["records"]).len(), 3);
+    assert_eq!(items(&small.call("render_screen", json!({"path": "/lab/Team"}))["lists"][0]["records"]).len(), 3);
+    assert_has(small.fail("invalid", "list_records", json!({"object": "team", "limit": 4})), &["1 and 3"]);
+    small.fail(
+        "too_large",
+        "apply_batch",
+        json!({"operations": vec![json!({"op": "create", "object": "team", "data": {}}); 3]}),
+    );
+    assert_has(
+        small.fail("timeout", "run_action", json!({"action": "misbehave", "parameters": {"how": "loop"}})),
+        &["30ms"],
+    );
+
+    let slow = docent.client(&["--rate", "3"]);
+    let replies = [(); 4].map(|()| slow.get("/api/v1/data/lab/team"));
+    assert_eq!(replies.each_ref().map(|reply| reply.status), [200, 200, 200, 429]);
+    assert!(
+        replies[3].headers.contains_key("retry-after") && replies[3].json()["error"]["retryAfter"].as_u64() <= Some(21)
+    );
+    assert_eq!(slow.rpc("tools/call", json!({"name": "list_apps"}))["result"]["isError"], true);
+    docent.client(&[]);
+    assert_eq!((slow.get("/api/app").status, docent.get("/api/app").status), (429, 200));
+}
+
+#[test]
+fn a_queue_of_endless_scripts_costs_the_others_one_time_limit() {
+    let docent = Docent::lab();
+    let looping = docent.client(&["--user", "looping", "--role", "operator"]);
+    let codes: Vec<Json> = std::thread::scope(|scope| {
+        let run = || {
+            looping.execute("run_action", json!({"action": "misbehave", "parameters": {"how": "loop"}}))["error"]["code"].take()
+        };
+        let scripts: Vec<_> = (0..5).map(|_| scope.spawn(run)).collect();
+        assert_eq!(docent.count("team", ""), 0);
+        assert!(scripts.iter().all(|script| !script.is_finished()), "the read waited");
+        scripts.into_iter().map(|script| script.join().unwrap()).collect()
+    });
+    assert_eq!(codes.iter().filter(|code| *code == "timeout").count(), 1, "{codes:?}");
+    assert_eq!(codes.iter().filter(|code| *code == "rate_limited").count(), 4);
+}
+
+#[test]
+fn a_slow_query_in_a_script_ends_with_the_script() {
+    let docent = Docent::start(None, &["--demo", "--query-seconds", "1000"]);
+    let script = format!("count(\"order\", \"{}\")", slow_filter());
+    docent.write("upsert_action", json!({"name": "dig", "script": script}));
+    docent.client(&["--script-millis", "100"]).fail("timeout", "run_action", json!({"action": "dig"}));
+    assert_eq!(docent.update("product", "PROD-001", json!({"price": 1}))["status"], "committed");
 }

@@ -270,7 +270,7 @@ fn search_finds_the_records_in_which_every_word_begins_a_word() {
     }
 }
 
-fn shop_write(docent: &Docent, random: &mut Rng) -> (&'static str, Json) {
+pub fn shop_write(docent: &Docent, random: &mut Rng) -> (&'static str, Json) {
     let product = |random: &mut Rng| format!("PROD-{:03}", any(random, &[1, 2, 3, 15, 34, 46]));
     let line = |random: &mut Rng| json!({"product": product(random), "quantity": random.u8(1..5)});
     let open = docent.ids("order", "status in ('draft','placed','approved') and id gt 'ORD-00190'");

@@ -74,18 +74,15 @@ fn a_write_that_waits_gives_202_and_a_key_is_honoured() {
 
 #[test]
 fn a_previews_request_does_the_same_write() {
-    for tool in items(&Docent::shop().get("/api/agent/catalog").json()["tools"]) {
-        if tool["readOnly"] == false && tool["name"] != "commit_change" {
-            let docent = Docent::shop();
-            let preview = docent.follow(&tool["examples"][0]);
-            let request = &preview["request"];
-            let reply =
-                docent.send(text(&request["method"]), text(&request["path"]), &[], &request["body"].to_string());
-            assert!(reply.status < 300, "{request}: {}", reply.body);
-            let saved = docent.store.rows("SELECT detail FROM docent_audit WHERE interface='rest'");
-            let saved: Json = serde_json::from_str(text(&saved[0][0])).unwrap();
-            assert_eq!(column(&saved["effects"], "id"), column(&preview["effects"], "id"));
-        }
+    for index in 0..Docent::shop().example_writes().len() {
+        let docent = Docent::shop();
+        let preview = docent.follow(&docent.example_writes()[index]);
+        let request = &preview["request"];
+        let reply = docent.send(text(&request["method"]), text(&request["path"]), &[], &request["body"].to_string());
+        assert!(reply.status < 300, "{request}: {}", reply.body);
+        let saved = docent.store.rows("SELECT detail FROM docent_audit WHERE interface='rest' ORDER BY id");
+        let saved: Json = serde_json::from_str(text(&saved[0][0])).unwrap();
+        assert_eq!(column(&saved["effects"], "id"), column(&preview["effects"], "id"));
     }
 }
 

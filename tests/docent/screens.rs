@@ -220,7 +220,7 @@ fn a_request_finds_its_screen_or_action_first() {
 fn the_navigator_can_do_what_every_other_tool_does() {
     let docent = Docent::shop();
     let navigator = docent.as_agent("navigator");
-    let change = docent.call("delete_record", json!({"object": "order", "id": "ORD-00200"}))["change"].take();
+    let change = docent.write("upsert_membership", json!({"user": "warehouse-bot", "role": "viewer"}))["change"].take();
     for tool in items(&docent.get("/api/agent/catalog").json()["tools"]) {
         let (name, mut parameters) = (text(&tool["name"]), tool["examples"][0]["arguments"].clone());
         parameters.get_mut("change").into_iter().for_each(|example| *example = change.clone());

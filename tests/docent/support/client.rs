@@ -31,7 +31,8 @@ impl Reply {
 
 impl Client {
     pub fn new(url: &str, token: &str) -> Self {
-        let http = ureq::Agent::config_builder().http_status_as_error(false).proxy(None).build().into();
+        let http =
+            ureq::Agent::config_builder().http_status_as_error(false).proxy(None).max_redirects(0).build().into();
         Self {
             url: url.to_owned(),
             token: token.to_owned(),
@@ -79,7 +80,7 @@ impl Client {
     pub fn execute(&self, tool: &str, mut arguments: Json) -> Json {
         let takes_app = !tool.contains("screen")
             && !tool.contains("change")
-            && !matches!(tool, "list_apps" | "read_docs" | "create_app");
+            && !matches!(tool, "list_apps" | "list_calls" | "read_docs" | "create_app");
         if takes_app && arguments.is_object() && arguments.get("app").is_none() {
             arguments["app"] = self.app.as_str().into();
         }

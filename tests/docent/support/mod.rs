@@ -1,5 +1,6 @@
 //! Starting Docent, and talking to it.
 
+mod browser;
 mod client;
 mod database;
 
@@ -8,12 +9,14 @@ use std::path::Path;
 use std::process::{Child, Command, Output, Stdio};
 use std::time::{Duration, Instant};
 
+pub use browser::{Browser, Page, encoded};
 pub use client::{Client, Headers, printed_calls};
 pub use database::{Cluster, Database};
 pub use serde_json::{Value as Json, json};
 use tempfile::TempDir;
 
 pub const LAB: &str = include_str!("../lab.yaml");
+pub const OFFICE: &str = include_str!("../office.yaml");
 pub const AGENTS: [&str; 4] = ["operator", "navigator", "moqui", "fastapp-generic-app-operator"];
 
 /// A store of its own: in SQLite or, where `DOCENT_TEST_STORE` is `postgres`, in a new database.
@@ -108,18 +111,20 @@ impl Store {
     }
 }
 
-/// A setting without which a test is skipped, in sight of whoever runs it. In CI it must be there.
+/// A setting without which a test is skipped.
 pub fn needs(variable: &str) -> Option<String> {
-    let value = std::env::var(variable).ok();
-    if value.is_none() {
-        assert!(std::env::var_os("CI").is_none(), "{variable} must be set in CI");
-        _ = writeln!(
-            std::io::stderr(),
-            "skipped {}: {variable} is not set",
-            std::thread::current().name().unwrap_or_default()
-        );
-    }
-    value
+    std::env::var(variable).inspect_err(|_| skip(&format!("{variable} is not set"))).ok()
+}
+
+/// Says so in sight of whoever runs the test. In CI nothing is skipped.
+pub fn skip(why: &str) {
+    assert!(std::env::var_os("CI").is_none(), "{why}");
+    _ = writeln!(std::io::stderr(), "skipped {}: {why}", std::thread::current().name().unwrap_or_default());
+}
+
+/// How many seeds a property test tries: `DOCENT_TEST_SEEDS`, or else the few that keep it quick.
+pub fn seeds(usual: u64) -> u64 {
+    std::env::var("DOCENT_TEST_SEEDS").map_or(usual, |seeds| seeds.parse().unwrap())
 }
 
 pub fn printed(output: &Output) -> String {
@@ -168,6 +173,23 @@ impl Docent {
 
     pub fn lab() -> Self {
         Self::start(Some(LAB), &[])
+    }
+
+    pub fn office() -> Self {
+        let store = Store::new();
+        store.install(OFFICE);
+        Self::on(store, "office", &[])
+    }
+
+    /// The catalog's examples of the tools that propose a change, with all that they need to work on the shop.
+    pub fn example_writes(&self) -> Vec<Json> {
+        let change =
+            self.write("upsert_membership", json!({"user": "warehouse-bot", "role": "viewer"}))["change"].take();
+        let tools = self.get("/api/agent/catalog").json()["tools"].take();
+        let writes = items(&tools).iter().filter(|tool| tool["readOnly"] == false && tool["name"] != "commit_change");
+        writes
+            .map(|tool| tool["examples"][0].to_string().replace("chg_1482913", text(&change)).parse().unwrap())
+            .collect()
     }
 
     /// A client with a new token; `options` are those of `token create`.

@@ -26,6 +26,8 @@ pub struct Receipt {
     notes: Notes,
     /// How many effects the text skips.
     skip: usize,
+    /// Whether it has been looked up, as opposed to just made. Its text then tells more.
+    pub(crate) is_looked_up: bool,
     /// Whether this very call wrote an audit entry.
     pub(crate) is_audited: bool,
 }
@@ -53,7 +55,17 @@ impl Receipt {
             next.push(link("More effects", Call::new("get_change", json!({"change": change.name(), "skip": shown}))));
         }
         let notes = change.body.notes.clone();
-        Box::new(Self { app, change, resource: None, approval_url: None, next, notes, skip, is_audited: false })
+        Box::new(Self {
+            app,
+            change,
+            resource: None,
+            approval_url: None,
+            next,
+            notes,
+            skip,
+            is_looked_up: false,
+            is_audited: false,
+        })
     }
 
     pub(crate) fn id(&self) -> i64 {
@@ -89,18 +101,6 @@ impl Receipt {
     /// The records that it moves to another state, as they stand.
     pub fn subjects(&self) -> impl Iterator<Item = &str> {
         self.change.body.subjects.iter().map(|subject| subject.shown.as_str())
-    }
-
-    /// For a change that is looked up, as opposed to one that has just been made.
-    pub(crate) fn tell_more(&mut self) {
-        let (change, body) = (&self.change, &self.change.body);
-        if self.is_committed() {
-            let approved = body.decision.as_ref().map(|decision| format!(", approved by {}", token(&decision.user)));
-            self.notes.add(format!("By {} at {}{}.", token(&change.user), body.by.at, approved.unwrap_or_default()));
-        }
-        if change.can_be_undone() {
-            self.notes.add("undo_change can take it back.".to_owned());
-        }
     }
 
     /// For a caller who may look at the change but not act on it.
@@ -178,6 +178,17 @@ impl Receipt {
             Status::Expired => format!("Not saved: {name} has expired."),
         };
         text.push_str(&self.effects_text());
+        if self.is_looked_up && self.is_committed() {
+            let approved = body.decision.as_ref().map(|decision| format!(", approved by {}", token(&decision.user)));
+            let undo = if self.change.can_be_undone() { " undo_change can take it back." } else { "" };
+            _ = write!(
+                text,
+                "\nBy {} at {}{}.{undo}",
+                token(&self.change.user),
+                body.by.at,
+                approved.unwrap_or_default()
+            );
+        }
         if let Some(decision) = body.decision.as_ref().filter(|decision| !decision.comment.is_empty()) {
             _ = write!(text, "\nComment by {}: {}", token(&decision.user), quote_up_to(&decision.comment, 1000));
         }

@@ -61,9 +61,13 @@ impl Proposal {
 /// The error of an undo that the data or the app no longer allows.
 pub(super) fn cannot(change: &str, mut error: Error) -> Error {
     if !error.is_fatal() && error.code != Code::Forbidden {
-        let is_alone = matches!(&error.problems[..], [only] if only.message == error.message);
+        if let [only] = &error.problems[..]
+            && only.message == error.message
+        {
+            error.message = only.to_string();
+            error.problems.clear();
+        }
         error.message = format!("{change} cannot be undone. {}", error.message);
-        error.problems.drain(..usize::from(is_alone));
         error.code = if error.code == Code::Refused { Code::Refused } else { Code::Conflict };
     }
     error

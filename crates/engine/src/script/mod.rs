@@ -17,6 +17,7 @@ use parking_lot::Mutex;
 use rhai::packages::{Package, StandardPackage};
 use rhai::{AST, Dynamic, Engine, EvalAltResult, Module, Scope};
 
+use crate::read::Desk;
 use crate::write::Session;
 
 const VARIABLES: [&str; 4] = ["record", "old", "params", "user"];
@@ -94,8 +95,25 @@ struct Host {
     failure: Arc<Mutex<Option<Error>>>,
 }
 
+/// A script's value.
+#[derive(Default)]
+pub struct Output {
+    value: Dynamic,
+    json: Json,
+}
+
+impl Output {
+    /// A script's last statement is its value even where its author meant none, so records are held to the role.
+    pub fn told_to(self, desk: &Desk) -> Result<Json> {
+        if desk.access.rights.view().is_whole() {
+            return Ok(self.json);
+        }
+        values::to_json(&values::in_sight(desk, self.value)?.unwrap_or_default())
+    }
+}
+
 /// Gives the script's value, and the fields of `record` that it assigned.
-pub fn run(session: &Arc<Session>, script: &Script, run: &Run) -> Result<(Json, JsonMap)> {
+pub fn run(session: &Arc<Session>, script: &Script, run: &Run) -> Result<(Output, JsonMap)> {
     let installed = Arc::clone(&session.desk.access.installed);
     let ast = installed.scripts.0.get(&script.place).ok_or_else(|| Error::internal("a script was not compiled"))?;
     let record =
@@ -104,7 +122,9 @@ pub fn run(session: &Arc<Session>, script: &Script, run: &Run) -> Result<(Json, 
     scope.push("record", record.clone());
     scope.push_constant(
         "old",
-        run.record.zip(run.old).map_or(Dynamic::UNIT, |((object, _), old)| values::record(object, old).into()),
+        run.record
+            .zip(run.old)
+            .map_or(Dynamic::UNIT, |((object, _), old)| values::record(object, old, Default::default())),
     );
     scope.push_constant("params", values::arguments(run.arguments.unwrap_or_default()));
     scope.push_constant("user", session.desk.access.identity.user.to_string());
@@ -136,7 +156,8 @@ pub fn run(session: &Arc<Session>, script: &Script, run: &Run) -> Result<(Json, 
     // The first entry is the record itself, even if the script has declared another of that name.
     let edited = scope.into_iter().next().map_or(Dynamic::UNIT, |(_, value, _)| value);
     let edits = edits(run, &record, &edited).map_err(|error| fault(error.message.clone()))?;
-    Ok((values::to_json(&output).map_err(|error| fault(error.message.clone()))?, edits))
+    let json = values::to_json(&output).map_err(|error| fault(error.message.clone()))?;
+    Ok((Output { value: output, json }, edits))
 }
 
 /// A script throws its reason, or `#{code, message}`.

@@ -1,6 +1,6 @@
 //! Values as a script sees them. Null is `()`, every fraction is an exact decimal, and dates are ISO text.
 
-use docent_model::app::ID;
+use docent_model::app::{Children, ID};
 use docent_model::query::{Select, Selection};
 use docent_model::{Error, Field, Json, Object, Result, Row, Value};
 use rhai::{Array, Dynamic, Map};
@@ -40,19 +40,49 @@ pub fn from_json(json: &Json) -> Dynamic {
     }
 }
 
-pub fn record(object: &Object, row: &Row) -> Map {
-    object.fields.iter().zip(row).map(|(field, held)| (field.name.as_str().into(), value(held))).collect()
+/// A record carries its object's number, plus one, as its tag. That tells it from any other map in an output.
+pub fn record(object: &Object, row: &Row, lines: Map) -> Dynamic {
+    let fields = object.fields.iter().zip(row).map(|(field, held)| (field.name.as_str().into(), value(held)));
+    let mut record = Dynamic::from_map(fields.chain(lines).collect());
+    record.set_tag((object.id + 1).try_into().unwrap_or_default());
+    record
 }
 
 pub fn with_lines(desk: &Desk, object: &Object, row: &Row) -> Result<Dynamic> {
-    let mut map = record(object, row);
-    for lines in object.lines() {
+    let read = |lines: &Children| {
         let child = &desk.app().objects[lines.object];
         let rows = desk.all(Select::records(Selection::by(child, lines.link, row[ID].text()), MOST_RECORDS))?;
         let records = rows.iter().map(|line| with_lines(desk, child, line)).collect::<Result<Array>>()?;
-        map.insert(lines.name.as_str().into(), records.into());
+        Ok((lines.name.as_str().into(), records.into()))
+    };
+    Ok(record(object, row, object.lines().map(read).collect::<Result<_>>()?))
+}
+
+/// Cuts each record in a value down to what the desk's caller sees of it. One that they do not see is left out.
+pub fn in_sight(desk: &Desk, value: Dynamic) -> Result<Option<Dynamic>> {
+    let value = value.flatten();
+    if value.is_array() {
+        let items = value.cast::<Array>().into_iter().filter_map(|item| in_sight(desk, item).transpose());
+        return items.collect::<Result<Array>>().map(|items| Some(items.into()));
     }
-    Ok(map.into())
+    let number = usize::try_from(value.tag() - 1).ok();
+    let mut map = match value.try_cast_result::<Map>() {
+        Ok(map) => map,
+        Err(other) => return Ok(Some(other)),
+    };
+    if let Some(whole) = number.and_then(|number| desk.access.installed.app.objects.get(number)) {
+        let (view, id) = (desk.access.rights.view(), map.get("id").map(Dynamic::to_string).unwrap_or_default());
+        let Some(seen) = view.seen(whole) else { return Ok(None) };
+        if view.grant(seen).readable().is_some() && desk.get(seen, &id)?.is_none() {
+            return Ok(None);
+        }
+        let has = |object: &Object, name: &str| {
+            object.fields.iter().any(|field| field.name == name) || object.lines().any(|lines| lines.name == name)
+        };
+        map.retain(|name, _| has(seen, name) || !has(whole, name));
+    }
+    let entries = map.into_iter().map(|(name, item)| Ok((name, in_sight(desk, item)?.unwrap_or_default())));
+    entries.collect::<Result<Map>>().map(|map| Some(map.into()))
 }
 
 pub fn arguments(arguments: &[(&Field, Vec<Value>)]) -> Map {

@@ -98,7 +98,7 @@ fn get_change(context: &mut Context, arguments: Arguments) -> Result<Step> {
     let skip = usize::try_from(arguments.integer("skip").unwrap_or(0));
     let skip = skip.map_err(|_| Error::invalid("This cannot be negative.").at("skip"))?;
     let mut receipt = context.engine.show_change(context.caller, parse_id(arguments.required("change"))?, skip)?;
-    receipt.tell_more();
+    receipt.is_looked_up = true;
     Ok(Step::Answer(Answer::Change(receipt)))
 }
 
@@ -210,5 +210,5 @@ fn list_calls(context: &mut Context, arguments: Arguments) -> Result<Step> {
     let columns = [("at", Type::DateTime)].into_iter().chain(names).chain([("detail", Type::Text)]);
     let columns = columns.map(|(name, kind)| (name.to_owned(), kind)).collect();
     let table = Table { columns, rows: entries.into_iter().map(row).collect(), next, ..Table::default() };
-    Ok(page("calls", "list_calls", arguments, table, ("Changes", Call::new("list_changes", json!({})))))
+    Ok(page("entries", "list_calls", arguments, table, ("Changes", Call::new("list_changes", json!({})))))
 }

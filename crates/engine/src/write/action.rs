@@ -26,7 +26,7 @@ impl Session {
         data: &JsonMap,
         hand: Hand,
         mut problems: Problems,
-    ) -> Result<Json> {
+    ) -> Result<script::Output> {
         let arguments = self.arguments(action, record, data, hand, &mut problems);
         problems.check()?;
         let single = |(parameter, values): &(&Field, Vec<Value>)| {
@@ -58,7 +58,7 @@ impl Session {
                 self.assign(object, row[ID].text(), set.chain(transition).collect::<Result<_>>()?)?;
                 self.current(object, row[ID].text()).map(|moved| (object, moved))
             });
-            let (moved, Some(source)) = (moved.transpose()?, &action.script) else { return Ok(Json::Null) };
+            let (moved, Some(source)) = (moved.transpose()?, &action.script) else { return Ok(Default::default()) };
             let run = script::Run {
                 record: moved.as_ref().map(|(object, row)| (*object, row)),
                 old: record.map(|(_, row)| row),

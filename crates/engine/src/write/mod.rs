@@ -215,13 +215,8 @@ impl Session {
                         (None, Some(_)) => problems.add("id", "This action belongs to the app, not to a record."),
                         _ => {}
                     }
-                    self.act(
-                        action,
-                        object.zip(named.as_ref()),
-                        &operation.data,
-                        Hand::Caller,
-                        std::mem::take(&mut problems),
-                    )
+                    let (record, found) = (object.zip(named.as_ref()), std::mem::take(&mut problems));
+                    self.act(action, record, &operation.data, Hand::Caller, found)?.told_to(&self.seen)
                 }
                 None => Ok(Json::Null),
             },

@@ -2,7 +2,6 @@
 
 use docent_model::app::ID;
 use docent_model::definition::Event;
-use docent_model::names::Notes;
 use docent_model::role::Approval;
 use docent_model::{Code, Error, FieldId, Json, Object, Problems, Result, Row};
 use indexmap::IndexMap;
@@ -43,8 +42,7 @@ impl Session {
             count if !is_final && count == operations => (Undo::Compensate, compensations),
             _ => (Undo::None, Vec::new()),
         };
-        let (effects, clock): (_, _) = (effects.collect(), self.desk.clock.get().copied());
-        let notes: Notes = notes;
+        let (effects, clock) = (effects.collect(), self.desk.clock.get().copied());
         Ok(Body {
             effects,
             output,

@@ -62,7 +62,9 @@ impl Session {
             let action = names::pick("action", action, actions.iter(), &mut Notes::default())?;
             let mut parameters = parameters.clone();
             parameters.retain(|name, _| action.parameters.iter().any(|parameter| parameter.name == *name));
-            output = self.act(action, object.zip(row.as_ref()), &parameters, Hand::Script, Problems::default())?;
+            output = self
+                .act(action, object.zip(row.as_ref()), &parameters, Hand::Script, Problems::default())?
+                .told_to(&self.seen)?;
             self.settle()?;
         }
         self.conclude(output, compensations.len())

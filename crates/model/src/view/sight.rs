@@ -22,7 +22,7 @@ pub struct Grant {
 }
 
 impl Grant {
-    pub(super) fn readable(&self) -> Option<Cow<'_, Expr>> {
+    pub fn readable(&self) -> Option<Cow<'_, Expr>> {
         if self.reads {
             self.rows.as_ref().map(Cow::Borrowed)
         } else {

@@ -135,7 +135,7 @@ impl<'a> Compiler<'a> {
 
     fn path(&mut self, path: &Path) -> Term {
         let (alias, object, field) = self.reach(path);
-        self.shielded(alias, self.column(alias, object, field))
+        self.shielded(alias, object, field)
     }
 
     /// The table that a path ends in, and its field there.

@@ -1,6 +1,7 @@
 //! Row filters. Each is a fence around a table, wherever the query reaches that table.
 
-use docent_model::ObjectId;
+use docent_model::app::ID;
+use docent_model::{FieldId, ObjectId};
 
 use super::{Compiler, Tables};
 use crate::dialect::Term;
@@ -15,12 +16,19 @@ impl Compiler<'_> {
         self.fence(alias).map_or(condition.clone(), |fence| format!("{condition} AND {fence}"))
     }
 
-    /// A database may work a call out before it has tested the fence, and a failure would then tell of a hidden row.
-    pub(super) fn shielded(&self, alias: usize, column: Term) -> Term {
-        match self.fence(alias).filter(|_| self.can_fail) {
-            Some(fence) => Term { sql: format!("(CASE WHEN {fence} THEN {} END)", column.sql), ..column },
-            None => column,
+    /// A database may work a call out before it has tested the fence, and a failure would then tell of a hidden row. So
+    /// such a call gets its column from a subquery with a fence of its own. A `CASE` is not enough: SQLite carries the
+    /// query's other equalities into it.
+    pub(super) fn shielded(&mut self, alias: usize, object: ObjectId, field: FieldId) -> Term {
+        let twin = self.aliases;
+        if !self.can_fail || self.fence(alias).is_none() {
+            return self.column(alias, object, field);
         }
+        self.aliases += 1;
+        let (fence, joins) = self.row_filter(twin, object).unwrap_or_default();
+        let [own, outer] = [twin, alias].map(|alias| self.column(alias, object, ID).sql);
+        let (table, Term { sql, kind }) = (self.table(object), self.column(twin, object, field));
+        Term { sql: format!("(SELECT {sql} FROM {table} t{twin}{joins} WHERE {own}={outer} AND {fence})"), kind }
     }
 
     /// For the table that the innermost scope starts from. That scope takes the joins that the filter needs.

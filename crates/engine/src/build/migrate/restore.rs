@@ -6,7 +6,7 @@ use docent_model::app::ID;
 use docent_model::names::Notes;
 use docent_model::query::Select;
 use docent_model::text::{counted, hex, list_up_to, token};
-use docent_model::{Code, Error, Json, Object, Result, Row, Type, Value};
+use docent_model::{Code, Error, Json, Object, Result, Row, Type};
 use docent_source::Transaction;
 use sha2::{Digest, Sha256};
 
@@ -73,11 +73,8 @@ impl<'a> Migration<'a> {
                         (kind, json) => kind.read(json, &session.app().zone, &mut Notes::default()),
                     }
                 });
-                values
-                    .chain([Ok(Value::Integer(
-                        stored[names.len()].to_string().trim_matches('"').parse().unwrap_or_default(),
-                    ))])
-                    .collect::<Result<Row>>()
+                let position = Type::Integer.read(&stored[names.len()], &session.app().zone, &mut Notes::default());
+                values.chain([position]).collect::<Result<Row>>()
             };
             for page in rows.chunks(PAGE) {
                 let page: Vec<Row> = page.iter().map(read).collect::<Result<_>>()?;
