@@ -60,10 +60,11 @@ impl Meter {
         let Some(cost) = MINUTE.checked_div(rate) else { return Ok(()) };
         let (now, mut paid_until) = (Instant::now(), self.paid_until.lock());
         let due = paid_until.max(now) + cost;
-        match due.checked_duration_since(now + MINUTE).filter(|early| !early.is_zero()) {
-            Some(early) => Err(Error::later(&format!("This is over the limit of {rate} calls a minute."), early)),
-            None => Ok(*paid_until = due),
+        if due > now + MINUTE {
+            return Err(Error::later(&format!("This is over the limit of {rate} calls a minute."), due - now - MINUTE));
         }
+        *paid_until = due;
+        Ok(())
     }
 
     /// Runs a write that was queued at that time, unless another from this token has since run out of time.

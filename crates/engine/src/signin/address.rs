@@ -19,7 +19,8 @@ impl Engine {
     pub async fn announce(&self, url: String, local: Option<SocketAddr>) -> Result<()> {
         _ = self.address.set(url.clone());
         let latest = self.store.read(|books| books.tickets(SERVER.0))?.into_iter().next();
-        if latest.is_some_and(|latest| latest.body == serde_json::json!([url, local]).to_string()) {
+        let body = serde_json::json!([url, local]).to_string();
+        if latest.is_some_and(|latest| latest.body == body) {
             return Ok(());
         }
         let work = move |ledger: &dyn docent_source::Ledger| {
