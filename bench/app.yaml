@@ -27,3 +27,12 @@ pages:
   - name: FindOrder
     object: order
     parameters: [{name: status}]
+roles:
+  - name: by_field
+    permissions:
+      - {object: customer, operations: [read], hidden: [email]}
+      - {object: order, operations: [read], rows: status ne 'cancelled' and note ne $user, hidden: [note]}
+  - name: by_relation
+    permissions:
+      - {object: customer, operations: [read], hidden: [email]}
+      - {object: order, operations: [read], rows: status ne 'cancelled' and customer.email ne $user, hidden: [note]}

@@ -47,11 +47,18 @@ pub fn run(new_store: impl Fn(&str) -> Result<Store>, records: usize) -> Result<
     reshape("Retype a property, converting each value", 1, &|_| json!({"name": "size", "type": "decimal"}))?;
     drop(server);
 
+    let latest: Json = store.output(&["call", "list_changes", "--json"])?.parse()?;
+    let undo = json!({"change": latest["result"]["changes"][0]["change"], "dryRun": false}).to_string();
+
     let (backup, copy) = (store.folder.with_extension("backup").display().to_string(), new_store("restored")?);
-    for (label, store, command) in [("Back up, with the audit trail", &store, "backup"), ("Restore", &copy, "restore")]
-    {
+    for (label, store, command) in [
+        ("Undo that", &store, &["call", "undo_change", &undo][..]),
+        ("Verify the audit trail, which holds them all", &store, &["audit", "verify"]),
+        ("Back up, with the audit trail", &store, &["backup", &backup]),
+        ("Restore", &copy, &["restore", &backup]),
+    ] {
         let started = Instant::now();
-        store.output(&[command, &backup])?;
+        store.output(command)?;
         println!("| {label} | {} |", started.elapsed().as_millis());
     }
     wide(&new_store("wide")?)

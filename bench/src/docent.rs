@@ -89,6 +89,11 @@ impl Store {
         Ok(String::from_utf8(output.stdout)?.trim().to_owned())
     }
 
+    /// For a new user with that role. The load would pass any rate that is meant for one agent, so its own is higher.
+    pub fn token(&self, role: &str) -> Result<String> {
+        self.output(&["token", "create", "--user", role, "--role", role, "--rate", "1000000000"])
+    }
+
     pub fn serve(&self, first: &Probe) -> Result<Server> {
         Server::start(|address| self.command(&["serve", "--listen", &address.to_string()]), first)
     }

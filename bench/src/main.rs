@@ -39,7 +39,7 @@ struct Options {
     rounds: usize,
     #[arg(long, default_value_t = 16)]
     connections: usize,
-    /// Run only the operations whose names contain this, or only "Building"
+    /// Run only the operations whose names contain this, or only "Rules" or "Building"
     #[arg(long, default_value = "")]
     only: String,
 }
@@ -73,7 +73,7 @@ fn main() -> Result<()> {
 
 fn compare(options: &Options, data: &data::Data, store: &docent::Store, toolbox: &peer::Toolbox) -> Result<()> {
     store.fill(&include_str!("../app.yaml").into(), docent::records(data))?;
-    let token = store.output(&["token", "create", "--user", "bench", "--role", "operator"])?;
+    let token = store.token("operator")?;
     let first =
         Probe::mcp(&token, "get_record", &serde_json::json!({"object": "order", "id": docent::order_id(1)}), "created");
     let (docent_start, toolbox_start) =
@@ -86,6 +86,9 @@ fn compare(options: &Options, data: &data::Data, store: &docent::Store, toolbox:
         "{} orders, {} connections, median of {} rounds of {} s.\n",
         options.orders, options.connections, options.rounds, options.seconds
     );
+    if "Rules".contains(&options.only) {
+        compare_rules(options, data, store, &docent)?;
+    }
     println!(
         "| Calls per second (p50 / p99 ms, CPU µs) | Docent MCP | Docent REST | Toolbox MCP | MCP ratio | REST ratio |"
     );
@@ -118,6 +121,20 @@ fn compare(options: &Options, data: &data::Data, store: &docent::Store, toolbox:
     println!("| Peak memory, MiB | {:.1} | {:.1} |", docent.memory("VmHWM")?, peer.memory("VmHWM")?);
     drop(docent);
     store.time_commands(data)
+}
+
+fn compare_rules(options: &Options, data: &data::Data, store: &docent::Store, server: &Server) -> Result<()> {
+    let under = |role| store.token(role).map(|token| scenarios::within_rules(data, &token));
+    let (free, by_field, by_relation) = (under("operator")?, under("by_field")?, under("by_relation")?);
+    println!("| Calls per second over MCP | No rules | Rules on its fields | Rules through a relation |\n|---|---|---|---|");
+    for (index, scenario) in free.iter().enumerate() {
+        let rates = measure(options, [&free, &by_field, &by_relation].map(|role| (server, &role[index].mcp)))?;
+        let [free, by_field, by_relation] = rates.map(|figures| figures.map_or(0.0, |figures| figures.rate));
+        let cell = |rate: f64| format!("{rate:.0} ({:+.0}%)", (rate / free - 1.0) * 100.0);
+        println!("| {} | {free:.0} | {} | {} |", scenario.name, cell(by_field), cell(by_relation));
+    }
+    println!();
+    Ok(())
 }
 
 /// The median round of each target that has any probes.

@@ -114,6 +114,23 @@ pub fn all(data: &Data, token: &str) -> Vec<Scenario> {
     vec![get, page, counted, search, absent, screen, record, intent, preview, create]
 }
 
+/// A get and a page that give the same answer under each of the app's roles.
+pub fn within_rules(data: &Data, token: &str) -> [Scenario; 2] {
+    let (mut get, mut page) = (Scenario::named("Get by id"), Scenario::named("Page of 20 with a related name"));
+    let is_in_reach = |status: &str| status != "cancelled";
+    for (order, number) in data.orders.iter().zip(1..).filter(|(order, _)| is_in_reach(order.status)).take(VARIETY) {
+        let arguments = json!({"app": "bench", "object": "order", "id": order_id(number), "fields": "id,customer,status,total,created"});
+        get.mcp.push(Probe::mcp(token, "get_record", &arguments, order.created.to_string()));
+    }
+    for status in STATUSES.into_iter().filter(|status| is_in_reach(status)) {
+        let newest = data.orders.iter().filter(|order| order.status == status).map(|order| order.created).max();
+        let (newest, fields) = (newest.unwrap_or_default().to_string(), FIELDS.replace(",note", ""));
+        let arguments = json!({"filter": format!("status eq '{status}'"), "sort": "-created", "fields": fields});
+        page.list(token, arguments, [&newest, &newest]);
+    }
+    [get, page]
+}
+
 fn render(scenario: &mut Scenario, token: &str, arguments: &Json, expected: &str) {
     scenario.mcp.push(Probe::mcp(token, "render_screen", arguments, expected));
     scenario.rest.push(Probe::http("POST", "/api/v1/screens/render", token, Some(arguments), expected));
