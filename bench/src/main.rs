@@ -126,7 +126,9 @@ fn compare(options: &Options, data: &data::Data, store: &docent::Store, toolbox:
 fn compare_rules(options: &Options, data: &data::Data, store: &docent::Store, server: &Server) -> Result<()> {
     let under = |role| store.token(role).map(|token| scenarios::within_rules(data, &token));
     let (free, by_field, by_relation) = (under("operator")?, under("by_field")?, under("by_relation")?);
-    println!("| Calls per second over MCP | No rules | Rules on its fields | Rules through a relation |\n|---|---|---|---|");
+    println!(
+        "| Calls per second over MCP | No rules | Rules on its fields | Rules through a relation |\n|---|---|---|---|"
+    );
     for (index, scenario) in free.iter().enumerate() {
         let rates = measure(options, [&free, &by_field, &by_relation].map(|role| (server, &role[index].mcp)))?;
         let [free, by_field, by_relation] = rates.map(|figures| figures.map_or(0.0, |figures| figures.rate));

@@ -152,6 +152,11 @@ fn argument(random: &mut Rng, name: &str, schema: &Json) -> Json {
             &[word, &word[..2], "secrethigh", "secret vault", "find salary", &format!("win {word}"), "D106"]
         )),
         ("sort", _) => json!([format!("{}{}", any(random, &["", "-"]), any(random, &fields))]),
+        ("metrics", _) => {
+            let metrics =
+                ["count", "count(deals)", "sum(deals.total)", "sum(deal.total)", "max(client.name)", "avg(total)"];
+            json!([any(random, &metrics), any(random, &["count", "count", "sum(secret_margin)", "count(helpers)"])])
+        }
         ("user", _) => json!(any(random, &["ann", "owner", "bob"])),
         ("parameters", _) => json!({"search": word}),
         (_, "array") => json!([any(random, &fields)]),

@@ -11,6 +11,7 @@ mod context;
 mod directory;
 mod executor;
 mod files;
+mod insight;
 mod read;
 mod screens;
 mod script;

@@ -1,6 +1,6 @@
 //! What the engine asks of a source: typed, with every name resolved and every variable filled in.
 
-use crate::expr::{Expr, Path};
+use crate::expr::{Expr, Path, Reduce};
 use crate::names::Notes;
 use crate::{App, Error, FieldId, Object, ObjectId, Result, Row};
 
@@ -69,14 +69,18 @@ pub struct Sort {
 }
 
 impl Sort {
-    /// Reads `total`, `-total` or `total desc`.
-    pub fn parse(app: &App, object: &Object, given: &str, notes: &mut Notes) -> Result<Self> {
+    /// Reads `total`, `-total` or `total desc` as a name and whether it descends.
+    pub fn direction(given: &str) -> (&str, bool) {
         let given = given.trim();
-        let (name, descending) = match given.rsplit_once([' ', ':']) {
+        match given.rsplit_once([' ', ':']) {
             Some((name, word)) if word.eq_ignore_ascii_case("desc") => (name, true),
             Some((name, word)) if word.eq_ignore_ascii_case("asc") => (name, false),
             _ => (given.trim_start_matches(['+', '-']), given.starts_with('-')),
-        };
+        }
+    }
+
+    pub fn parse(app: &App, object: &Object, given: &str, notes: &mut Notes) -> Result<Self> {
+        let (name, descending) = Self::direction(given);
         let path = Path::parse(app, object, name, notes)?;
         if path.kind.is_json() {
             return Err(Error::invalid(format!("{} is a {}, which has no order.", path.name(app), path.kind.name())));
@@ -97,6 +101,32 @@ pub struct Page {
     pub next: Option<String>,
 }
 
+/// Figures for each group of records that have the same keys. With no keys there is one group, even of no records.
+#[derive(Clone, Debug)]
+pub struct Aggregate {
+    pub from: Selection,
+    pub keys: Vec<Expr>,
+    /// Each reads the records only inside its totals.
+    pub figures: Vec<Expr>,
+    /// Indexes into the keys and then the figures, each with whether it descends. Ties go by the keys.
+    pub sort: Vec<(usize, bool)>,
+    pub limit: usize,
+    pub offset: u64,
+}
+
+impl Aggregate {
+    pub fn whole(from: Selection, figures: Vec<Expr>) -> Self {
+        Self { from, keys: Vec::new(), figures, sort: Vec::new(), limit: 1, offset: 0 }
+    }
+}
+
+pub struct Groups {
+    /// The keys, then the figures.
+    pub rows: Vec<Row>,
+    /// How many there are, beside this page too.
+    pub total: u64,
+}
+
 /// One figure over a set of records.
 #[derive(Clone, Copy, Debug, PartialEq)]
 pub enum Metric {
@@ -107,6 +137,16 @@ pub enum Metric {
 }
 
 impl Metric {
+    pub fn figure(self, object: &Object) -> Expr {
+        let total = |reduce, field| Expr::total(reduce, Expr::Field(Path::to(object, field)));
+        match self {
+            Metric::Count => Expr::count(),
+            Metric::Sum(field) => total(Reduce::Sum, field),
+            Metric::Min(field) => total(Reduce::Min, field),
+            Metric::Max(field) => total(Reduce::Max, field),
+        }
+    }
+
     pub fn field(self) -> Option<FieldId> {
         match self {
             Metric::Count => None,

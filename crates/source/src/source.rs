@@ -4,8 +4,8 @@ use std::sync::Arc;
 use std::time::Duration;
 
 use docent_model::evolve::Reshape;
-use docent_model::query::{Metric, Page, Select, Selection};
-use docent_model::{App, Error, Object, Result, Row, Value};
+use docent_model::query::{Aggregate, Groups, Page, Select};
+use docent_model::{App, Error, Object, Result, Row};
 
 use crate::{Job, Ledger, Pending, complete};
 
@@ -50,8 +50,7 @@ impl dyn Source {
 pub trait Reader: Send + Sync {
     fn select(&self, select: &Select) -> Result<Page>;
 
-    /// A sum of nothing is zero; a minimum or maximum of nothing is null.
-    fn measure(&self, records: &Selection, metric: Metric) -> Result<Value>;
+    fn aggregate(&self, query: &Aggregate) -> Result<Groups>;
 
     /// Hands over every record, a page at a time. The select's own limit does not count.
     fn each_page(&self, select: Select, take: &mut dyn FnMut(Vec<Row>) -> Result<()>) -> Result<()> {
@@ -64,13 +63,6 @@ pub trait Reader: Send + Sync {
             if select.cursor.is_none() {
                 return Ok(());
             }
-        }
-    }
-
-    fn count(&self, records: &Selection) -> Result<u64> {
-        match self.measure(records, Metric::Count)? {
-            Value::Integer(count) => Ok(count.unsigned_abs()),
-            other => Err(Error::internal(format!("a count came back as {other}"))),
         }
     }
 }

@@ -65,6 +65,14 @@ pub trait Dialect: Send + Sync {
     /// Free text as it is sorted: by code point, with A to Z taken as a to z.
     fn alphabetical(&self, text: &str) -> String;
 
+    /// A value such that it is ordered rightly, if it is a number.
+    fn numerical(&self, sql: &str, _kind: &Type) -> String {
+        sql.to_owned()
+    }
+
+    /// Exact, and zero where there is nothing to add up.
+    fn sum(&self, sql: &str, kind: &Type) -> String;
+
     fn words(&self) -> Words;
 
     /// What is bound to index these words.

@@ -28,6 +28,24 @@ pub enum Answer {
     Screen(Box<Screen>),
     Change(Box<Receipt>),
     Document { json: Json, text: String, guidance: Guidance },
+    Findings(Findings),
+}
+
+/// A document that ends in a list of things found, each with the call that shows its records.
+pub struct Findings {
+    json: Json,
+    text: String,
+    key: &'static str,
+    leads: Vec<Lead>,
+    guidance: Guidance,
+}
+
+#[derive(serde::Serialize)]
+pub(crate) struct Lead {
+    pub label: String,
+    pub filter: String,
+    pub count: u64,
+    pub call: Call,
 }
 
 pub struct List {
@@ -70,6 +88,10 @@ impl List {
         Self { plural: object.plural.clone(), key: "records", table, guidance: Guidance::new(call) }
     }
 
+    pub(crate) fn of_groups(title: &str, table: Table, call: (&'static str, Call)) -> Self {
+        Self { plural: title.to_owned(), key: "records", table, guidance: Guidance::new(call) }
+    }
+
     /// A list of something other than records.
     pub(crate) fn keyed(key: &'static str, table: Table, call: (&'static str, Call)) -> Self {
         Self { plural: heck::ToTitleCase::to_title_case(key), key, table, guidance: Guidance::new(call) }
@@ -83,6 +105,10 @@ impl Answer {
 
     pub(crate) fn document(json: Json, text: String, call: Call) -> Self {
         Answer::Document { json, text, guidance: Guidance::new(("Next", call)) }
+    }
+
+    pub(crate) fn findings(json: Json, text: String, (key, leads): (&'static str, Vec<Lead>), call: Call) -> Self {
+        Answer::Findings(Findings { json, text, key, leads, guidance: Guidance::new(("Next", call)) })
     }
 
     pub(crate) fn definition(definition: Json, call: Call) -> Self {
@@ -102,6 +128,10 @@ impl Answer {
                 agent.phrase(&mut guidance.call);
                 guidance.notes = notes;
             }
+            Answer::Findings(Findings { leads, guidance, .. }) => {
+                leads.iter_mut().map(|lead| &mut lead.call).chain([&mut guidance.call]).for_each(|c| agent.phrase(c));
+                guidance.notes = notes;
+            }
             Answer::Screen(screen) => screen.finish(agent, &notes),
             Answer::Change(receipt) => receipt.finish(agent, notes),
         }
@@ -114,6 +144,10 @@ impl Answer {
             Answer::Screen(screen) => screen.text(),
             Answer::Change(receipt) => receipt.text(),
             Answer::Document { text, guidance, .. } => guidance.end(text.clone()),
+            Answer::Findings(Findings { text, leads, guidance, .. }) => {
+                let lines = leads.iter().map(|lead| format!("\n- {} ({}): {}", lead.label, lead.count, lead.call));
+                guidance.end([text.clone()].into_iter().chain(lines).collect())
+            }
         }
     }
 }
@@ -133,9 +167,12 @@ impl Serialize for Answer {
             }
             Answer::Screen(screen) => screen.serialize(out),
             Answer::Change(receipt) => receipt.serialize(out),
-            Answer::Document { json, guidance, .. } => {
+            Answer::Document { json, guidance, .. } | Answer::Findings(Findings { json, guidance, .. }) => {
                 let mut map = out.serialize_map(None)?;
                 json.as_object().into_iter().flatten().try_for_each(|(key, value)| map.serialize_entry(key, value))?;
+                if let Answer::Findings(findings) = self {
+                    map.serialize_entry(findings.key, &findings.leads)?;
+                }
                 guidance.end_map(map)
             }
         }

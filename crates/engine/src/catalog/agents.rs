@@ -27,6 +27,7 @@ const OPERATOR: Agent = Agent {
         "render_screen",
         "list_records",
         "get_record",
+        "aggregate_records",
         "create_record",
         "update_record",
         "delete_record",

@@ -119,7 +119,15 @@ impl Kind {
             }
             (Kind::Object | Kind::Document, object @ Json::Object(_)) => Ok(object),
             (Kind::Object | Kind::Document, other) => Err(expected("an object like {\"name\": \"value\"}", &other)),
-            (Kind::Texts, Json::String(text)) => Ok(text.split(',').map(str::trim).filter(|t| !t.is_empty()).collect()),
+            (Kind::Texts, Json::String(text)) => {
+                // The comma in `round(total,2)` separates no items.
+                let mut depth = 0;
+                let separates = |c: char| {
+                    depth += i32::from(c == '(') - i32::from(c == ')');
+                    c == ',' && depth <= 0
+                };
+                Ok(text.split(separates).map(str::trim).filter(|item| !item.is_empty()).collect())
+            }
             (Kind::Texts, Json::Array(items)) => items.into_iter().map(|item| Kind::Text.read(item)).collect(),
             (Kind::Objects, Json::Array(items)) => items.into_iter().map(|item| Kind::Object.read(item)).collect(),
             (_, other) => Err(expected(&format!("a {}", self.name()), &other)),

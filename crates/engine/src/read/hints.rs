@@ -22,7 +22,7 @@ fn folded_equals(path: Path, text: &str) -> Expr {
 
 impl Desk {
     /// Notes the nearby queries that do find something.
-    pub(super) fn explain_nothing(&self, records: &Selection, notes: &mut Notes) -> Result<()> {
+    pub fn explain_nothing(&self, records: &Selection, notes: &mut Notes) -> Result<()> {
         let (app, object) = (self.app(), &self.app().objects[records.object]);
         let finds = |records: Selection| self.rows(records, 1).map(|mut rows| rows.pop());
         let singular: Vec<String> = records

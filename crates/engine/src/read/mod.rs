@@ -8,8 +8,9 @@ mod record;
 
 use std::sync::{Arc, OnceLock};
 
-use docent_model::query::{Metric, Page, Select, Selection};
-use docent_model::{App, Result, Row, Value};
+use docent_model::expr::Expr;
+use docent_model::query::{Aggregate, Groups, Metric, Page, Select, Selection};
+use docent_model::{App, Error, Result, Row, Value};
 use docent_source::Reader;
 use jiff::Timestamp;
 use jiff::civil::Date;
@@ -63,16 +64,25 @@ impl Desk {
         }
     }
 
+    pub fn aggregate(&self, query: Aggregate) -> Result<Groups> {
+        self.reader.aggregate(&self.access.rights.view().aggregate(query, &self.subject(None))?)
+    }
+
+    /// Each figure over all of the records.
+    pub fn figures(&self, records: &Selection, figures: Vec<Expr>) -> Result<Row> {
+        let row = self.aggregate(Aggregate::whole(records.clone(), figures))?.rows.pop();
+        row.ok_or_else(|| Error::internal("an aggregate gave no row"))
+    }
+
     pub fn count(&self, records: &Selection) -> Result<u64> {
-        match self.access.rights.view() {
-            view if view.is_whole() => self.reader.count(records),
-            view => self.reader.count(&view.measure(records, Metric::Count, &self.subject(None))?.0),
+        match self.measure(records, Metric::Count)? {
+            Value::Integer(count) => Ok(count.unsigned_abs()),
+            other => Err(Error::internal(format!("a count came back as {other}"))),
         }
     }
 
     pub fn measure(&self, records: &Selection, metric: Metric) -> Result<Value> {
-        let (records, metric) = self.access.rights.view().measure(records, metric, &self.subject(None))?;
-        self.reader.measure(&records, metric)
+        Ok(self.figures(records, vec![metric.figure(&self.app().objects[records.object])])?.swap_remove(0))
     }
 
     /// Hands over every record, reading a page at a time. The select's own limit does not count.

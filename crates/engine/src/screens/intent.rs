@@ -2,7 +2,7 @@
 
 use docent_model::app::ID;
 use docent_model::names::Notes;
-use docent_model::text::quote;
+use docent_model::text::{quote, words};
 use docent_model::{Call, Code, Error, JsonMap, Object, Result, Type};
 use serde_json::json;
 
@@ -57,6 +57,16 @@ pub fn search(context: &mut Context, path: &str, query: &str) -> Result<Step> {
         }
     } else {
         hits.sort_by_key(|hit| !hit.is_grounded);
+    }
+
+    let totalled = ranked.iter().find_map(|(_, access, target)| match target.spot {
+        Spot::List(object) => Some((access.app(), &access.app().objects[object])),
+        _ => None,
+    });
+    if let Some((app, object)) = totalled.filter(|_| intent.asks_for_figures()) {
+        let mut hit = Hit::default();
+        hit.guidance.ui_narrative.actions.push(lists::totals_offer(app, object, &words(query)));
+        hits.insert(hits.iter().take_while(|hit| hit.is_grounded).count(), hit);
     }
 
     if let Some((tool, spot)) = intent.own_tool() {

@@ -12,13 +12,16 @@ use serde_json::json;
 use super::place::{Place, Spot};
 use super::{Depth, FIND, forms, links, overviews, record};
 use crate::answer::{Input, Offer, Screen};
-use crate::catalog::Arguments;
+use crate::catalog::{Arguments, Tool};
+use crate::insight;
 use crate::read::{Desk, ListPlan};
 use crate::tools::records::QUERY;
 
 /// How many records are tried in search of one on which a page's action can be shown.
 const MOST_SAMPLES: usize = 20;
 const MOST_IN_COLUMN: usize = 8;
+/// The tools that a list offers only among its details.
+const SELDOM_NEEDED: &[&str] = &["profile_object_data", "suggest_filters"];
 
 pub fn screen(desk: &Desk, place: &Place, parameters: &JsonMap, depth: Depth, notes: &mut Notes) -> Result<Screen> {
     let (app, page) = (desk.app(), place.page());
@@ -331,8 +334,25 @@ fn add_tasks(
     if !elsewhere.is_empty() {
         screen.note(format!("With an id parameter, these actions work here too: {}.", list(elsewhere)));
     }
+    if let Some(object) = place.object().filter(|_| place.page().is_none()) {
+        screen.ui_narrative.actions.push(totals_offer(desk.app(), object, &[]));
+        for name in SELDOM_NEEDED.iter().filter(|_| depth == Depth::Details) {
+            let task = place.task(name, &mut Notes::default())?;
+            screen.ui_narrative.actions.extend(task.is_permitted.then(|| task.offer(place, None)));
+        }
+    }
     record::add_ban(desk, place, screen);
     Ok(())
+}
+
+/// `words` are those of a request, from which it takes what it can.
+pub fn totals_offer(app: &App, object: &Object, words: &[String]) -> Offer {
+    let name = "aggregate_records";
+    let inputs = Tool::named(name).into_iter().flat_map(|tool| &tool.parameters[2..5]).map(Input::from);
+    let arguments =
+        json!({"path": links::list(app, object), "action": name, "parameters": insight::example(app, object, words)});
+    let (label, call) = (format!("Total {}", object.plural.to_lowercase()), Call::new("render_screen", arguments));
+    Offer { name: name.to_owned(), label, parameters: inputs.collect(), call }
 }
 
 impl super::tasks::Task {

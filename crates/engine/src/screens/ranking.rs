@@ -50,6 +50,7 @@ const BUILT: [(&str, &str); 7] = [
 ];
 const ACCESS: [(&str, &str); 3] =
     [("permission", "permission hide"), ("membership", "membership member user access"), ("role", "role")];
+const FIGURES: &str = "total sum average count per top most revenue breakdown aggregate statistics monthly yearly";
 const FILLERS: &str = "a an the of for to in on by with from and or at up is are was be do does i me my we our you it its this \
                        that all any please want need can could would like how many much some s named called";
 
@@ -122,11 +123,21 @@ impl Intent {
             .filter(|word| word.parse::<rust_decimal::Decimal>().is_ok())
     }
 
+    fn has(&self, spellings: &str) -> bool {
+        stems(spellings).iter().any(|wanted| self.words.iter().any(|(_, stems)| stems.contains(wanted)))
+    }
+
+    pub fn asks_for_figures(&self) -> bool {
+        let is_how_many = self.words.windows(2).any(|pair| {
+            pair[0].0.eq_ignore_ascii_case("how")
+                && ["many", "much"].iter().any(|word| pair[1].0.eq_ignore_ascii_case(word))
+        });
+        self.verbs.iter().all(|verb| *verb == Verb::Find) && (is_how_many || self.has(FIGURES))
+    }
+
     /// The tool that the request asks for, if it speaks of the app itself, and the screen of an app that offers it.
     pub fn own_tool(&self) -> Option<(String, Option<Spot>)> {
-        let has = |spellings: &str| {
-            stems(spellings).iter().any(|wanted| self.words.iter().any(|(_, stems)| stems.contains(wanted)))
-        };
+        let has = |spellings: &str| self.has(spellings);
         let kind = BUILT.iter().find(|(_, spellings)| has(spellings)).map(|(kind, _)| *kind);
         let about_access = ACCESS.iter().find(|(_, spellings)| has(spellings)).map(|(kind, _)| *kind);
         let verb = self

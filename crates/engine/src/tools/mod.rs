@@ -4,6 +4,7 @@ pub mod access;
 pub mod building;
 mod changes;
 mod discovery;
+mod insight;
 pub mod records;
 mod screens;
 pub mod writes;
@@ -16,6 +17,7 @@ pub const FAMILIES: &[(&str, &[Tool])] = &[
     ("Reading records", records::TOOLS),
     ("Writing records", writes::TOOLS),
     ("Changes", changes::TOOLS),
+    ("Insight", insight::TOOLS),
     ("Building", building::TOOLS),
     ("Access", access::TOOLS),
 ];

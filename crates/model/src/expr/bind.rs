@@ -4,6 +4,7 @@ use jiff::civil::Date;
 
 use super::function::SPELLINGS;
 use super::parse::{Fault, Form, Parsed, Syntax, parse};
+use super::totals::{Level, total_named};
 use super::{Comparison, Expr, Function, Path};
 use crate::app::{ID, Member};
 use crate::names::{self, Notes};
@@ -48,7 +49,7 @@ impl<'a> Scope<'a> {
             .map_err(|fault| Error::invalid(fault.message))
     }
 
-    fn bind(
+    pub(super) fn bind(
         self,
         source: &str,
         notes: &mut Notes,
@@ -98,11 +99,12 @@ impl<'a> Scope<'a> {
     }
 }
 
-struct Binder<'a> {
-    scope: Scope<'a>,
+pub(super) struct Binder<'a> {
+    pub scope: Scope<'a>,
+    pub level: Level,
     /// The record, then one child for each enclosing `any`, with its variable.
-    records: Vec<(Option<String>, &'a Object)>,
-    notes: &'a mut Notes,
+    pub records: Vec<(Option<String>, &'a Object)>,
+    pub notes: &'a mut Notes,
     /// Faults that binding has carried on past.
     faults: Vec<Fault>,
     /// Each dotted name with the object that it starts from, and the address and length of its text.
@@ -115,14 +117,14 @@ pub struct Mention {
     pub bytes: std::ops::Range<usize>,
 }
 
-fn fault(at: usize) -> impl Fn(Error) -> Fault {
+pub(super) fn fault(at: usize) -> impl Fn(Error) -> Fault {
     move |error| Fault::new(at, error.message.clone())
 }
 
 impl<'a> Binder<'a> {
     fn new(scope: Scope<'a>, notes: &'a mut Notes) -> Self {
         let records = scope.object.map(|object| (None, object)).into_iter().collect();
-        Self { scope, records, notes, faults: Vec::new(), mentions: Vec::new() }
+        Self { scope, level: Level::Record, records, notes, faults: Vec::new(), mentions: Vec::new() }
     }
 
     fn condition(&mut self, syntax: &Syntax) -> Parsed<Expr> {
@@ -137,7 +139,7 @@ impl<'a> Binder<'a> {
         items.iter().filter_map(|item| self.condition(item).map_err(|fault| self.faults.push(fault)).ok()).collect()
     }
 
-    fn expr(&mut self, syntax: &Syntax) -> Parsed<Expr> {
+    pub(super) fn expr(&mut self, syntax: &Syntax) -> Parsed<Expr> {
         let at = syntax.at;
         Ok(match &syntax.form {
             Form::Null => Expr::Literal(Value::Null),
@@ -151,7 +153,13 @@ impl<'a> Binder<'a> {
                 };
                 self.expr_like(syntax, &kind)?
             }
-            Form::Name(name) => self.name(name).map_err(fault(at))?,
+            Form::Name(name) if self.level == Level::Figure => self.bare_name(at, name)?,
+            Form::Name(name) => match self.name(name).map_err(fault(at))? {
+                float if self.level == Level::Summand && float.kind() == Type::Float => {
+                    Expr::Call(Function::Exact, vec![float], Type::Decimal(None))
+                }
+                field => field,
+            },
             Form::Not(inner) => self.condition(inner)?.negated(),
             Form::And(items) => Expr::And(self.conditions(items)),
             Form::Or(items) => Expr::Or(self.conditions(items)),
@@ -176,15 +184,21 @@ impl<'a> Binder<'a> {
             Form::Call(name, arguments) => match (name.to_lowercase().as_str(), arguments.is_empty()) {
                 ("now", true) => variable("now()", Type::DateTime),
                 ("today", true) => variable("today()", Type::Date),
-                ("count" | "sum" | "min" | "max" | "avg", _) => {
-                    let message = "A filter cannot total records. Test a list with any(LIST), not any(LIST) or any(LIST, CONDITION).";
-                    return Err(Fault::new(at, message));
+                _ if let Some(reduce) = total_named(name) => {
+                    if self.level != Level::Figure {
+                        let message = "Records cannot be totalled here. Test a list with any(LIST), not any(LIST) or any(LIST, CONDITION).";
+                        return Err(Fault::new(at, message));
+                    }
+                    self.total(at, name, reduce, arguments)?
                 }
                 _ => {
                     let spelling = names::pick("function", name, SPELLINGS.iter(), self.notes).map_err(fault(at))?;
                     self.call(at, name, spelling.1, arguments)?
                 }
             },
+            Form::Children { .. } if self.level == Level::Figure => {
+                return Err(Fault::new(at, "This is about one record. Count it, as in count(any(…))."));
+            }
             Form::Children { all, path, variable, condition } => {
                 let (parent, object, link) = self.children(path).map_err(fault(at))?;
                 self.records.push((variable.map(str::to_owned), &self.scope.app.objects[object]));
@@ -309,7 +323,7 @@ impl<'a> Binder<'a> {
         Ok(if tests.len() == 1 { tests.remove(0) } else { Expr::Or(tests) })
     }
 
-    fn call(&mut self, at: usize, name: &str, function: Function, arguments: &[Syntax]) -> Parsed<Expr> {
+    pub(super) fn call(&mut self, at: usize, name: &str, function: Function, arguments: &[Syntax]) -> Parsed<Expr> {
         let tests_text =
             matches!(function, Function::Contains | Function::StartsWith | Function::EndsWith | Function::Like);
         if tests_text && let [Syntax { form: Form::Text(name), .. }, Syntax { form: Form::Text(_), .. }] = arguments {
@@ -334,7 +348,7 @@ impl<'a> Binder<'a> {
         Ok(Expr::Call(function, arguments, kind))
     }
 
-    fn name(&mut self, dotted: &str) -> Result<Expr> {
+    pub(super) fn name(&mut self, dotted: &str) -> Result<Expr> {
         let Some(dotted) = dotted.strip_prefix('$') else {
             let (scope, object, rest) = self.record_of(dotted)?;
             self.mention(object.id, rest);
@@ -382,7 +396,7 @@ impl<'a> Binder<'a> {
     }
 
     /// What [`Expr::Any`] needs to know of the list that `dotted` names: its parent, its object and its link.
-    fn children(&mut self, dotted: &str) -> Result<(Path, ObjectId, FieldId)> {
+    pub(super) fn children(&mut self, dotted: &str) -> Result<(Path, ObjectId, FieldId)> {
         let (scope, start, rest) = self.record_of(dotted)?;
         self.mention(start.id, rest);
         let rest = rest.unwrap_or_default();

@@ -34,7 +34,9 @@ impl Expr {
                 let arguments = arguments.iter().map(|argument| argument.eval(values)).collect::<Result<Vec<_>>>()?;
                 kind.widen(function.apply(&arguments, values.zone())?)
             }
-            Expr::Any { .. } | Expr::Holds(..) => return Err(Error::internal("only a source can test child records")),
+            Expr::Any { .. } | Expr::Over { .. } | Expr::Holds(..) => {
+                return Err(Error::internal("only a source can test child records"));
+            }
         })
     }
 
@@ -42,9 +44,7 @@ impl Expr {
     pub fn filled(&self, values: &dyn Values) -> Result<Expr> {
         let mut filled = self.clone();
         filled.rewrite(&mut |part| {
-            let varies =
-                |part: &Expr| part.has(|inner| matches!(inner, Expr::Field(_) | Expr::Any { .. } | Expr::Holds(..)));
-            if matches!(part, Expr::Variable(..) | Expr::Call(..)) && !varies(part) {
+            if matches!(part, Expr::Variable(..) | Expr::Call(..)) && !part.varies() {
                 *part = Expr::Literal(part.eval(values)?);
             }
             Ok(())

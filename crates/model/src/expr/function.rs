@@ -42,6 +42,26 @@ pub enum Function {
     Fold,
     /// Whether a word of the text begins with a folded word, as in `search`.
     HasWord,
+    /// `2026-W09`, as in ISO 8601.
+    Week,
+    /// `2026-03`.
+    YearMonth,
+    /// `2026-Q1`.
+    Quarter,
+    /// A float as the decimal that it prints as.
+    Exact,
+    /// Over a group of records, which only a source can work out.
+    Total(Reduce),
+}
+
+/// All leave out nulls. A sum of nothing is zero.
+#[derive(Clone, Copy, Debug, PartialEq, Serialize, Deserialize)]
+pub enum Reduce {
+    Count,
+    Distinct,
+    Sum,
+    Min,
+    Max,
 }
 
 #[derive(Clone, Copy)]
@@ -73,6 +93,8 @@ pub(super) const SPELLINGS: &[Spelling] = &[
     Spelling(&["year"], Function::Year),
     Spelling(&["month"], Function::Month),
     Spelling(&["day"], Function::Day),
+    Spelling(&["week"], Function::Week),
+    Spelling(&["quarter"], Function::Quarter),
     Spelling(&["add_days"], Function::AddDays),
     Spelling(&["days_between"], Function::DaysBetween),
 ];
@@ -109,11 +131,13 @@ impl Function {
             (If, _) => (None, "a condition and two values"),
             (Date, [time]) if time.is_time() => (Some(Type::Date), ""),
             (Year | Month | Day, [time]) if time.is_time() => (Some(Type::Integer), ""),
-            (Date | Year | Month | Day, _) => (None, "one date"),
+            (Week | YearMonth | Quarter, [time]) if time.is_time() => (Some(Type::Id), ""),
+            (Date | Year | Month | Day | Week | YearMonth | Quarter, _) => (None, "one date"),
             (AddDays, [time, Type::Integer]) if time.is_time() => (Some(time.clone()), ""),
             (AddDays, _) => (None, "a date and a whole number"),
             (DaysBetween, _) => ((arguments.len() == 2 && all(Type::is_time)).then_some(Type::Integer), "two dates"),
             (Order, _) => (Some(Type::Integer), ""),
+            (Exact | Total(_), _) => (None, "nothing here"),
         };
         result.filter(|kind| *kind != Type::Null).ok_or(takes)
     }
@@ -121,7 +145,7 @@ impl Function {
     /// Whether some values make it fail.
     pub fn can_fail(self) -> bool {
         use Function::*;
-        matches!(self, Add | Subtract | Multiply | Divide | Abs | Round | AddDays)
+        matches!(self, Add | Subtract | Multiply | Divide | Abs | Round | AddDays | Exact)
     }
 
     /// Null in gives null out, except in `concat`, `coalesce` and `if`. So does dividing by zero.
@@ -166,6 +190,10 @@ impl Function {
             (Year, [time]) => Some(Value::Integer(day_of(time).year().into())),
             (Month, [time]) => Some(Value::Integer(day_of(time).month().into())),
             (Day, [time]) => Some(Value::Integer(day_of(time).day().into())),
+            (Week, [time]) => Some(Value::Text(day_of(time).strftime("%G-W%V").to_string())),
+            (YearMonth, [time]) => Some(Value::Text(day_of(time).strftime("%Y-%m").to_string())),
+            (Quarter, [time]) => Some(Value::Text(day_of(time).strftime("%Y-Q%q").to_string())),
+            (Exact, [number]) => number.to_decimal().map(Value::Decimal),
             (AddDays, [time, Value::Integer(days)]) => add_days(time, *days, zone),
             (DaysBetween, [from, to]) => Some(Value::Integer(day_of(to).duration_since(day_of(from)).as_hours() / 24)),
             (Order, [a, b]) => a.compare(b).map(|order| Value::Integer(order as i64)),

@@ -7,12 +7,13 @@ mod eval;
 mod function;
 mod lex;
 mod parse;
+mod totals;
 
 use std::cmp::Ordering;
 
 pub use bind::Scope;
 pub use eval::Values;
-pub use function::{Function, QUOTIENT_PLACES};
+pub use function::{Function, QUOTIENT_PLACES, Reduce};
 
 use crate::app::{ID, Member};
 use crate::names::Notes;
@@ -40,6 +41,13 @@ pub enum Expr {
         object: ObjectId,
         link: FieldId,
         condition: Box<Expr>,
+    },
+    /// A total over the same records that [`Expr::Any`] would test.
+    Over {
+        parent: Path,
+        object: ObjectId,
+        link: FieldId,
+        total: Box<Expr>,
     },
 }
 
@@ -196,6 +204,7 @@ impl Expr {
             Expr::Literal(value) => value.kind(),
             Expr::Field(path) | Expr::Variable(_, path) => path.kind.clone(),
             Expr::Call(_, _, kind) => kind.clone(),
+            Expr::Over { total, .. } => total.kind(),
             _ => Type::Boolean,
         }
     }
@@ -205,9 +214,11 @@ impl Expr {
         see(self);
         match self {
             Expr::Literal(_) | Expr::Field(_) | Expr::Variable(..) => {}
-            Expr::Not(inner) | Expr::In(inner, _) | Expr::Holds(_, inner) | Expr::Any { condition: inner, .. } => {
-                inner.visit(see)
-            }
+            Expr::Not(inner)
+            | Expr::In(inner, _)
+            | Expr::Holds(_, inner)
+            | Expr::Any { condition: inner, .. }
+            | Expr::Over { total: inner, .. } => inner.visit(see),
             Expr::And(items) | Expr::Or(items) | Expr::Call(_, items, _) => items.iter().for_each(|e| e.visit(see)),
             Expr::Compare(_, left, right) => [left, right].iter().for_each(|side| side.visit(see)),
         }
@@ -218,9 +229,11 @@ impl Expr {
         edit(self)?;
         match self {
             Expr::Literal(_) | Expr::Field(_) | Expr::Variable(..) => Ok(()),
-            Expr::Not(inner) | Expr::In(inner, _) | Expr::Holds(_, inner) | Expr::Any { condition: inner, .. } => {
-                inner.rewrite(edit)
-            }
+            Expr::Not(inner)
+            | Expr::In(inner, _)
+            | Expr::Holds(_, inner)
+            | Expr::Any { condition: inner, .. }
+            | Expr::Over { total: inner, .. } => inner.rewrite(edit),
             Expr::And(items) | Expr::Or(items) | Expr::Call(_, items, _) => {
                 items.iter_mut().try_for_each(|item| item.rewrite(edit))
             }
@@ -229,13 +242,28 @@ impl Expr {
     }
 
     /// The path that this part itself starts from.
-    pub(crate) fn path_mut(&mut self) -> Option<&mut Path> {
+    pub fn path(&self) -> Option<&Path> {
         match self {
-            Expr::Field(path) | Expr::Variable(_, path) | Expr::Holds(path, _) | Expr::Any { parent: path, .. } => {
-                Some(path)
-            }
+            Expr::Field(path) | Expr::Variable(_, path) | Expr::Holds(path, _) => Some(path),
+            Expr::Any { parent, .. } | Expr::Over { parent, .. } => Some(parent),
             _ => None,
         }
+    }
+
+    pub(crate) fn path_mut(&mut self) -> Option<&mut Path> {
+        match self {
+            Expr::Field(path) | Expr::Variable(_, path) | Expr::Holds(path, _) => Some(path),
+            Expr::Any { parent, .. } | Expr::Over { parent, .. } => Some(parent),
+            _ => None,
+        }
+    }
+
+    /// Whether its value depends on the records.
+    fn varies(&self) -> bool {
+        self.has(|part| match part {
+            Expr::Variable(..) => false,
+            part => part.path().is_some() || matches!(part, Expr::Call(Function::Total(_), ..)),
+        })
     }
 
     /// The same condition, for the records that lead to its own by that relation.

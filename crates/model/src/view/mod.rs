@@ -15,7 +15,7 @@ use translate::{Ids, Translator};
 
 use crate::app::Action;
 use crate::expr::{Expr, Function, Path, Values};
-use crate::query::{Columns, Metric, Select, Selection};
+use crate::query::{Aggregate, Columns, Select, Selection};
 use crate::role::Role;
 use crate::{App, Error, Object, Result, Type};
 
@@ -86,10 +86,16 @@ impl View {
         Ok(Select { from, columns: Columns::These(columns), sort, limit: select.limit, cursor: select.cursor.clone() })
     }
 
-    pub fn measure(&self, records: &Selection, metric: Metric, values: &dyn Values) -> Result<(Selection, Metric)> {
-        let Some(translator) = self.outward() else { return Ok((records.clone(), metric)) };
-        let metric = translator.metric(records.object, metric).ok_or_else(untranslated)?;
-        Ok((self.selection(records, translator, values)?, metric))
+    pub fn aggregate(&self, query: Aggregate, values: &dyn Values) -> Result<Aggregate> {
+        let Some(mut translator) = self.outward() else { return Ok(query) };
+        let [keys, figures] = [&query.keys, &query.figures]
+            .map(|all| all.iter().map(|expr| translator.expr(expr)).collect::<Option<_>>().ok_or_else(untranslated));
+        Ok(Aggregate {
+            from: self.selection(&query.from, translator, values)?,
+            keys: keys?,
+            figures: figures?,
+            ..query
+        })
     }
 
     fn outward(&self) -> Option<Translator<'_>> {

@@ -94,7 +94,9 @@ impl<'a> Translator<'a> {
                 *path = self.path(path).ok_or_else(lacking)?;
             }
             match part {
-                Expr::Any { object, link, .. } => (*object, *link) = self.step((*object, *link)).ok_or_else(lacking)?,
+                Expr::Any { object, link, .. } | Expr::Over { object, link, .. } => {
+                    (*object, *link) = self.step((*object, *link)).ok_or_else(lacking)?
+                }
                 Expr::Call(_, _, kind) => *kind = self.ids.kind(kind),
                 _ => {}
             }

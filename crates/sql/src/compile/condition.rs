@@ -4,7 +4,7 @@
 //! comparison is kept, so that an index can be used.
 
 use docent_model::app::ID;
-use docent_model::expr::{Comparison, Expr, Function};
+use docent_model::expr::{Comparison, Expr, Function, Path};
 use docent_model::{FieldId, ObjectId, Type, Value};
 
 use super::Compiler;
@@ -29,7 +29,7 @@ impl Compiler<'_> {
     }
 
     /// SQL with exactly the value of `expr`, null included.
-    fn value(&mut self, expr: &Expr) -> Term {
+    pub(super) fn value(&mut self, expr: &Expr) -> Term {
         let exactly = |compiler: &mut Self, expr: &Expr| compiler.value(expr).sql;
         let sql = match expr {
             Expr::Literal(Value::Null) | Expr::Variable(..) => "NULL".to_owned(),
@@ -39,6 +39,7 @@ impl Compiler<'_> {
             Expr::And(items) => self.join_all(items, " AND ", exactly),
             Expr::Or(items) => self.join_all(items, " OR ", exactly),
             Expr::Compare(..) | Expr::In(..) | Expr::Holds(..) => format!("coalesce({},FALSE)", self.condition(expr)),
+            Expr::Call(Function::Total(reduce), arguments, _) => self.total(*reduce, arguments),
             Expr::Call(function, arguments, kind) => {
                 let outer = self.can_fail;
                 self.can_fail |= function.can_fail();
@@ -47,23 +48,31 @@ impl Compiler<'_> {
                 self.dialect.call(self.app, *function, &arguments, kind)
             }
             Expr::Any { parent, object, link, condition } => {
-                let (from, parent_object, field) = self.reach(parent);
-                let alias = self.enter(*object);
-                let (outer, inner) = (self.column(from, parent_object, field), self.column(alias, *object, *link));
-                let related = match (&outer.kind, &inner.kind) {
-                    (Type::Relations(_), _) => {
-                        let (links, owner) =
-                            (self.links(parent_object, field), self.column(from, parent_object, ID).sql);
-                        format!("{} IN (SELECT target FROM {links} WHERE source={owner})", inner.sql)
-                    }
-                    (_, Type::Relations(_)) => self.holds((alias, *object, *link), &outer.sql),
-                    _ => format!("{}={}", inner.sql, outer.sql),
-                };
-                let (related, condition) = (self.inside(alias, related), self.condition(condition));
+                let (related, condition) = (self.enter_children(parent, *object, *link), self.condition(condition));
                 format!("EXISTS(SELECT 1{} WHERE {related} AND {condition})", self.leave())
+            }
+            Expr::Over { parent, object, link, total } => {
+                let (related, total) = (self.enter_children(parent, *object, *link), self.value(total).sql);
+                format!("(SELECT {total}{} WHERE {related})", self.leave())
             }
         };
         Term { sql, kind: expr.kind() }
+    }
+
+    /// Opens the scope of a subquery, and gives the condition that ties its records to their parent.
+    fn enter_children(&mut self, parent: &Path, object: ObjectId, link: FieldId) -> String {
+        let (from, parent_object, field) = self.reach(parent);
+        let alias = self.enter(object);
+        let (outer, inner) = (self.column(from, parent_object, field), self.column(alias, object, link));
+        let related = match (&outer.kind, &inner.kind) {
+            (Type::Relations(_), _) => {
+                let (links, owner) = (self.links(parent_object, field), self.column(from, parent_object, ID).sql);
+                format!("{} IN (SELECT target FROM {links} WHERE source={owner})", inner.sql)
+            }
+            (_, Type::Relations(_)) => self.holds((alias, object, link), &outer.sql),
+            _ => format!("{}={}", inner.sql, outer.sql),
+        };
+        self.inside(alias, related)
     }
 
     fn links(&self, object: ObjectId, field: FieldId) -> String {

@@ -1,5 +1,6 @@
-//! The one query compiler: a [`Select`] or a [`Metric`] in, SQL and its parameters out.
+//! The one query compiler: a [`Select`] or an aggregate in, SQL and its parameters out.
 
+mod aggregate;
 mod condition;
 mod order;
 mod search;
@@ -7,9 +8,10 @@ mod within;
 
 use std::fmt::Write;
 
+pub use aggregate::aggregate;
 use docent_model::app::ID;
 use docent_model::expr::{Comparison, Expr, Path};
-use docent_model::query::{Columns, Metric, Select, Selection};
+use docent_model::query::{Columns, Select, Selection};
 use docent_model::{App, Error, FieldId, ObjectId, Result, Type, Value};
 pub use order::Range;
 
@@ -63,20 +65,6 @@ fn is_only_equalities(filter: &Expr) -> bool {
     }
 }
 
-pub fn measure(dialect: &dyn Dialect, app: &App, records: &Selection, metric: Metric) -> Result<Statement> {
-    let mut compiler = Compiler::new(dialect, app, records);
-    let whole = Term { sql: "*".to_owned(), kind: Type::Integer };
-    let Term { sql, kind } = metric.field().map_or(whole, |field| compiler.column(0, records.object, field));
-    let sql = match metric {
-        Metric::Count => format!("SELECT count({sql})"),
-        Metric::Sum(_) => format!("SELECT coalesce(sum({sql}),0)"),
-        Metric::Min(_) => format!("SELECT min({sql})"),
-        Metric::Max(_) => format!("SELECT max({sql})"),
-    };
-    let conditions = compiler.conditions(records);
-    compiler.finish(sql, &conditions, "", vec![kind])
-}
-
 struct Compiler<'a> {
     dialect: &'a dyn Dialect,
     app: &'a App,
@@ -92,6 +80,7 @@ struct Compiler<'a> {
     fences: Vec<(usize, String)>,
     /// Whether what is being compiled lies inside a call that can fail.
     can_fail: bool,
+    inner: aggregate::Inner,
 }
 
 /// A `FROM` clause, which grows a join for each relation that is followed.
@@ -104,9 +93,10 @@ struct Tables {
 
 impl<'a> Compiler<'a> {
     fn new(dialect: &'a dyn Dialect, app: &'a App, records: &'a Selection) -> Self {
-        let (parameters, scopes, fences, within) = (Vec::new(), Vec::new(), Vec::new(), &records.within);
+        let (parameters, scopes, aliases, is_too_large, fences, can_fail, inner) = Default::default();
+        let within = &records.within;
         let mut compiler =
-            Self { dialect, app, parameters, scopes, aliases: 0, is_too_large: false, within, fences, can_fail: false };
+            Self { dialect, app, parameters, scopes, aliases, is_too_large, within, fences, can_fail, inner };
         compiler.enter(records.object);
         compiler
     }

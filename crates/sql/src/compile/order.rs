@@ -38,13 +38,13 @@ fn ties_descend(sort: &[Sort]) -> bool {
     sort.last().is_some_and(|last| last.descending)
 }
 
-fn direction(descending: bool) -> &'static str {
+pub(super) fn direction(descending: bool) -> &'static str {
     if descending { " DESC NULLS LAST" } else { " NULLS FIRST" }
 }
 
 impl Compiler<'_> {
-    fn sortable(&self, sql: String, kind: &Type) -> String {
-        if kind.is_free_text() { self.dialect.alphabetical(&sql) } else { sql }
+    pub(super) fn sortable(&self, sql: String, kind: &Type) -> String {
+        if kind.is_free_text() { self.dialect.alphabetical(&sql) } else { self.dialect.numerical(&sql, kind) }
     }
 
     fn key(&mut self, sort: &Sort) -> String {

@@ -6,14 +6,14 @@ mod writing;
 
 use std::sync::Arc;
 
-use docent_model::query::{Metric, Page, Select, Selection};
+use docent_model::query::{Aggregate, Groups, Page, Select};
 use docent_model::{App, Result, Row, Value};
 use docent_source::{Capabilities, Job, Pending, Reader, Source, Transaction};
 
 use crate::compile::{self, Range};
 use crate::cursor::Cursor;
 use crate::database::{Connection, Database};
-use crate::ledger::SqlLedger;
+use crate::ledger::{SqlLedger, integer};
 
 pub struct Native {
     pub database: Arc<dyn Database>,
@@ -86,9 +86,12 @@ impl Reader for Records {
         Ok(Page { rows, offset, next })
     }
 
-    fn measure(&self, records: &Selection, metric: Metric) -> Result<Value> {
-        let query = compile::measure(self.connection().dialect(), &self.app, records, metric)?;
-        let row = self.connection().row(&query.sql, &query.parameters, &query.kinds)?;
-        Ok(row.and_then(|mut row| row.pop()).unwrap_or(Value::Null))
+    fn aggregate(&self, aggregate: &Aggregate) -> Result<Groups> {
+        let query = compile::aggregate(self.connection().dialect(), &self.app, aggregate)?;
+        let mut rows = self.connection().query(&query.sql, &query.parameters, &query.kinds)?;
+        let width = aggregate.keys.len() + aggregate.figures.len();
+        let total = rows.first().map_or(0, |row| row.get(width).map_or(1, integer).unsigned_abs());
+        rows.iter_mut().for_each(|row| row.truncate(width));
+        Ok(Groups { rows, total })
     }
 }

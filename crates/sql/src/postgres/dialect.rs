@@ -155,6 +155,11 @@ impl Dialect for PostgresDialect {
             If => format!("CASE WHEN {a} THEN {b} ELSE {} END", arguments.get(2).map_or("NULL", |term| &term.sql)),
             Date => day(first),
             Year | Month | Day => format!("extract({function:?} FROM {})", day(first)),
+            Week => format!("to_char({},'IYYY-\"W\"IW')", day(first)),
+            YearMonth => format!("to_char({},'YYYY-MM')", day(first)),
+            Quarter => format!("to_char({},'YYYY-\"Q\"Q')", day(first)),
+            Exact => format!("{a}::text"),
+            Total(_) => "NULL".to_owned(),
             AddDays if first.kind == Type::Date => format!("{a}+{b}::int"),
             AddDays => format!("(({a} AT TIME ZONE {zone})+make_interval(days=>{b}::int)) AT TIME ZONE {zone}"),
             DaysBetween => format!("{}-{}", second.map(day).unwrap_or_default(), day(first)),
@@ -168,6 +173,10 @@ impl Dialect for PostgresDialect {
 
     fn alphabetical(&self, text: &str) -> String {
         format!("lower({text})")
+    }
+
+    fn sum(&self, sql: &str, kind: &Type) -> String {
+        format!("coalesce(sum({sql}),0)::{}", Self::type_name(kind))
     }
 
     fn words(&self) -> Words {

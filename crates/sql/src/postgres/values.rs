@@ -68,7 +68,8 @@ impl FromSql<'_> for Cell {
 pub fn read(row: &tokio_postgres::Row, kinds: &[Type]) -> Result<Row, tokio_postgres::Error> {
     let value = |(index, kind): (usize, &Type)| {
         Ok(match row.try_get::<_, Cell>(index)?.0 {
-            // A sum of integers comes as a decimal, and a zero without its scale.
+            Value::Decimal(number) if *kind == Type::Decimal(None) => Value::Decimal(number.normalize()),
+            // A zero comes without its scale.
             number @ Value::Decimal(_) => kind.fit(number.clone()).unwrap_or(number),
             other => other,
         })

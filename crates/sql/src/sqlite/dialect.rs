@@ -102,6 +102,14 @@ impl Dialect for SqliteDialect {
         format!("{text} COLLATE NOCASE")
     }
 
+    fn numerical(&self, sql: &str, kind: &Type) -> String {
+        if *kind == Type::Decimal(None) { format!("{sql} COLLATE docent_number") } else { sql.to_owned() }
+    }
+
+    fn sum(&self, sql: &str, kind: &Type) -> String {
+        if *kind == Type::Decimal(None) { format!("docent_sum({sql})") } else { format!("coalesce(sum({sql}),0)") }
+    }
+
     fn words(&self) -> Words {
         Words::Beside(WORDS)
     }

@@ -8,7 +8,7 @@ use docent_model::expr::Function;
 use docent_model::{Type, Value};
 use jiff::Timestamp;
 use jiff::tz::{TimeZone, TimeZoneDatabase};
-use rusqlite::functions::{Context, FunctionFlags};
+use rusqlite::functions::{Aggregate, Context, FunctionFlags};
 use rusqlite::types::{Assign, ToSql, ValueRef};
 use rust_decimal::Decimal;
 
@@ -62,7 +62,27 @@ pub type Signature = (Function, Vec<Type>, Type, String);
 
 pub fn register_functions(connection: &rusqlite::Connection) -> rusqlite::Result<()> {
     let flags = FunctionFlags::SQLITE_UTF8 | FunctionFlags::SQLITE_DETERMINISTIC;
-    connection.create_scalar_function("docent_apply", -1, flags, apply)
+    connection.create_scalar_function("docent_apply", -1, flags, apply)?;
+    connection.create_aggregate_function("docent_sum", 1, flags, DecimalSum)?;
+    connection.create_collation("docent_number", |a, b| a.parse::<Decimal>().ok().cmp(&b.parse().ok()))
+}
+
+struct DecimalSum;
+
+impl Aggregate<Decimal, String> for DecimalSum {
+    fn init(&self, _: &mut Context) -> rusqlite::Result<Decimal> {
+        Ok(Decimal::ZERO)
+    }
+
+    fn step(&self, context: &mut Context, sum: &mut Decimal) -> rusqlite::Result<()> {
+        let summand = read(context.get_raw(0), &Type::Decimal(None))?.to_decimal().unwrap_or_default();
+        *sum = sum.checked_add(summand).ok_or_else(|| rusqlite::Error::UserFunctionError("out of range".into()))?;
+        Ok(())
+    }
+
+    fn finalize(&self, _: &mut Context, sum: Option<Decimal>) -> rusqlite::Result<String> {
+        Ok(sum.unwrap_or_default().normalize().to_string())
+    }
 }
 
 fn apply(context: &mut Context) -> rusqlite::Result<rusqlite::types::Value> {

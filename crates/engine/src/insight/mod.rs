@@ -1,0 +1,88 @@
+//! Figures about records: totals by group, a profile of each field, and filters worth trying.
+
+mod oddities;
+mod profile;
+mod sample;
+mod suggest;
+mod totals;
+
+use docent_model::app::ID;
+use docent_model::expr::Scope;
+use docent_model::names::{self, Notes};
+use docent_model::query::Selection;
+use docent_model::{App, Call, Code, FieldId, Json, Object, Result, Type, Value};
+pub use profile::profile;
+use serde_json::json;
+pub use suggest::suggest;
+pub use totals::TotalsPlan;
+
+use crate::answer::Lead;
+use crate::read::Desk;
+
+/// The field that says whether a record is a draft, posted or cancelled.
+fn status_of(object: &Object) -> Option<FieldId> {
+    object.state.or_else(|| {
+        object.fields.iter().position(|field| match (&field.kind, names::key(&field.name)) {
+            (Type::Choice(_), name) if name == "state" || name == "stage" => true,
+            (kind, name) => name.ends_with("status") && (kind.is_text() || *kind == Type::Integer),
+        })
+    })
+}
+
+/// Arguments for `aggregate_records` that make sense for the object, and follow `words` as far as they name anything.
+pub fn example(app: &App, object: &Object, words: &[String]) -> Json {
+    let is_named =
+        |name: &str| words.iter().any(|word| names::find(word, [name].into_iter()).is_ok_and(|n| n.is_some()));
+    let fields = || object.fields.iter().skip(1);
+    let numbers = || fields().filter(|field| field.kind.is_number());
+    let is_additive = |name: &str| ["total", "amount", "value", "quantity"].iter().any(|word| name.contains(word));
+    let number =
+        numbers().find(|field| is_named(&field.name)).or_else(|| numbers().find(|field| is_additive(&field.name)));
+    let total = if is_named("average") { "avg" } else { "sum" };
+    let metrics = ["count".to_owned()].into_iter().chain(number.map(|field| format!("{total}({})", field.name)));
+
+    let period =
+        ["day", "week", "month", "quarter", "year"].into_iter().find(|p| words.iter().any(|w| w.starts_with(p)));
+    let by_time =
+        period.zip(fields().find(|field| field.kind.is_time())).map(|(p, field)| format!("{p}({})", field.name));
+    let related = fields()
+        .filter_map(|field| Some((field, &app.objects[field.kind.target()?])))
+        .filter(|(f, _)| !f.kind.is_json());
+    let paths = fields().filter(|field| field.kind.is_text()).map(|field| (field.name.clone(), field));
+    let beyond = related
+        .flat_map(|(via, other)| other.fields.iter().skip(1).map(move |f| (format!("{}.{}", via.name, f.name), f)));
+    let named = paths.chain(beyond.filter(|(_, field)| field.kind.is_text())).find(|(_, field)| is_named(&field.name));
+    let usual = || status_of(object).map(|field| object.fields[field].name.clone());
+    let key = by_time.or(named.map(|(path, _)| path)).or_else(usual);
+    let mut example = json!({"metrics": metrics.collect::<Vec<_>>()});
+    key.into_iter().for_each(|key| example["groupBy"] = json!([key]));
+    example
+}
+
+/// A value as a filter spells it.
+fn literal(value: &Value) -> String {
+    match value {
+        Value::Text(_) | Value::Date(_) | Value::DateTime(_) => format!("'{}'", value.to_string().replace('\'', "''")),
+        other => other.to_string(),
+    }
+}
+
+impl Lead {
+    /// The filter is read and run as a caller's would be, so its count is exact and its call works.
+    fn of(desk: &Desk, object: &Object, label: String, filter: String) -> Result<Option<Self>> {
+        let Ok(condition) = Scope::of(desk.app(), object).condition(&filter, &mut Notes::default()) else {
+            return Ok(None);
+        };
+        let count = match desk.count(&Selection::new(object, condition.filled(&desk.subject(None))?)) {
+            Err(error) if error.code == Code::Invalid => return Ok(None),
+            count => count?,
+        };
+        let call = Call::new("list_records", json!({"app": desk.app().name, "object": object.name, "filter": filter}));
+        Ok((count > 0).then_some(Self { label, filter, count, call }))
+    }
+}
+
+/// Whether its values tell anything, as those of a key or a document do not.
+fn is_telling(object: &Object, field: FieldId) -> bool {
+    field != ID && !object.fields[field].kind.is_json()
+}
