@@ -5,6 +5,7 @@ use docent_engine::access::Policy;
 use docent_engine::signin::Person;
 use docent_engine::signin::oauth::{Authorization, Consent};
 use docent_model::names::Named;
+use docent_model::text::quote_up_to;
 use docent_model::{Error, Result};
 use maud::html;
 use url::Url;
@@ -22,11 +23,13 @@ const ASKED: [&str; 7] =
 async fn read(visit: &Visit) -> Result<(Url, Result<Authorization, Refusal>)> {
     let client = clients::find(&visit.server, &visit.field("client_id")).await?;
     let only = client.redirect_uris.first().filter(|_| client.redirect_uris.len() == 1);
-    let redirect_uri =
-        visit.get("redirect_uri").or(only.map(String::as_str)).filter(|uri| clients::may_return_to(&client, uri));
-    let redirect_uri = redirect_uri
-        .ok_or_else(|| Error::invalid("The client asks to be answered at an address that it has not registered."))?
-        .to_owned();
+    let redirect_uri = visit.get("redirect_uri").or(only.map(String::as_str)).unwrap_or_default().to_owned();
+    if !clients::may_return_to(&client, &redirect_uri) {
+        let address = quote_up_to(&redirect_uri, 100);
+        return Err(Error::invalid(format!(
+            "The client asks to be answered at {address}, which it has not registered."
+        )));
+    }
     let (back, base) = (Url::parse(&redirect_uri).map_err(Error::internal)?, visit.base());
     let challenge = visit
         .get("code_challenge")
