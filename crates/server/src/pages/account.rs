@@ -1,6 +1,7 @@
 //! A person's own page: the tokens and clients that act for them, and their password.
 
 use axum::response::{IntoResponse, Redirect};
+use docent_engine::access::Policy;
 use docent_engine::signin::{Person, SESSION_TIME};
 use docent_engine::{Interface, Token};
 use docent_model::Error;
@@ -33,6 +34,7 @@ fn account(visit: &Visit, person: &Person, error: Option<&Error>) -> Shown {
             (signin::new_password())
             button { "Save the password" }
         }
+        h2 { "This browser" }
         form method="post" action="/sign-out" { (key(person)) button { "Sign out" } }
     };
     Ok(with_status(page("Your account", Some(person), content), error))
@@ -40,6 +42,12 @@ fn account(visit: &Visit, person: &Person, error: Option<&Error>) -> Shown {
 
 fn card(person: &Person, token: &Token) -> Markup {
     let name = if token.label.is_empty() { &token.id } else { &token.label };
+    let saves = match token.writes.parse() {
+        Ok(Policy::Read) | Err(_) => "It only reads.",
+        Ok(Policy::Ask) => "Its changes wait for approval.",
+        Ok(Policy::Confirm) => "It saves everyday changes.",
+        Ok(Policy::Auto) => "It saves without asking.",
+    };
     html! {
         form.card.row method="post" action="/account/revoke" {
             (key(person))
@@ -47,7 +55,10 @@ fn card(person: &Person, token: &Token) -> Markup {
                 strong { (name) }
                 span.quiet {
                     "As " (token.user) @if let Some(role) = &token.role { " in the role " (role) } ", in "
-                    (token.apps.as_ref().map_or("every app".to_owned(), |apps| apps.join(", "))) ". Writes: " (token.writes) ". "
+                    (token.apps.as_ref().map_or("every app".to_owned(), |apps| apps.join(", "))) ". "
+                    (saves)
+                }
+                span.quiet {
                     @match (&token.audience, token.expires) {
                         (Some(_), _) => "It renews itself.",
                         (None, Some(expires)) => { "Until " (time(&expires.to_string())) "." },

@@ -24,7 +24,7 @@ pub async fn inbox(SignedIn(visit, person): SignedIn) -> Shown {
             a.card.item href={ (HOME) "/" (bare(&change["change"])) } {
                 strong { (bare(&change["summary"])) }
                 span.quiet { "In " (bare(&change["app"])) ", from " (bare(&change["user"])) ", " (time(&bare(&change["by"]["at"]))) }
-                span { "It waits because " (bare(&change["reason"])) "." }
+                span.quiet { "It waits because " (bare(&change["reason"])) "." }
             }
         }
     };
@@ -59,12 +59,12 @@ fn review(visit: &Visit, person: &Person, error: Option<&Error>) -> Shown {
     };
     let (receipt, bar) = visit.server.engine.review(person, visit.subject()).map_err(unknown)?;
     let change = json!(receipt);
-    let title = if receipt.is_waiting() { "Approve this change?" } else { "A change" };
+    let (title, standing) = standing(&change);
     let content = html! {
         (alert(error))
-        (standing(&change))
-        (particulars(visit, person, &change))
+        (standing)
         (effects(&receipt, &change))
+        (particulars(visit, person, &change))
         @if receipt.is_waiting() {
             form.card.decision method="post" {
                 (key(person))
@@ -82,25 +82,37 @@ fn review(visit: &Visit, person: &Person, error: Option<&Error>) -> Shown {
     Ok(with_status(page(title, Some(person), content), error))
 }
 
-fn standing(change: &Json) -> Markup {
+/// The page's title, and the notice under it.
+fn standing(change: &Json) -> (&'static str, Markup) {
     let decider = change["decision"]["user"].as_str();
-    let (tone, text) = match (change["status"].as_str().unwrap_or_default(), decider) {
-        ("awaiting_approval", _) => {
-            ("wait", format!("Nothing is saved yet. It waits because {}.", bare(&change["reason"])))
+    let (title, tone, text) = match (change["status"].as_str().unwrap_or_default(), decider) {
+        ("awaiting_approval", _) => (
+            "Approve this change?",
+            "wait",
+            format!("Nothing is saved yet. It waits because {}.", bare(&change["reason"])),
+        ),
+        ("committed", Some(decider)) => ("Saved change", "good", format!("Approved by {decider}, and saved.")),
+        ("committed", None) => ("Saved change", "good", "Saved.".to_owned()),
+        ("rejected", _) => {
+            ("Rejected change", "bad", format!("Rejected by {}. Nothing was saved.", decider.unwrap_or_default()))
         }
-        ("committed", Some(decider)) => ("good", format!("Approved by {decider}, and saved.")),
-        ("committed", None) => ("good", "Saved.".to_owned()),
-        ("rejected", _) => ("bad", format!("Rejected by {}. Nothing was saved.", decider.unwrap_or_default())),
-        ("undone", _) => ("wait", "It was saved, and has been undone.".to_owned()),
-        ("preview", _) => ("wait", "This is only a preview. It has not been sent for approval.".to_owned()),
-        _ => ("bad", "It has expired, or the data has changed since it was proposed. Nothing was saved.".to_owned()),
+        ("undone", _) => ("Undone change", "wait", "It was saved, and has been undone.".to_owned()),
+        ("preview", _) => {
+            ("Previewed change", "wait", "This is only a preview. It has not been sent for approval.".to_owned())
+        }
+        _ => (
+            "Expired change",
+            "bad",
+            "It has expired, or the data has changed since it was proposed. Nothing was saved.".to_owned(),
+        ),
     };
-    html! {
+    let notice = html! {
         div class={ "notice " (tone) } role="status" {
             p { (text) }
             @if let Some(comment) = change["decision"]["comment"].as_str() { p { q { (comment) } } }
         }
-    }
+    };
+    (title, notice)
 }
 
 fn particulars(visit: &Visit, person: &Person, change: &Json) -> Markup {
@@ -112,18 +124,30 @@ fn particulars(visit: &Visit, person: &Person, change: &Json) -> Markup {
         Some("compensate") => "It cannot be put back, but an action makes up for it.",
         _ => "It can be undone.",
     };
+    let interface = match by["interface"].as_str() {
+        Some("mcp") => "over MCP",
+        Some("cli") => "on the command line",
+        Some("console") => "on these pages",
+        _ => "over HTTP",
+    };
     html! {
+        h2 { "Details" }
         dl.card {
             dt { "Proposed by" }
             dd {
-                strong { (bare(&change["user"])) } " over " (bare(&by["interface"]))
+                strong { (bare(&change["user"])) } " " (interface)
                 @if let Some(label) = label { ", through " q { (label) } }
                 @if let Some(token) = by["token"].as_str() { " " span.quiet { "(" (token) ")" } }
             }
             dt { "When" } dd { (time(&bare(&by["at"]))) }
             dt { "Change" } dd { (bare(&change["change"])) " in " (bare(&change["app"])) ": " code { (bare(&change["tool"])) } }
             @if let Some(undone) = change["undoes"].as_str() { dt { "Takes back" } dd { a href={ (HOME) "/" (undone) } { (undone) } } }
-            dt { "Afterwards" } dd { (undo) }
+            @if matches!(change["status"].as_str(), Some("preview" | "awaiting_approval" | "committed")) {
+                dt { "Afterwards" } dd { (undo) }
+            }
+            @if let Some(until) = change["undoUntil"].as_str().filter(|_| change["status"] == "committed") {
+                dt { "Undo until" } dd { (time(until)) }
+            }
             @if let Some(expires) = change["expires"].as_str().filter(|_| change["status"] == "awaiting_approval") {
                 dt { "Expires" } dd { (time(expires)) }
             }
@@ -136,7 +160,7 @@ fn effects(receipt: &Receipt, change: &Json) -> Markup {
     let folded = differences.split_off(differences.len().min(MOST_UNFOLDED));
     let list = |key: &str| change[key].as_array().cloned().unwrap_or_default();
     html! {
-        h2 { "What it does" }
+        h2 { @if receipt.is_committed() { "What it did" } @else { "What it would do" } }
         @for subject in receipt.subjects() { p { "For " (subject) } }
         @for impact in list("data") {
             p.notice.bad[impact["lost"] != 0] {
@@ -160,7 +184,7 @@ fn difference(effect: &Difference) -> Markup {
     html! {
         section.card.effect {
             h3 { (effect.heading) }
-            table {
+            table.sides[has_both] {
                 @if has_both { tr.quiet { td {} th scope="col" { "Before" } th scope="col" { "After" } } }
                 @for (name, before, after) in &effect.values {
                     tr {

@@ -17,10 +17,11 @@ pub async fn form(visit: Visit) -> Response {
 
 fn sign_in(visit: &Visit, error: Option<&Error>) -> Response {
     let content = html! {
-        (alert(error))
         @if let Some(provider) = &visit.server.site.provider {
             p { a.button href="/sign-in/provider" { "Sign in through " (provider.host()) } }
+            p.quiet { "Or with a password:" }
         }
+        (alert(error))
         form.card method="post" action="/sign-in" {
             label { "Name" input name="name" value=(visit.field("name")) autocomplete="username" autocapitalize="none" required autofocus; }
             label { "Password" input name="password" type="password" autocomplete="current-password" required; }
@@ -57,8 +58,9 @@ pub async fn invitation(visit: Visit) -> Shown {
 pub fn new_password() -> Markup {
     html! {
         label {
-            "New password, of " (LEAST_PASSWORD_LETTERS) " characters or more"
+            "New password"
             input name="password" type="password" autocomplete="new-password" minlength=(LEAST_PASSWORD_LETTERS) required;
+            small.quiet { (LEAST_PASSWORD_LETTERS) " characters or more" }
         }
     }
 }
@@ -67,7 +69,7 @@ fn choose_password(visit: &Visit, error: Option<&Error>) -> Shown {
     let content = html! {
         (alert(error))
         form.card method="post" {
-            label { "Your name here" input name="name" value=(visit.server.engine.invited(visit.subject())?) autocomplete="username" readonly; }
+            label { "You sign in as" input name="name" value=(visit.server.engine.invited(visit.subject())?) autocomplete="username" readonly; }
             (new_password())
             button.main { "Save and sign in" }
         }
