@@ -336,8 +336,32 @@ impl Api {
             "Error".to_owned(),
             json!({"type": "object", "required": ["error"], "properties": {"error": error}}),
         );
-        let text = json!({"type": "string"});
-        let change = json!({"change": text, "status": text, "summary": text, "effects": list_of(&["op", "object", "id", "before", "after"]), "output": {}, "next": calls});
-        self.schemas.insert("Change".to_owned(), json!({"type": "object", "required": ["change", "status", "summary", "effects", "next"], "properties": change}));
+        let (text, time) = (json!({"type": "string"}), json!({"type": "string", "format": "date-time"}));
+        let by = json!({"token": {"type": ["string", "null"]}, "agent": text, "interface": text, "at": time});
+        let change = json!({
+            "change": text,
+            "status": {"enum": ["preview", "awaiting_approval", "committed", "rejected", "expired", "undone"]},
+            "summary": text,
+            "effects": list_of(&["op", "object", "id", "before", "after"]),
+            "output": {},
+            "request": {"type": ["object", "null"]},
+            "rehearsed": {"type": "boolean"},
+            "undo": {"enum": ["restore", "compensate", "none"]},
+            "undoUntil": time,
+            "undoes": text,
+            "app": text,
+            "tool": text,
+            "user": text,
+            "by": {"type": "object", "properties": by},
+            "reason": {"type": "string", "description": "Why it waits for a person."},
+            "approvalUrl": {"type": "string", "format": "uri", "description": "Where a person decides on it."},
+            "decision": {"type": "object", "required": ["user"], "properties": {"user": text, "comment": text}},
+            "expires": time,
+            "data": list_of(&["object", "message"]),
+            "notes": {"type": "array", "items": text},
+            "next": calls,
+        });
+        let required = ["change", "status", "summary", "effects", "undo", "app", "tool", "user", "by", "next"];
+        self.schemas.insert("Change".to_owned(), json!({"type": "object", "required": required, "properties": change}));
     }
 }
