@@ -2,13 +2,11 @@
 
 import assert from "node:assert/strict";
 import { execFile } from "node:child_process";
-import { once } from "node:events";
-import { createServer, request } from "node:http";
-import type { AddressInfo } from "node:net";
+import { request } from "node:http";
 import { join } from "node:path";
 import { type TestContext, test } from "node:test";
 import { promisify } from "node:util";
-import { folder, serve } from "./docent.ts";
+import { folder, listen, serve } from "./docent.ts";
 
 const both = ["tools-list", "resources-list", "prompts-list", "completion-complete", "dns-rebinding-protection"];
 const scenarios = {
@@ -19,15 +17,13 @@ const scenarios = {
 /** The suite has no option for a token, so this proxy adds one and passes all else on unchanged. */
 async function withToken(context: TestContext): Promise<string> {
   const { url, authorization } = await serve(context);
-  const proxy = createServer((incoming, outgoing) => {
+  const port = await listen(context, (incoming, outgoing) => {
     const options = { method: incoming.method, headers: { ...incoming.headers, authorization } };
     incoming.pipe(
       request(url, options, (reply) => reply.pipe(outgoing.writeHead(reply.statusCode ?? 502, reply.headers))),
     );
   });
-  context.after(() => proxy.close());
-  await once(proxy.listen(0, "127.0.0.1"), "listening");
-  return `http://127.0.0.1:${(proxy.address() as AddressInfo).port}/mcp`;
+  return `http://127.0.0.1:${port}/mcp`;
 }
 
 for (const [version, names] of Object.entries(scenarios)) {

@@ -1,8 +1,10 @@
-// Starts Docent on a store of its own, for as long as a test runs.
+// Starts Docent on a store of its own, and servers beside it, for as long as a test runs.
 
 import { execFileSync, spawn } from "node:child_process";
 import { once } from "node:events";
 import { mkdtempSync, rmSync } from "node:fs";
+import { createServer, type RequestListener } from "node:http";
+import type { AddressInfo } from "node:net";
 import { tmpdir } from "node:os";
 import { join } from "node:path";
 import { createInterface } from "node:readline";
@@ -16,11 +18,29 @@ export function folder(test: TestContext): string {
   return path;
 }
 
-export async function serve(test: TestContext): Promise<{ url: URL; authorization: string }> {
+export interface Docent {
+  /** Of its MCP endpoint. */
+  url: URL;
+  authorization: string;
+  /** Runs a command on its store. */
+  run(...command: string[]): string;
+}
+
+export async function serve(test: TestContext, options: string[] = [], environment = {}): Promise<Docent> {
   const data = ["--data", folder(test)];
-  const server = spawn(program, ["serve", "--demo", "--listen", "127.0.0.1:0", ...data]);
+  const env = { ...process.env, ...environment };
+  const server = spawn(program, ["serve", "--demo", "--listen", "127.0.0.1:0", ...options, ...data], { env });
   test.after(() => server.kill());
   const [first] = await once(createInterface(server.stdout), "line");
-  const token = execFileSync(program, ["token", "create", ...data], { encoding: "utf8" }).trim();
-  return { url: new URL("/mcp", first.split(" ").at(-1)), authorization: `Bearer ${token}` };
+  const run = (...command: string[]) =>
+    execFileSync(program, [...command, ...data], { encoding: "utf8", stdio: "pipe" }).trim();
+  return { url: new URL("/mcp", first.split(" ").at(-1)), authorization: `Bearer ${run("token", "create")}`, run };
+}
+
+/** Serves something of the test's own on loopback, and gives its port. */
+export async function listen(test: TestContext, listener: RequestListener): Promise<number> {
+  const server = createServer(listener);
+  test.after(() => server.close().closeAllConnections());
+  await once(server.listen(0, "127.0.0.1"), "listening");
+  return (server.address() as AddressInfo).port;
 }
