@@ -17,6 +17,7 @@ mod docs;
 mod features;
 mod filters;
 mod injection;
+mod insight;
 mod limits;
 mod mcp;
 mod migrations;

@@ -57,7 +57,10 @@ impl Move {
             return Err(Error::new(Code::Conflict, format!("The role of {shown} has been changed since.")));
         }
         match (&self.to, everywhere) {
-            (Some(role), _) => {
+            (Some(role), everywhere) => {
+                if let Some(usual) = everywhere.filter(|_| was.is_none()) {
+                    notes.add(format!("{shown} has been {usual} here, as in every app."));
+                }
                 let role = app.role(role, &mut Notes::default())?.name.clone();
                 ledger.put_membership(&Membership { user: name.clone(), app: Some(app.name.clone()), role })?;
             }

@@ -1,19 +1,23 @@
 //! A change, as its caller sees it.
 
+use std::collections::HashMap;
 use std::fmt::Write;
 use std::sync::Arc;
 
+use docent_model::app::ID;
 use docent_model::names::Notes;
 use docent_model::text::{quote_up_to, token};
-use docent_model::{App, Call, Json};
+use docent_model::{App, Call, Json, ObjectId, Result};
 use serde::ser::{Serialize, SerializeMap, Serializer};
 use serde_json::json;
 
 use super::{Link, show_output};
 use crate::catalog::{Agent, Tool};
-use crate::change::{Change, Effect, Status, name_of};
+use crate::change::{Change, Status, name_of};
+use crate::read::Desk;
 
 const MOST_EFFECTS_SHOWN: usize = 30;
+const MOST_LABELLED: usize = 200;
 
 pub struct Receipt {
     app: Arc<App>,
@@ -22,6 +26,7 @@ pub struct Receipt {
     pub resource: Option<Json>,
     /// Where a person decides on it, while it waits and a server runs.
     pub approval_url: Option<String>,
+    labels: HashMap<(ObjectId, String), String>,
     next: Vec<Link>,
     notes: Notes,
     /// How many effects the text skips.
@@ -60,6 +65,7 @@ impl Receipt {
             change,
             resource: None,
             approval_url: None,
+            labels: HashMap::new(),
             next,
             notes,
             skip,
@@ -95,7 +101,22 @@ impl Receipt {
     }
 
     pub fn differences(&self) -> impl Iterator<Item = Difference> {
-        self.change.body.effects.iter().map(|effect| Effect::difference(effect, &self.app))
+        self.change.body.effects.iter().map(|effect| effect.difference(&self.app, &self.labels))
+    }
+
+    /// A person judges a related record by its label, not by its id.
+    pub(crate) fn look_up_labels(&mut self, desk: &Desk) -> Result<()> {
+        for effect in self.change.body.effects.iter().take(MOST_LABELLED) {
+            for (name, value) in effect.before.iter().chain(&effect.after).flatten() {
+                let target = effect.field(&self.app, name).and_then(|field| field.kind.target());
+                let Some((object, id)) = target.map(|target| &self.app.objects[target]).zip(value.as_str()) else {
+                    continue;
+                };
+                let row = desk.get(object, id)?.filter(|row| object.label != ID && !row[object.label].is_null());
+                self.labels.extend(row.map(|row| ((object.id, id.to_owned()), row[object.label].to_string())));
+            }
+        }
+        Ok(())
     }
 
     /// The records that it moves to another state, as they stand.

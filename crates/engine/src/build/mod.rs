@@ -9,6 +9,7 @@ mod migrate;
 use std::sync::Arc;
 
 pub use archive::Archive;
+use docent_model::definition::Event;
 use docent_model::evolve::{self, Edit, Evolution, Lineage};
 use docent_model::names::{self, Notes};
 use docent_model::text::list;
@@ -117,7 +118,13 @@ impl Blueprint {
             is_schema: true,
             ..Effect::default()
         };
-        self.edits.iter().map(effect).collect()
+        // A built-in role enters the definition with its first permission, but is not new for that.
+        let is_built_in = |edit: &&Edit| {
+            edit.kind == "role"
+                && edit.op != Event::Update
+                && self.installed.app.roles[..3].iter().any(|role| role.name == edit.id)
+        };
+        self.edits.iter().filter(|edit| !is_built_in(edit)).map(effect).collect()
     }
 }
 

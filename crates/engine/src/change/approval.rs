@@ -59,7 +59,7 @@ impl Body {
         match policy {
             Policy::Auto => None,
             Policy::Confirm => self.risk(app),
-            Policy::Ask | Policy::Read => Some("every write from this connection does".to_owned()),
+            Policy::Ask | Policy::Read => self.risk(app).or(Some("every write from this connection does".to_owned())),
         }
     }
 
@@ -143,7 +143,9 @@ impl Engine {
         let id = parse_id(name)?;
         let Found { whole, access, .. } = self.find_change(&person.caller, id)?;
         let bar = access.read(|desk| whole.body.bar_to_approving(&whole.user, desk))?;
-        Ok((self.show_change(&person.caller, id, 0)?, bar))
+        let mut receipt = self.show_change(&person.caller, id, 0)?;
+        access.read(|desk| receipt.look_up_labels(desk))?;
+        Ok((receipt, bar))
     }
 
     /// Commits the change, with its proposer's rights as they are now.

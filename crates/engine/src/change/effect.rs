@@ -1,8 +1,10 @@
 //! What a change does to one record.
 
+use std::collections::HashMap;
+
 use docent_model::definition::Event;
 use docent_model::text::{json_line, quote, token};
-use docent_model::{App, Field, Json, JsonMap, Object, Type, Value};
+use docent_model::{App, Field, Json, JsonMap, Object, ObjectId, Type, Value};
 use serde::{Deserialize, Serialize};
 
 use crate::answer::Difference;
@@ -65,11 +67,12 @@ impl Effect {
 
     /// `PROD-001: price 29.99 → 35.99`.
     pub fn summary(&self, app: &App) -> String {
-        match self.op {
+        let summary = match self.op {
             Event::Update => format!("{}: {}", token(&self.id), self.values(app)),
             Event::Create => format!("New {} {}: {}", self.object, token(&self.id), self.values(app)),
             Event::Delete => format!("Delete {} {}", self.object, token(&self.id)),
-        }
+        };
+        summary.trim_end_matches([':', ' ']).to_owned()
     }
 
     /// `update product PROD-001 "Blue Widget": price 29.99 → 35.99`.
@@ -87,13 +90,22 @@ impl Effect {
         line.trim_end_matches([':', ' ']).to_owned()
     }
 
-    pub fn difference(&self, app: &App) -> Difference {
+    /// `labels` are those of related records, by their object and id.
+    pub fn difference(&self, app: &App, labels: &HashMap<(ObjectId, String), String>) -> Difference {
+        let labelled = |name: &str, value: &Json| {
+            let record = self.field(app, name).and_then(|field| field.kind.target()).zip(value.as_str());
+            match record.and_then(|(object, id)| labels.get(&(object, id.to_owned()))) {
+                Some(label) => format!("{} {}", visible(value), quote(label)),
+                None => visible(value),
+            }
+        };
         let label = self.label.as_deref().map(|label| format!(" {}", quote(label))).unwrap_or_default();
         let kind = self.of(app).map_or_else(|| self.object.clone(), Object::noun);
         let verb = heck::ToTitleCase::to_title_case(self.op.name());
         let side = |side: &Option<JsonMap>, name: &str| {
-            side.as_ref()
-                .map(|values| values.get(name).filter(|value| !value.is_null()).map(visible).unwrap_or_default())
+            side.as_ref().map(|values| {
+                values.get(name).filter(|value| !value.is_null()).map(|v| labelled(name, v)).unwrap_or_default()
+            })
         };
         let values = self.names().map(|name| (name.clone(), side(&self.before, name), side(&self.after, name)));
         Difference { heading: format!("{verb} {kind} {}{label}", token(&self.id)), values: values.collect() }
@@ -123,5 +135,9 @@ impl Effect {
 fn visible(value: &Json) -> String {
     let line =
         |line: &str| Some(json_line(line)).filter(|escaped| escaped.contains("\\u")).unwrap_or_else(|| line.to_owned());
-    value.as_str().map_or_else(|| json_line(value), |text| text.lines().map(line).collect::<Vec<_>>().join("\n"))
+    match value {
+        Json::String(text) => text.lines().map(line).collect::<Vec<_>>().join("\n"),
+        Json::Array(items) if !items.is_empty() => items.iter().map(json_line).collect::<Vec<_>>().join("\n"),
+        other => json_line(other),
+    }
 }

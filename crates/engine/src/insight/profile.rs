@@ -5,7 +5,6 @@ use std::fmt::Write;
 use docent_model::expr::{Expr, Path, Reduce};
 use docent_model::names::Notes;
 use docent_model::query::Selection;
-use docent_model::text::list;
 use docent_model::{Call, Field, FieldId, Json, Object, Result, Type, Value};
 use serde_json::json;
 
@@ -94,7 +93,8 @@ fn describe(
     let counts = commonest.iter().map(|(value, count)| format!("{} ×{count}", value.show(&field.kind, MOST_LETTERS)));
     let never = unused.iter().take(MOST_COMMON).map(|choice| format!("{} ×0", docent_model::text::token(choice)));
     let (name, shown) = (&field.name, distinct.map(|count| count.to_string()).unwrap_or_default());
-    let line = format!("\n{name}|{kind}|{empty}|{shown}|{range}|{}", list(counts.chain(never)));
+    let line =
+        format!("\n{name}|{kind}|{empty}|{shown}|{range}|{}", counts.chain(never).collect::<Vec<_>>().join(", "));
     let commonest: Vec<Json> = commonest.iter().map(|(value, count)| json!({"value": value, "count": count})).collect();
     let json = json!({
         "name": name, "type": kind, "empty": empty, "distinct": distinct, "min": least, "max": most,

@@ -192,7 +192,13 @@ impl<'a> Binder<'a> {
                     self.total(at, name, reduce, arguments)?
                 }
                 _ => {
-                    let spelling = names::pick("function", name, SPELLINGS.iter(), self.notes).map_err(fault(at))?;
+                    let spelling = names::pick("function", name, SPELLINGS.iter(), self.notes).map_err(|error| {
+                        let totals = " The totals are count, count_distinct, sum, avg, min and max.";
+                        Fault::new(
+                            at,
+                            [error.message.as_str(), if self.level == Level::Figure { totals } else { "" }].concat(),
+                        )
+                    })?;
                     self.call(at, name, spelling.1, arguments)?
                 }
             },
