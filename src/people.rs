@@ -21,19 +21,10 @@ pub async fn token(engine: &Engine, command: TokenCommand) -> Result<()> {
                 batch: limits.batch,
                 script_millis: limits.script_millis,
             };
-            print(
-                &engine
-                    .create_token(NewToken {
-                        user,
-                        label,
-                        role,
-                        app,
-                        policy: writes.policy,
-                        limits,
-                        lifetime: expires.0,
-                    })
-                    .await?,
-            );
+            let new = NewToken { user, label, role, app, policy: writes.policy, limits, lifetime: expires.0 };
+            let (id, secret) = engine.create_token(new).await?;
+            eprintln!("Its id, for lists and for revoking, is {id}.");
+            print(&secret);
         }
         TokenCommand::List => {
             for token in engine.tokens(&owner)? {
@@ -45,10 +36,11 @@ pub async fn token(engine: &Engine, command: TokenCommand) -> Result<()> {
                 let details = [
                     ("app", token.apps.map(|apps| apps.join(","))),
                     ("role", token.role),
-                    (
-                        if token.audience.is_some() { "renew-by" } else { "expires" },
-                        token.expires.map(|time| format!("{time:.0}")),
-                    ),
+                    ("user-is", Some(engine.roles_of(&token.user)?.join(", "))),
+                    match token.audience {
+                        Some(_) => ("expires", Some("once unused for 90 days".to_owned())),
+                        None => ("expires", token.expires.map(|time| format!("{time:.0}"))),
+                    },
                     ("label", Some(token.label).filter(|label| !label.is_empty())),
                 ];
                 let details: String = details

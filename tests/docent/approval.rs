@@ -59,6 +59,22 @@ fn a_preview_its_approval_and_its_commit_are_linked_in_the_trail() {
 }
 
 #[test]
+fn an_approver_sees_the_whole_record_and_gets_each_request_once() {
+    let docent = Docent::shop();
+    docent.write(
+        "upsert_object",
+        json!({"name": "order", "approvals": [{"on": ["place"], "role": "viewer", "reason": "Check it."}]}),
+    );
+    docent.store.run(&["user", "set", "checker", "--role", "viewer"]);
+    let order =
+        docent.create("order", json!({"customer": "CUST-001", "lines": [{"product": "PROD-001", "quantity": 7}]}));
+    let [first, again] = [(); 2].map(|()| docent.act("order", &order, "place"));
+    assert_eq!(first["change"], again["change"]);
+    let page = Browser::signed_in(&docent, "checker").open(&format!("/approvals/{}", text(&first["change"])));
+    assert_has(page.reply.body, &["Harbour Marine Supply", "Blue Widget", "209.93"]);
+}
+
+#[test]
 fn only_the_proposer_or_an_admin_decides_on_what_a_policy_holds() {
     let docent = Docent::shop();
     let [clerk, _] =

@@ -110,6 +110,25 @@ fn each_way_of_ending_is_logged_with_its_caller_and_without_secrets() {
 }
 
 #[test]
+fn calls_that_are_turned_away_are_logged_too() {
+    let docent = Docent::shop();
+    let clerk = docent.client(&["--user", "clerk", "--role", "viewer", "--rate", "1"]);
+    let outcomes = |count| {
+        let errors = || docent.call("list_calls", json!({"outcome": "error"}))["entries"].take();
+        eventually("logging", || items(&errors()).len() == count);
+        errors()
+    };
+    (0..2).for_each(|_| _ = clerk.execute("list_apps", json!({})));
+    outcomes(1);
+    docent.store.run(&["token", "revoke", &clerk.token]);
+    assert_eq!(clerk.get("/api/app").status, 401);
+    let errors = outcomes(2);
+    assert_eq!(column(&errors, "outcome"), json!(["unauthenticated", "rate_limited"]));
+    assert_eq!(errors[0]["token"], errors[1]["token"]);
+    docent.fail("invalid", "list_calls", json!({"outcome": "denied"}));
+}
+
+#[test]
 fn the_log_is_kept_only_for_the_stated_time() {
     let docent = Docent::start(None, &["--demo", "--log-time", "2s"]);
     docent.record("product", "PROD-001");

@@ -16,6 +16,7 @@ const FLUSH_EVERY: Duration = Duration::from_millis(500);
 const CLEAN_EVERY: Duration = Duration::from_secs(60);
 /// Longer than a refresh token lasts.
 const EXPIRED_TOKEN_TIME: Duration = Duration::from_secs(100 * 24 * 3600);
+const MOST_TURNED_AWAY: usize = 4;
 const MOST_LOGGED: i64 = 1_000_000;
 /// An expired change can still be told from an unknown one for this many preview lifetimes.
 const LIFETIMES_REMEMBERED: u32 = 24;
@@ -28,18 +29,34 @@ pub struct Activity {
 struct Log {
     store: Arc<dyn Store>,
     waiting: Mutex<Vec<Entry>>,
+    /// The tokens of the calls among those that were turned away.
+    turned_away: Mutex<Vec<Option<Arc<str>>>>,
     lifetime: Duration,
 }
 
 impl Activity {
     pub fn start(store: Arc<dyn Store>, settings: &Settings) -> Self {
-        let log = Arc::new(Log { store, waiting: Mutex::default(), lifetime: settings.log_time });
+        let log = Arc::new(Log {
+            store,
+            waiting: Mutex::default(),
+            turned_away: Mutex::default(),
+            lifetime: settings.log_time,
+        });
         let task = tokio::spawn(keep_house(Arc::clone(&log), settings.preview_lifetime));
         Self { log, task: Mutex::new(Some(task)) }
     }
 
     pub fn log(&self, entry: Entry) {
         self.log.waiting.lock().push(entry);
+    }
+
+    /// For a call that is turned away unread. Those can come without end, so only a few are kept from each moment.
+    pub fn log_turned_away(&self, entry: Entry) {
+        let mut seen = self.log.turned_away.lock();
+        if seen.len() < MOST_TURNED_AWAY && !seen.contains(&entry.token) {
+            seen.push(entry.token.clone());
+            self.log(entry);
+        }
     }
 
     pub async fn stop(&self) -> Result<()> {
@@ -55,6 +72,7 @@ impl Activity {
 impl Log {
     async fn flush(&self) -> Result<()> {
         let sealed = audit::seal(&*self.store).await;
+        self.turned_away.lock().clear();
         let entries = std::mem::take(&mut *self.waiting.lock());
         if entries.is_empty() { sealed } else { sealed.and(self.store.write(move |ledger| ledger.log(&entries)).await) }
     }

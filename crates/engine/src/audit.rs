@@ -51,7 +51,9 @@ impl std::str::FromStr for Head {
 
     fn from_str(text: &str) -> Result<Self> {
         let head = text.trim().split_once(':').and_then(|(entry, hash)| Some((entry.parse().ok()?, hash.to_owned())));
-        head.map(Self::of).ok_or_else(|| Error::invalid("A head is what an earlier check printed, like 41:9f2c…"))
+        head.filter(|(entry, hash)| hash.len() == 64 || *entry == 0)
+            .map(Self::of)
+            .ok_or_else(|| Error::invalid("A head is what an earlier check printed, like 41:9f2c…"))
     }
 }
 

@@ -57,8 +57,12 @@ pub struct Request<'a> {
 impl Engine {
     pub async fn execute(&self, caller: &Caller, request: Request<'_>) -> Result<Answer> {
         let agent = request.agent;
-        caller.count_call().map_err(|error| error.then(Call::new(agent.name_of("browse_screens"), json!({}))))?;
         let mut origin = Origin { agent, ..Origin::of_command(caller, request.interface, "unknown") };
+        if let Err(error) = caller.count_call() {
+            origin.tool = Tool::named(request.tool).map_or(origin.tool, |tool| tool.name);
+            self.activity.log_turned_away(origin.entry(error.code.name(), None, String::new()));
+            return Err(error.then(Call::new(agent.name_of("browse_screens"), json!({}))));
+        }
         let text = serde_json::to_string(&request.arguments).map_err(Error::internal)?;
         let again = Request { arguments: Json::Null, ..request };
         let (mut result, mut notes) = self.attempt(caller, &mut origin, request).await;

@@ -127,7 +127,8 @@ pub struct Audited {
 pub struct EntryQuery<'a> {
     pub user: Option<&'a str>,
     pub token: Option<&'a str>,
-    pub outcome: Option<&'a str>,
+    /// Any, where it is empty. These are plain words.
+    pub outcomes: &'a [&'static str],
     pub change: Option<i64>,
     pub before: Timestamp,
     pub most: usize,

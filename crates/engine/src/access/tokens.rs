@@ -28,6 +28,14 @@ pub struct NewToken {
 
 impl Engine {
     pub fn authenticate(&self, secret: &str) -> Result<Caller> {
+        self.bearer_of(secret).inspect_err(|error| {
+            let (token, interface) = (Some(secrets::token_id(secret).into()), Interface::Rest);
+            let origin = Origin { token, interface, ..Origin::of_visitor("", "authenticate") };
+            self.activity.log_turned_away(origin.entry(error.code.name(), None, error.message.clone()));
+        })
+    }
+
+    fn bearer_of(&self, secret: &str) -> Result<Caller> {
         let (directory, digest) = (self.directory.current(&*self.store)?, secrets::digest(secret));
         let known = directory.identities.read().get(&digest).cloned();
         let identity = match known {
@@ -111,6 +119,11 @@ impl Engine {
         Ok(tokens)
     }
 
+    /// The roles that bound what a token's user can do, like `operator of shop`.
+    pub fn roles_of(&self, user: &str) -> Result<Vec<String>> {
+        self.store.read(|books| books.user(user)?.map_or(Ok(Vec::new()), |user| users::roles(books, &user)))
+    }
+
     /// Takes a token's id, or the token itself, and gives its id.
     pub async fn revoke_token(&self, caller: &Caller, interface: Interface, given: &str) -> Result<String> {
         let is_meant = |token: &Token| token.id == given || token.digest == secrets::digest(given);
@@ -120,8 +133,8 @@ impl Engine {
         self.store.write(move |ledger| revoke(ledger, &origin, &id).map(|()| id)).await
     }
 
-    /// Gives the token's secret, which cannot be had again.
-    pub async fn create_token(&self, new: NewToken) -> Result<String> {
+    /// Gives the token's id and its secret, which cannot be had again.
+    pub async fn create_token(&self, new: NewToken) -> Result<(String, String)> {
         let owner = self.owner(Policy::Auto)?;
         let (app, role) = self.app_and_role(&owner, new.app.as_deref(), new.role.as_deref())?;
         let (name, secret) = (new.user.unwrap_or_else(|| owner.user().to_owned()), secrets::new("dct_")?);
@@ -150,7 +163,7 @@ impl Engine {
             ledger.put_token(&token)?;
             origin.audit(ledger, "committed", None, detail.to_string())
         };
-        self.store.write(work).await.map(|()| secret)
+        self.store.write(work).await.map(|()| (secrets::token_id(&secret), secret))
     }
 
     /// Their proper names. A role in every app is one of those that are built in.

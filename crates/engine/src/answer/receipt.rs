@@ -5,19 +5,21 @@ use std::fmt::Write;
 use std::sync::Arc;
 
 use docent_model::app::ID;
+use docent_model::definition::Event;
 use docent_model::names::Notes;
 use docent_model::text::{quote_up_to, token};
 use docent_model::{App, Call, Json, ObjectId, Result};
 use serde::ser::{Serialize, SerializeMap, Serializer};
 use serde_json::json;
 
-use super::{Link, show_output};
+use super::{Link, Record, show_output};
 use crate::catalog::{Agent, Tool};
-use crate::change::{Change, Status, name_of};
-use crate::read::Desk;
+use crate::change::{Change, Effect, Status, name_of};
+use crate::read::{Desk, RecordPlan};
 
 const MOST_EFFECTS_SHOWN: usize = 30;
 const MOST_LABELLED: usize = 200;
+const MOST_SUBJECTS: usize = 20;
 
 pub struct Receipt {
     app: Arc<App>,
@@ -27,6 +29,7 @@ pub struct Receipt {
     /// Where a person decides on it, while it waits and a server runs.
     pub approval_url: Option<String>,
     labels: HashMap<(ObjectId, String), String>,
+    subjects: Vec<(String, Record)>,
     next: Vec<Link>,
     notes: Notes,
     /// How many effects the text skips.
@@ -66,6 +69,7 @@ impl Receipt {
             resource: None,
             approval_url: None,
             labels: HashMap::new(),
+            subjects: Vec::new(),
             next,
             notes,
             skip,
@@ -104,8 +108,19 @@ impl Receipt {
         self.change.body.effects.iter().map(|effect| effect.difference(&self.app, &self.labels))
     }
 
-    /// A person judges a related record by its label, not by its id.
-    pub(crate) fn look_up_labels(&mut self, desk: &Desk) -> Result<()> {
+    /// Adds what a person needs beside the diff: whoever approves an order must see its lines, and names beside ids.
+    pub(crate) fn add_context(&mut self, desk: &Desk) -> Result<()> {
+        let body = &self.change.body;
+        let is_subject = |(index, effect): &(usize, &Effect)| {
+            effect.op == Event::Update
+                && (*index == 0 || body.holds.iter().any(|hold| hold.object == effect.object && hold.id == effect.id))
+        };
+        for (_, effect) in body.effects.iter().enumerate().filter(is_subject).take(MOST_SUBJECTS) {
+            let Some(object) = effect.of(&self.app).filter(|_| self.is_waiting()) else { continue };
+            let Some(row) = desk.get(object, &effect.id)? else { continue };
+            let heading = format!("{} {}", object.title, object.mention(&row));
+            self.subjects.push((heading, RecordPlan::labelled(&self.app, object).run(desk, row)?));
+        }
         for effect in self.change.body.effects.iter().take(MOST_LABELLED) {
             for (name, value) in effect.before.iter().chain(&effect.after).flatten() {
                 let target = effect.field(&self.app, name).and_then(|field| field.kind.target());
@@ -119,9 +134,9 @@ impl Receipt {
         Ok(())
     }
 
-    /// The records that it moves to another state, as they stand.
-    pub fn subjects(&self) -> impl Iterator<Item = &str> {
-        self.change.body.subjects.iter().map(|subject| subject.shown.as_str())
+    /// The records that a waiting change is about, as they stand, each under its heading.
+    pub fn subjects(&self) -> &[(String, Record)] {
+        &self.subjects
     }
 
     /// For a caller who may look at the change but not act on it.
@@ -196,6 +211,9 @@ impl Receipt {
                 format!("Not saved: {name} waits for a person's approval, because {reason}. Tell the user{link}")
             }
             Status::Rejected => format!("Not saved: a person rejected {name}."),
+            Status::Expired if body.replaced_by.is_some() => {
+                format!("Not saved: the data changed after {name} was proposed, and a fresh preview took its place.")
+            }
             Status::Expired => format!("Not saved: {name} has expired."),
         };
         text.push_str(&self.effects_text());

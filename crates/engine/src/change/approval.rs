@@ -50,8 +50,10 @@ impl Body {
         if !self.holds.is_empty() {
             let mut rules: Vec<String> = Vec::new();
             for Hold { role, reason, .. } in &self.holds {
-                let rule =
-                    format!("a second person, with the role {role}, must approve ({})", reason.trim_end_matches('.'));
+                let rule = format!(
+                    "the app's rule needs a second person, with the role {role} ({})",
+                    reason.trim_end_matches('.')
+                );
                 rules.extend((!rules.contains(&rule)).then_some(rule));
             }
             return Some(rules.join(" and "));
@@ -143,8 +145,10 @@ impl Engine {
         let id = parse_id(name)?;
         let Found { whole, access, .. } = self.find_change(&person.caller, id)?;
         let bar = access.read(|desk| whole.body.bar_to_approving(&whole.user, desk))?;
+        let lapsed = self.acting_as(&whole.user, whole.body.by.token.as_deref()).err();
+        let bar = bar.or(lapsed.map(|error| format!("{} So this can only be rejected.", error.message)));
         let mut receipt = self.show_change(&person.caller, id, 0)?;
-        access.read(|desk| receipt.look_up_labels(desk))?;
+        access.read(|desk| receipt.add_context(desk))?;
         Ok((receipt, bar))
     }
 

@@ -159,13 +159,15 @@ impl Body {
     }
 
     pub fn summary(&self, app: &App) -> String {
-        match self.effects.as_slice() {
+        let summary = match self.effects.as_slice() {
             [] => "Nothing changes".to_owned(),
             [only] => only.summary(app),
             [first, others @ ..] => {
                 let others = counted(others.len() as u64, if first.is_schema { "more item" } else { "more record" });
                 format!("{}, and {others}", first.summary(app))
             }
-        }
+        };
+        self.undoes.map_or_else(String::new, |undone| format!("Undo of {}: ", super::name_of(undone)))
+            + summary.as_str()
     }
 }

@@ -45,7 +45,7 @@ impl Proposal {
                     return refuse(Code::Expired, &format!("what it replaced was kept only until {until}"));
                 };
                 let blueprint = Blueprint::restoring(context, &access, kept, moves());
-                Plan::Schema(Box::new(blueprint.map_err(|error| cannot(&name, error).then(look.clone()))?))
+                Plan::Schema(Box::new(blueprint.map_err(|error| cannot(&name, &access, error))?))
             }
             (Status::Committed, ..) if body.changes_app() => Plan::Members(moves()),
             (Status::Committed, ..) => Plan::Restore(body.effects),
@@ -59,7 +59,7 @@ impl Proposal {
 }
 
 /// The error of an undo that the data or the app no longer allows.
-pub(super) fn cannot(change: &str, mut error: Error) -> Error {
+pub(super) fn cannot(change: &str, access: &Access, mut error: Error) -> Error {
     if !error.is_fatal() && error.code != Code::Forbidden {
         if let [only] = &error.problems[..]
             && only.message == error.message
@@ -69,6 +69,8 @@ pub(super) fn cannot(change: &str, mut error: Error) -> Error {
         }
         error.message = format!("{change} cannot be undone. {}", error.message);
         error.code = if error.code == Code::Refused { Code::Refused } else { Code::Conflict };
+        let app = Some(&access.app().name).filter(|_| access.app().version != 0);
+        error = error.then(Call::new("list_changes", json!({"app": app})));
     }
     error
 }

@@ -6,7 +6,7 @@ use std::time::{Duration, Instant};
 use docent_model::definition::Event;
 use docent_model::text::list_up_to;
 use docent_model::{Call, Code, Error, Json, Problems, Result};
-use docent_source::{Ledger, Transaction};
+use docent_source::{Books, Ledger, Transaction};
 use serde_json::json;
 
 use super::approval::Approver;
@@ -77,7 +77,7 @@ impl Work {
     pub fn rehearse(&self, transaction: &Shared, problems: Problems) -> Result<Body> {
         let Proposal { tool, arguments, key, undoing, .. } = &self.proposal;
         let mut body = self.carry_out(transaction, problems).map_err(|error| match undoing {
-            Some(undoing) => undo::cannot(&name_of(undoing.change), error),
+            Some(undoing) => undo::cannot(&name_of(undoing.change), &self.proposal.access, error),
             None => error,
         })?;
         body.holds.extend(undoing.iter().flat_map(|undoing| undoing.holds.clone()));
@@ -187,6 +187,9 @@ impl Work {
             transaction.discard()?;
             // The discard has also undone the freeing of an expired change's key.
             self.repeated(ledger, Some(id))?;
+            if let Some(twin) = self.waiting_twin(ledger, &body)? {
+                return self.receipt(transaction, twin);
+            }
             let change = self.change(id, Status::AwaitingApproval, Some(APPROVAL_TIME), body);
             ledger.save_change(&change.stored()?)?;
             let detail = json!({"reason": change.body.reason}).to_string();
@@ -197,6 +200,24 @@ impl Work {
         let mut receipt = self.receipt(transaction, change)?;
         receipt.is_audited = true;
         Ok(receipt)
+    }
+
+    /// The same write, sent before and waiting still. One that creates records may well be meant twice.
+    fn waiting_twin(&self, books: &dyn Books, body: &Body) -> Result<Option<Change>> {
+        if body.key.is_some() || body.effects.first().is_none_or(|effect| effect.op == Event::Create) {
+            return Ok(None);
+        }
+        let app = &self.proposal.access.installed.app;
+        let own = books
+            .open_changes(Status::AwaitingApproval.name())?
+            .into_iter()
+            .filter(|open| *open.user == *self.origin.user);
+        let is_same = |other: &Body| {
+            (&other.tool, &other.arguments, &other.by.token) == (&body.tool, &body.arguments, &body.by.token)
+                && body.effects[0].increments.is_empty()
+                && same::difference(app, other, body).is_none()
+        };
+        Ok(own.map(Change::load).collect::<Result<Vec<_>>>()?.into_iter().find(|open| is_same(&open.body)))
     }
 
     fn save(&self, ledger: &dyn Ledger, mut change: Change) -> Result<Change> {

@@ -147,6 +147,7 @@ impl Intent {
             .or_else(|| has("give grant let allow hide").then_some(Verb::Write(Event::Update)));
         Some(match (verb, about_access, kind) {
             _ if has("undo revert rollback") => ("undo_change".to_owned(), None),
+            _ if has("refused denied forbidden") => ("list_calls".to_owned(), None),
             _ if has("history audit") => ("list_changes".to_owned(), Some(Spot::App)),
             (Some(Verb::Write(Event::Delete)), Some(kind), _) => (format!("delete_{kind}"), Some(Spot::Access)),
             (Some(Verb::Write(_)), Some(kind), _) => (format!("upsert_{kind}"), Some(Spot::Access)),

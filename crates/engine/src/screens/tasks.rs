@@ -18,7 +18,7 @@ const WRITES: [(Event, &[&str]); 3] =
     [(Event::Create, &["new", "add"]), (Event::Update, &["edit", "change", "set"]), (Event::Delete, &["remove"])];
 
 /// The tools that a screen offers, beside those that its own actions stand for.
-const ROOT_TOOLS: &[&str] = &["read_docs", "list_apps", "get_change", "undo_change", "create_app"];
+const ROOT_TOOLS: &[&str] = &["read_docs", "list_apps", "get_change", "undo_change", "list_calls", "create_app"];
 const APP_TOOLS: &[&str] = &["describe_app", "apply_batch", "list_changes"];
 
 #[derive(Clone)]

@@ -84,6 +84,12 @@ fn keep_an_owner(books: &dyn Books, leaving: &User) -> Result<()> {
     ))
 }
 
+pub(crate) fn roles(books: &dyn Books, user: &User) -> Result<Vec<String>> {
+    let role = |m: Membership| format!("{} of {}", m.role, m.app.as_deref().unwrap_or("every app"));
+    let roles = books.memberships_of(&user.name)?.into_iter().map(role);
+    Ok(user.is_owner.then(|| "owner".to_owned()).into_iter().chain(roles).collect())
+}
+
 pub(super) fn permit_owner(caller: &Caller) -> Result<()> {
     if caller.oversees() { Ok(()) } else { Err(Error::new(Code::Forbidden, "Only an owner can manage users.")) }
 }
@@ -93,9 +99,7 @@ impl Engine {
         permit_owner(caller)?;
         self.store.read(|books| {
             let account = |user: User| {
-                let role = |m: Membership| format!("{} of {}", m.role, m.app.as_deref().unwrap_or("every app"));
-                let roles = books.memberships_of(&user.name)?.into_iter().map(role);
-                let roles = user.is_owner.then(|| "owner".to_owned()).into_iter().chain(roles).collect();
+                let roles = roles(books, &user)?;
                 Ok(Account { name: user.name, email: user.email, has_password: user.password.is_some(), roles })
             };
             books.users()?.into_iter().map(account).collect()

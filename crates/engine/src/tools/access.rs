@@ -95,7 +95,7 @@ pub const TOOLS: &[Tool] = &[
             APP,
             ROLE.needed(),
             COVERED,
-            names("operations", "Any of read, create, update, delete").needed(),
+            names("operations", "Any of read, create, update, delete"),
             names("actions", "Those that it may run, or *"),
             Parameter::optional("rows", Kind::Text).or(&["filter"]).about("The records in reach, like: rep eq $user"),
             names("hidden", "Fields that it cannot see"),
@@ -287,6 +287,11 @@ fn upsert_permission(context: &mut Context, arguments: Arguments) -> Result<Step
     let access = builder(context, &arguments)?;
     let mut document = access.installed.document()?;
     let (written, object, index) = permissions(context, &access, &mut document, &arguments)?;
+    if index.is_none() && !arguments.has("operations") {
+        return Err(
+            Error::invalid("A new permission needs these: any of read, create, update, delete.").at("operations")
+        );
+    }
     written.extend(index.is_none().then(|| json!({})));
     let (index, mut keys) = (index.unwrap_or(written.len() - 1), own_keys(&arguments));
     keys.insert("object".to_owned(), object.into());

@@ -4,6 +4,7 @@ use docent_model::app::ID as ID_FIELD;
 use docent_model::names::{self, Notes};
 use docent_model::{Call, Code, Error, Json, Result, Type, Value};
 use docent_source::{Entry, EntryQuery};
+use indexmap::IndexSet;
 use jiff::Timestamp;
 use serde_json::json;
 
@@ -17,6 +18,8 @@ use crate::screens::links;
 
 const USUAL_LIMIT: usize = 20;
 const MOST_LISTED: usize = 200;
+/// Beside the statuses of a change and the codes of errors.
+const OUTCOMES: [&str; 6] = ["error", "read", "uploaded", "approved", "redone", "signed_in"];
 
 const CHANGE: Parameter = Parameter::optional("change", Kind::Text).or(&["changeId", "id"]).needed();
 const USER: Parameter = Parameter::optional("user", Kind::Text);
@@ -85,7 +88,8 @@ pub const TOOLS: &[Tool] = &[
         api: Api::new("GET", "/api/v1/calls"),
         parameters: &[
             USER,
-            Parameter::optional("outcome", Kind::Text).about("read, preview, committed, approved, an error's code, …"),
+            Parameter::optional("outcome", Kind::Text)
+                .about("Such as read, committed, an error's code, or error for all of those"),
             Parameter::optional("change", Kind::Text),
             PAGING[0],
             PAGING[1],
@@ -172,10 +176,19 @@ fn list_changes(context: &mut Context, arguments: Arguments) -> Result<Step> {
 
 fn list_calls(context: &mut Context, arguments: Arguments) -> Result<Step> {
     let (caller, (limit, cursor)) = (context.caller, paging(context, &arguments)?);
+    let errors = Code::ALL.iter().map(|code| code.name());
+    let known =
+        OUTCOMES.into_iter().chain(Status::ALL.map(Status::name)).chain(errors.clone()).collect::<IndexSet<_>>();
+    let outcome =
+        arguments.text("outcome").map(|given| names::pick("outcome", given, known.iter().copied(), &mut context.notes));
+    let outcomes: Vec<&str> = match outcome.transpose().map_err(|error| error.at("outcome"))? {
+        Some("error") => errors.collect(),
+        outcome => outcome.into_iter().collect(),
+    };
     let mut query = EntryQuery {
         user: compared(&arguments, "user")?,
         token: None,
-        outcome: compared(&arguments, "outcome")?,
+        outcomes: &outcomes,
         change: arguments.text("change").map(parse_id).transpose()?,
         before: cursor.and_then(|time| Timestamp::from_microsecond(time).ok()).unwrap_or_else(Timestamp::now),
         most: limit + 1,

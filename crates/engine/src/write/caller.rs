@@ -30,7 +30,15 @@ impl Session {
 
     /// The object as the caller sees it. They can name no other, but for the target of a relation.
     pub(super) fn seen_object(&self, object: &Object) -> Result<&Object> {
-        let hidden = || Error::new(Code::Forbidden, format!("Your role, {}, cannot set this.", self.rights().role()));
+        let hidden = || {
+            Error::new(
+                Code::Forbidden,
+                format!(
+                    "Your role, {}, cannot read the records that this refers to, so it cannot set it.",
+                    self.rights().role()
+                ),
+            )
+        };
         self.view().seen(object).ok_or_else(hidden)
     }
 

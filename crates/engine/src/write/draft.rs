@@ -169,6 +169,11 @@ impl<'a> Reading<'a, '_> {
         };
         let how = match list(leading().map(|action| &action.name)) {
             _ if leading().next().is_none() => format!("No action leads to {}", token(wanted.text())),
+            names
+                if self.hand == Hand::Caller && !leading().any(|action| self.session.may_run(self.object, action)) =>
+            {
+                format!("Your role cannot run {names}, which would reach {wanted}")
+            }
             names => format!("Run {names} to reach {wanted}"),
         };
         let error =

@@ -24,7 +24,7 @@ fn account(visit: &Visit, person: &Person, error: Option<&Error>) -> Shown {
         }
         h2 { "Tokens and connected clients" }
         @if tokens.is_empty() { p.card.quiet { "None. A client that you let in will appear here." } }
-        @for token in &tokens { (card(person, token)) }
+        @for token in &tokens { (card(person, token, &visit.server.engine.roles_of(&token.user)?)) }
         h2 { "Password" }
         form.card method="post" action="/account/password" {
             (key(person))
@@ -40,7 +40,7 @@ fn account(visit: &Visit, person: &Person, error: Option<&Error>) -> Shown {
     Ok(with_status(page("Your account", Some(person), content), error))
 }
 
-fn card(person: &Person, token: &Token) -> Markup {
+fn card(person: &Person, token: &Token, roles: &[String]) -> Markup {
     let name = if token.label.is_empty() { &token.id } else { &token.label };
     let saves = match token.writes.parse() {
         Ok(Policy::Read) | Err(_) => "It only reads.",
@@ -54,8 +54,10 @@ fn card(person: &Person, token: &Token) -> Markup {
             div.item {
                 strong { (name) }
                 span.quiet {
-                    "As " (token.user) @if let Some(role) = &token.role { " in the role " (role) } ", in "
-                    (token.apps.as_ref().map_or("every app".to_owned(), |apps| apps.join(", "))) ". "
+                    "As " (token.user) " (" (roles.join(", ")) ")"
+                    @if let Some(role) = &token.role { ", held to the role " (role) }
+                    @if let Some(apps) = &token.apps { ", only in " (apps.join(", ")) }
+                    ". "
                     (saves)
                 }
                 span.quiet {

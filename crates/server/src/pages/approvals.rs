@@ -1,10 +1,10 @@
 //! The changes that wait for a person, and the page on which one is approved or rejected.
 
 use axum::response::{IntoResponse, Redirect};
-use docent_engine::answer::{Difference, Receipt};
+use docent_engine::answer::{Difference, Receipt, Record};
 use docent_engine::signin::Person;
 use docent_model::text::{bare, counted};
-use docent_model::{Code, Error, Json};
+use docent_model::{Code, Error, Json, Row, Type};
 use maud::{Markup, html};
 use serde_json::json;
 
@@ -64,6 +64,8 @@ fn review(visit: &Visit, person: &Person, error: Option<&Error>) -> Shown {
         (alert(error))
         (standing)
         (effects(&receipt, &change))
+        @if !receipt.subjects().is_empty() { h2 { "As it stands" } }
+        @for (heading, record) in receipt.subjects() { (subject(heading, record)) }
         (particulars(visit, person, &change))
         @if receipt.is_waiting() {
             form.card.decision method="post" {
@@ -161,7 +163,6 @@ fn effects(receipt: &Receipt, change: &Json) -> Markup {
     let list = |key: &str| change[key].as_array().cloned().unwrap_or_default();
     html! {
         h2 { @if receipt.is_committed() { "What it did" } @else { "What it would do" } }
-        @for subject in receipt.subjects() { p { "For " (subject) } }
         @for impact in list("data") {
             p.notice.bad[impact["lost"] != 0] {
                 strong { (bare(&impact["object"])) @if let Some(field) = impact["field"].as_str() { "." (field) } ": " }
@@ -174,6 +175,20 @@ fn effects(receipt: &Receipt, change: &Json) -> Markup {
         @for effect in &differences { (difference(effect)) }
         @if !folded.is_empty() {
             details { summary { (counted(folded.len() as u64, "more record")) } @for effect in &folded { (difference(effect)) } }
+        }
+    }
+}
+
+fn subject(heading: &str, record: &Record) -> Markup {
+    let values = |columns: &[(String, Type)], row: &Row| {
+        let filled = columns.iter().zip(row).filter(|((name, _), value)| name != "id" && !value.is_null());
+        html! { table { @for ((name, kind), value) in filled { tr { th scope="row" { (name) } td { (value.show(kind, 2000)) } } } } }
+    };
+    html! {
+        section.card {
+            h3 { (heading) }
+            (values(&record.columns, &record.row))
+            @for (_, lines) in &record.lines { @for line in &lines.rows { hr; (values(&lines.columns, line)) } }
         }
     }
 }

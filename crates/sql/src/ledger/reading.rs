@@ -234,9 +234,13 @@ impl Books for SqlLedger {
 
     fn entries(&self, query: &EntryQuery) -> Result<Vec<Entry>> {
         let mut values = vec![Value::DateTime(query.before)];
-        let texts = [("user_name", query.user), ("token", query.token), ("outcome", query.outcome)];
+        let texts = [("user_name", query.user), ("token", query.token)];
         let given = texts.map(|(column, text)| (column, text.map(Value::from)));
         let tests = tests(given.into_iter().chain([("change", query.change.map(Value::Integer))]), &mut values);
+        let tests = match query.outcomes {
+            [] => tests,
+            outcomes => format!("{tests} AND outcome IN ('{}')", outcomes.join("','")),
+        };
         let mut entries = Vec::new();
         // A commit's detail is its whole change, which can be large and has a way of its own to be read.
         for (table, detail) in [
