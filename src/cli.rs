@@ -95,6 +95,11 @@ pub enum Command {
     /// App definitions
     #[command(subcommand)]
     App(AppCommand),
+    /// Make an app of an existing database
+    #[command(subcommand)]
+    Attach(AttachCommand),
+    /// Remove an attached app. Its database stays as it is
+    Detach { name: String },
     /// Commit a change that waits for a person or, with none named, list them
     Approve {
         change: Option<String>,
@@ -137,6 +142,49 @@ pub struct SiteOptions {
     /// Docent's id at that provider. Its secret is read from DOCENT_OIDC_CLIENT_SECRET
     #[arg(long, env = "DOCENT_OIDC_CLIENT_ID", value_name = "ID", requires = "oidc_issuer")]
     pub oidc_client_id: Option<String>,
+}
+
+#[derive(Subcommand)]
+pub enum AttachCommand {
+    /// Attach a SQLite file. For a name that is attached already, this replaces its file and options
+    Sqlite {
+        name: String,
+        file: PathBuf,
+        #[command(flatten)]
+        options: AttachOptions,
+    },
+    /// Attach a PostgreSQL database. For a name that is attached already, this replaces its URL and options
+    Postgres {
+        name: String,
+        /// postgres://USER:PASSWORD@HOST/DATABASE, which is stored encrypted; or env:VARIABLE, of which only the name is
+        url: String,
+        /// Only this schema [default: all]
+        #[arg(long, value_name = "NAME", value_delimiter = ',')]
+        schema: Vec<String>,
+        #[command(flatten)]
+        options: AttachOptions,
+    },
+    /// Print each attached app and whether its database is up
+    List,
+    /// Bring an app into line with its database, keeping what admins have laid over it
+    Refresh {
+        name: String,
+        /// Only show what would change
+        #[arg(long)]
+        dry_run: bool,
+    },
+    /// The same as `docent detach`
+    Detach { name: String },
+}
+
+#[derive(Args)]
+pub struct AttachOptions {
+    /// Let records be written. Without it, the connection itself is read-only
+    #[arg(long)]
+    pub writable: bool,
+    /// Only show what would change
+    #[arg(long)]
+    pub dry_run: bool,
 }
 
 #[derive(Subcommand)]

@@ -11,15 +11,17 @@ use docent_engine::{Engine, Interface, Request, Settings};
 use docent_model::text::counted;
 use docent_model::{Error, Json, Result, definition};
 use docent_server::{Outcome, Stdio};
-use docent_sql::SqlStore;
+use docent_sql::{SqlConnector, SqlStore};
 
 use crate::cli::{AppCommand, AuditCommand, Cli, Command};
 use crate::store::{self, Location};
-use crate::{apps, manual, people, serve};
+use crate::vault::Vault;
+use crate::{apps, attach, manual, people, serve};
 
 pub async fn run(cli: Cli) -> Result<ExitCode> {
     let (store, location) = store::open(&cli.store)?;
     let examples = definition::parse_document(manual::EXAMPLES)?;
+    let vault = Vault::new(cli.store.data.clone());
     let settings = Settings {
         preview_lifetime: cli.store.preview_seconds,
         undo_time: cli.store.undo_time,
@@ -27,16 +29,21 @@ pub async fn run(cli: Cli) -> Result<ExitCode> {
         access_lifetime: cli.store.access_time,
         topics: manual::TOPICS,
         examples,
+        connectors: SqlConnector::all(&vault.revealer(), cli.store.query_seconds),
     };
     let engine = Engine::start(Arc::new(store.clone()), settings);
-    let outcome = carry_out(&engine, &store, &location, cli.command).await;
+    let outcome = carry_out(&engine, (&store, &location, &vault), cli.command).await;
     if let Err(error) = engine.stop().await {
         eprintln!("The last calls were not logged. {error}");
     }
     outcome
 }
 
-async fn carry_out(engine: &Arc<Engine>, store: &SqlStore, location: &Location, command: Command) -> Result<ExitCode> {
+async fn carry_out(
+    engine: &Arc<Engine>,
+    (store, location, vault): (&SqlStore, &Location, &Vault),
+    command: Command,
+) -> Result<ExitCode> {
     if matches!(command, Command::Serve { demo: true, .. } | Command::Mcp { demo: true, .. }) {
         apps::install_demo(engine).await?;
     }
@@ -53,6 +60,8 @@ async fn carry_out(engine: &Arc<Engine>, store: &SqlStore, location: &Location, 
             print(&apps::install(engine, path, seed, drop_data, dry_run).await?.text());
         }
         Command::App(AppCommand::Export { app }) => print(&format!("{:#}", apps::export(engine, &app).await?)),
+        Command::Attach(command) => attach::run(engine, vault, command).await?,
+        Command::Detach { name } => attach::detach(engine, &name).await?,
         Command::Approve { change: Some(change), comment } => {
             print(&engine.approve(&engine.person_at_shell()?, &change, &comment).await?.text());
         }

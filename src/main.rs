@@ -1,12 +1,14 @@
 //! The `docent` command: its arguments, and the wiring of concrete stores to the engine.
 
 mod apps;
+mod attach;
 mod cli;
 mod commands;
 mod manual;
 mod people;
 mod serve;
 mod store;
+mod vault;
 
 use std::process::ExitCode;
 

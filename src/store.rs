@@ -25,7 +25,7 @@ pub fn open(options: &StoreOptions) -> Result<(SqlStore, Location)> {
 }
 
 /// Creates the folder, for its owner alone: whoever can read the store has every right in it.
-fn data_folder(given: Option<PathBuf>) -> Result<PathBuf> {
+pub fn data_folder(given: Option<PathBuf>) -> Result<PathBuf> {
     let folder = given.or_else(|| Some(dirs::data_dir()?.join("docent")));
     let folder = folder.ok_or_else(|| Error::invalid("This system has no data folder. Name one with --data."))?;
     let mut builder = std::fs::DirBuilder::new();

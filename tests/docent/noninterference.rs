@@ -194,7 +194,7 @@ fn differences(clients: [&Client; 2], reads: &[Json], first: Vec<Json>, most: us
     while let Some(calls) = queue.pop_front().filter(|_| seen.len() < most) {
         let is_read = |name: &Json| reads.iter().any(|tool| tool["name"] == *name);
         if !is_read(&calls[0]["tool"])
-            || calls[0]["arguments"].get("action").is_some_and(|action| !is_read(action))
+            || calls[0]["arguments"].get("action").is_some_and(|action| !is_read(action) || action == "list_calls")
             || !seen.insert(calls[0].to_string())
         {
             continue;

@@ -5,10 +5,11 @@ use std::sync::{Arc, OnceLock};
 
 use docent_model::role::ADMIN;
 use docent_model::view::View;
-use docent_model::{App, Error, Json, Problems, Result};
-use docent_source::{Source, Store, StoredApp};
+use docent_model::{App, Error, Json, Object, Problems, Result};
+use docent_source::{Attachment, Source, Store, StoredApp};
 use parking_lot::RwLock;
 
+use crate::Engine;
 use crate::access::Identity;
 use crate::screens::IntentIndex;
 use crate::script::Scripts;
@@ -19,6 +20,8 @@ pub struct Installed {
     pub source: Arc<dyn Source>,
     /// The definition, as JSON.
     pub definition: String,
+    /// An app whose records are in the store has none.
+    pub attachment: Option<Attachment>,
     pub scripts: Scripts,
     /// For each of the app's roles, once someone in it has called.
     lenses: Vec<OnceLock<Arc<Lens>>>,
@@ -31,14 +34,44 @@ pub struct Lens {
 }
 
 impl Installed {
-    pub fn new(store: &dyn Store, app: App, definition: String, problems: &mut Problems) -> Arc<Self> {
-        let (scripts, app) = (Scripts::compile(&app, problems), Arc::new(app));
-        let lenses = app.roles.iter().map(|_| OnceLock::new()).collect();
-        Arc::new(Self { source: store.native(Arc::clone(&app)), app, definition, scripts, lenses })
+    pub fn new(
+        engine: &Engine,
+        app: App,
+        definition: String,
+        attachment: Option<Attachment>,
+        problems: &mut Problems,
+    ) -> Result<Arc<Self>> {
+        let source = match &attachment {
+            Some(attachment) => engine.connector(&attachment.kind)?.open(attachment, app, problems)?,
+            None => {
+                let is_mapped = |object: &&Object| {
+                    object.table.is_some() || object.fields.iter().any(|field| field.column.is_some())
+                };
+                for object in app.objects.iter().filter(is_mapped) {
+                    problems.add(
+                        &format!("objects.{}", object.name),
+                        "Only an attached app has table and column. Leave them out.",
+                    );
+                }
+                engine.store.native(Arc::new(app))
+            }
+        };
+        Ok(Self::of(source, definition, attachment, problems))
+    }
+
+    fn of(
+        source: Arc<dyn Source>,
+        definition: String,
+        attachment: Option<Attachment>,
+        problems: &mut Problems,
+    ) -> Arc<Self> {
+        let app = Arc::clone(source.app());
+        let (scripts, lenses) = (Scripts::compile(&app, problems), app.roles.iter().map(|_| OnceLock::new()).collect());
+        Arc::new(Self { app, source, definition, attachment, scripts, lenses })
     }
 
     pub fn absent(store: &dyn Store, name: &str) -> Arc<Self> {
-        Self::new(store, App::absent(name), "null".to_owned(), &mut Problems::default())
+        Self::of(store.native(Arc::new(App::absent(name))), "null".to_owned(), None, &mut Problems::default())
     }
 
     pub fn lens(&self, role: &str) -> Option<Arc<Lens>> {
@@ -56,8 +89,9 @@ impl Installed {
     }
 
     /// A stored app's scripts were checked when it was saved. One that a later check would turn down still loads.
-    fn load(store: &dyn Store, stored: StoredApp) -> Result<Arc<Self>> {
-        Ok(Self::new(store, stored.compile()?, stored.definition, &mut Problems::default()))
+    fn load(engine: &Engine, stored: StoredApp) -> Result<Arc<Self>> {
+        let attachment = stored.attachment.as_deref().map(serde_json::from_str).transpose().map_err(Error::internal)?;
+        Self::new(engine, stored.compile()?, stored.definition, attachment, &mut Problems::default())
     }
 
     /// The definition; null for an app that does not exist.
@@ -79,18 +113,18 @@ pub struct Directory {
 #[derive(Default)]
 pub struct Cache(RwLock<Arc<Directory>>);
 
-impl Cache {
-    pub fn current(&self, store: &(dyn Store + 'static)) -> Result<Arc<Directory>> {
-        let generation = store.generation()?;
-        let cached = Arc::clone(&self.0.read());
+impl Engine {
+    pub(crate) fn directory(&self) -> Result<Arc<Directory>> {
+        let (store, generation) = (&self.store, self.store.generation()?);
+        let cached = Arc::clone(&self.directory.0.read());
         if cached.generation == generation {
             return Ok(cached);
         }
-        let mut latest = self.0.write();
+        let mut latest = self.directory.0.write();
         if latest.generation != generation {
             let load = |stored: StoredApp| match latest.apps.iter().find(|known| known.app.version == stored.version) {
                 Some(known) => Ok(Arc::clone(known)),
-                None => Installed::load(store, stored),
+                None => Installed::load(self, stored),
             };
             let (apps, owner) = store.read(|books| Ok((books.apps()?, books.owner()?.into())))?;
             let apps = apps.into_iter().map(load).collect::<Result<_>>()?;

@@ -10,7 +10,7 @@ use crate::Engine;
 use crate::access::Caller;
 use crate::answer::Answer;
 use crate::catalog::{Agent, Arguments, Step, Tool};
-use crate::change::{Body, Desire};
+use crate::change::{Body, Desire, Status};
 use crate::context::{Context, Origin};
 use crate::signin::secrets;
 
@@ -67,12 +67,23 @@ impl Engine {
         let again = Request { arguments: Json::Null, ..request };
         let (mut result, mut notes) = self.attempt(caller, &mut origin, request).await;
         for pause in RETRY_PAUSES {
-            if result.as_ref().is_err_and(|error| error.is_transient) {
+            let is_worth_it = match &mut result {
+                Err(error) => error.is_transient || error.mismatch.is_some() && self.mend(caller, error).await,
+                Ok(_) => false,
+            };
+            if is_worth_it {
                 tokio::time::sleep(pause).await;
                 let arguments = serde_json::from_str(&text).map_err(Error::internal)?;
                 (result, notes) =
                     self.attempt(&self.refreshed(caller)?, &mut origin, Request { arguments, ..again }).await;
             }
+        }
+        if let Ok(Answer::Change(receipt)) = &mut result
+            && receipt.status() == Status::OutcomeUnknown
+            && self.reconcile(caller, receipt.id()).await.is_ok()
+            && let Ok(settled) = self.show_change(caller, receipt.id(), 0)
+        {
+            *receipt = settled;
         }
         match &mut result {
             Ok(answer) => {

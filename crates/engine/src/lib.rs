@@ -3,6 +3,7 @@
 pub mod access;
 mod activity;
 pub mod answer;
+mod attach;
 mod audit;
 mod build;
 pub mod catalog;
@@ -21,12 +22,12 @@ mod write;
 
 use std::collections::HashMap;
 use std::sync::{Arc, OnceLock};
-use std::time::Duration;
+use std::time::{Duration, Instant};
 
 pub use audit::Head;
 use docent_model::{Json, Result};
-use docent_source::Store;
-pub use docent_source::Token;
+pub use docent_source::{Attachment, Token};
+use docent_source::{Connector, Store};
 pub use executor::{Interface, Request};
 pub use files::Download;
 use jiff::Timestamp;
@@ -52,6 +53,8 @@ pub struct Settings {
     pub topics: &'static [Topic],
     /// Example arguments for the catalog, by the name of their tool.
     pub examples: Json,
+    /// The kinds of system that can be attached.
+    pub connectors: Vec<Arc<dyn Connector>>,
 }
 
 pub struct Engine {
@@ -63,6 +66,8 @@ pub struct Engine {
     meters: Mutex<HashMap<String, Arc<access::Meter>>>,
     shell: Arc<access::Meter>,
     doorway: signin::Doorway,
+    /// When each attached app may next be brought into line with its database unasked.
+    next_mending: Mutex<HashMap<String, Instant>>,
     /// The URL of this process's own pages.
     address: OnceLock<String>,
 }
@@ -77,8 +82,8 @@ impl Engine {
     /// Starts the engine's background work on the current Tokio runtime.
     pub fn start(store: Arc<dyn Store>, settings: Settings) -> Arc<Self> {
         let activity = activity::Activity::start(Arc::clone(&store), &settings);
-        let (directory, meters, shell, doorway, address) = Default::default();
-        Arc::new(Self { store, settings, directory, activity, meters, shell, doorway, address })
+        let (directory, meters, shell, doorway, next_mending, address) = Default::default();
+        Arc::new(Self { store, settings, directory, activity, meters, shell, doorway, next_mending, address })
     }
 
     pub fn topics(&self) -> &'static [Topic] {
@@ -90,7 +95,7 @@ impl Engine {
     }
 
     pub fn has_app(&self, name: &str) -> Result<bool> {
-        Ok(self.directory.current(&*self.store)?.apps.iter().any(|installed| installed.app.name == name))
+        Ok(self.directory()?.apps.iter().any(|installed| installed.app.name == name))
     }
 
     /// Fails where the store cannot be reached.

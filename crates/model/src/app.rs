@@ -60,6 +60,9 @@ pub struct Object {
     pub fields: Vec<Field>,
     pub label: FieldId,
     pub id_format: IdFormat,
+    /// In an attached app, the table that it shows. The database then gives the ids, unless `needs_id`.
+    pub table: Option<String>,
+    pub needs_id: bool,
     /// Only the app's own scripts write these records.
     pub read_only: bool,
     /// The relation to the record that these are lines of.
@@ -88,6 +91,8 @@ pub struct Object {
 pub struct Field {
     pub about: About,
     pub kind: Type,
+    /// In an attached app, its column, or a relation's columns with commas between them.
+    pub column: Option<String>,
     pub required: bool,
     /// Only the app's own scripts write it.
     pub read_only: bool,
@@ -420,6 +425,7 @@ impl Field {
         Self {
             about,
             kind,
+            column: None,
             required,
             read_only,
             list,
@@ -449,7 +455,8 @@ impl Field {
     /// Checks a value of the right type against the field's own limits.
     pub fn check(&self, value: &Value) -> Result<()> {
         let blank = match value {
-            Value::Text(text) => text.trim().is_empty(),
+            // A database's NOT NULL lets blank text through.
+            Value::Text(text) => text.trim().is_empty() && self.column.is_none(),
             Value::Json(_) => matches!(self.kind, Type::Relations(_)) && value.ids().is_empty(),
             other => other.is_null(),
         };

@@ -51,7 +51,7 @@ codes! {
     ScriptFailed "script_failed" 422 "One of the app's scripts has a fault. Nothing was written."
     RateLimited "rate_limited" 429 "Too many calls or tries. Nothing was done; `retryAfter` gives the seconds to wait."
     Internal "internal" 500 "A fault in Docent. Nothing was written."
-    Unavailable "unavailable" 503 "The store is busy, full, unreadable or from a newer release."
+    Unavailable "unavailable" 503 "The store is busy, full, unreadable or from a newer release; or an attached database is down or has changed."
 }
 
 /// A tool call that can be sent as it stands.
@@ -104,6 +104,9 @@ pub struct Details {
     /// Nothing was done, and the same call is likely to work if it is planned afresh.
     #[serde(skip)]
     pub is_transient: bool,
+    /// An attached app whose database no longer fits its definition, and what that database said. Only an admin is told.
+    #[serde(skip)]
+    pub mismatch: Option<(String, String)>,
 }
 
 impl Error {
@@ -118,6 +121,7 @@ impl Error {
             reason: None,
             retry_after: None,
             is_transient: false,
+            mismatch: None,
         }))
     }
 

@@ -49,6 +49,7 @@ impl Type {
             Type::Boolean => Value::Boolean(read_boolean(json)?),
             Type::Date => Value::Date(read_date(json)?),
             Type::DateTime => Value::DateTime(read_instant(json, zone)?),
+            Type::LocalTime => Value::LocalTime(read_local_time(json, zone)?),
         })
     }
 
@@ -59,7 +60,10 @@ impl Type {
             (_, Value::Null) | (Type::Boolean, Value::Boolean(_)) => Ok(value),
             (Type::Date, Value::Date(date)) if date.year() > 0 => Ok(value),
             (Type::DateTime, Value::DateTime(instant)) if instant.subsec_nanosecond() % 1000 == 0 => Ok(value),
-            (Type::DateTime, Value::DateTime(_)) => refuse("is finer than a microsecond"),
+            (Type::LocalTime, Value::LocalTime(time)) if time.subsec_nanosecond() % 1000 == 0 => Ok(value),
+            (Type::DateTime, Value::DateTime(_)) | (Type::LocalTime, Value::LocalTime(_)) => {
+                refuse("is finer than a microsecond")
+            }
             (Type::Json, Value::Json(json)) if is_deeper(json, MOST_JSON_DEPTH) => refuse("nests over 32 deep"),
             (Type::Json | Type::File | Type::Relations(_), Value::Json(_)) => Ok(value),
             (Type::Float, _) => value.to_float().map_or_else(|| refuse("is not a number"), |n| Ok(Value::Float(n))),
@@ -79,7 +83,7 @@ impl Type {
                         _ => refuse(&format!("is too large: the limit is ±{}", Decimal::new(i64::MAX, *scale))),
                     }
                 }
-                (_, Some(number)) => Ok(Value::Decimal(number)),
+                (_, Some(number)) => Ok(Value::Decimal(number.normalize())),
             },
             (_, Value::Text(text)) if self.is_text() => match self.fault_in(text) {
                 Some(why) => refuse(why),
@@ -182,6 +186,16 @@ fn read_date(json: &Json) -> Result<civil::Date> {
         json.as_str().and_then(|text| Pieces::parse(text.trim()).ok()).filter(|pieces| pieces.date().year() > 0);
     let at_midnight = |pieces: &Pieces| pieces.time().is_none_or(|time| time == civil::Time::midnight());
     pieces.filter(at_midnight).map(|pieces| pieces.date()).ok_or_else(|| expected("a date like 2026-03-31", json))
+}
+
+/// One that names its offset is taken to the wall clock of `zone`.
+fn read_local_time(json: &Json, zone: &TimeZone) -> Result<civil::DateTime> {
+    let pieces =
+        json.as_str().and_then(|text| Pieces::parse(text.trim()).ok()).filter(|pieces| pieces.date().year() > 0);
+    match pieces.ok_or_else(|| expected("a date and time like 2026-03-31T14:30:00", json))? {
+        pieces if pieces.offset().is_some() => read_instant(json, zone).map(|instant| zone.to_datetime(instant)),
+        pieces => Ok(pieces.date().to_datetime(pieces.time().unwrap_or_default())),
+    }
 }
 
 fn read_instant(json: &Json, zone: &TimeZone) -> Result<Timestamp> {

@@ -8,6 +8,7 @@ pub mod evolve;
 pub mod expr;
 mod input;
 pub mod names;
+pub mod naming;
 pub mod query;
 pub mod role;
 pub mod text;

@@ -99,7 +99,7 @@ pub fn quote(text: &str) -> String {
 
 /// An id or a name: bare where it is one plain word, otherwise quoted.
 pub fn token(text: &str) -> Cow<'_, str> {
-    let plain = |byte: u8| byte.is_ascii_alphanumeric() || b"-_.#[]".contains(&byte);
+    let plain = |byte: u8| byte.is_ascii_alphanumeric() || b"-_.#[]~".contains(&byte);
     if (1..=64).contains(&text.len()) && text.bytes().all(plain) { text.into() } else { quote_up_to(text, 200).into() }
 }
 

@@ -5,7 +5,7 @@ use std::fmt::{self, Write};
 use std::sync::Arc;
 
 use jiff::Timestamp;
-use jiff::civil::Date;
+use jiff::civil::{Date, DateTime};
 use rust_decimal::Decimal;
 use rust_decimal::prelude::ToPrimitive;
 use serde::{Deserialize, Serialize, Serializer};
@@ -36,6 +36,8 @@ pub enum Type {
     Boolean,
     Date,
     DateTime,
+    /// A date and a time on a wall clock, in no zone.
+    LocalTime,
     Json,
     /// The type of the literal `null`.
     Null,
@@ -57,6 +59,7 @@ impl Type {
             Type::Boolean => "boolean",
             Type::Date => "date",
             Type::DateTime => "datetime",
+            Type::LocalTime => "localtime",
             Type::Json => "json",
             Type::Null => "null",
         }
@@ -86,7 +89,7 @@ impl Type {
     }
 
     pub fn is_time(&self) -> bool {
-        matches!(self, Type::Date | Type::DateTime)
+        matches!(self, Type::Date | Type::DateTime | Type::LocalTime)
     }
 
     /// Whether values of the two types can be compared.
@@ -108,6 +111,7 @@ pub enum Value {
     Text(String),
     Date(Date),
     DateTime(Timestamp),
+    LocalTime(DateTime),
     Json(Arc<Json>),
 }
 
@@ -148,6 +152,7 @@ impl Value {
             Value::Text(_) => Type::Text,
             Value::Date(_) => Type::Date,
             Value::DateTime(_) => Type::DateTime,
+            Value::LocalTime(_) => Type::LocalTime,
             Value::Json(_) => Type::Json,
         }
     }
@@ -182,6 +187,7 @@ impl Value {
             (Value::Text(a), Value::Text(b)) => Some(a.cmp(b)),
             (Value::Date(a), Value::Date(b)) => Some(a.cmp(b)),
             (Value::DateTime(a), Value::DateTime(b)) => Some(a.cmp(b)),
+            (Value::LocalTime(a), Value::LocalTime(b)) => Some(a.cmp(b)),
             (Value::Float(_), _) | (_, Value::Float(_)) => self.to_float()?.partial_cmp(&other.to_float()?),
             _ => Some(self.to_decimal()?.cmp(&other.to_decimal()?)),
         }
@@ -227,6 +233,7 @@ impl fmt::Display for Value {
             Value::Text(value) => value.fmt(f),
             Value::Date(value) => value.fmt(f),
             Value::DateTime(value) => value.fmt(f),
+            Value::LocalTime(value) => value.fmt(f),
             Value::Json(value) => value.fmt(f),
         }
     }

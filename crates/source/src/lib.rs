@@ -2,6 +2,8 @@
 //!
 //! Work is handed over as a closure. The source decides on which thread it runs, and in which transaction.
 
+mod attached;
+pub mod conformance;
 mod source;
 mod store;
 mod stored;
@@ -9,8 +11,9 @@ mod stored;
 use std::pin::Pin;
 use std::sync::Arc;
 
+pub use attached::{Attachment, Care, Caveat, Connector, Outcome, Outside, Survey};
 use docent_model::{Error, Result};
-pub use source::{Capabilities, Reader, Source, Transaction, WRITE_QUERY_TIME};
+pub use source::{Capabilities, Home, Native, Reader, Source, Transaction, WRITE_QUERY_TIME};
 pub use store::{Books, Ledger, Store};
 pub use stored::*;
 

@@ -5,9 +5,9 @@ use std::time::Duration;
 
 use docent_model::evolve::Reshape;
 use docent_model::query::{Aggregate, Groups, Page, Select};
-use docent_model::{App, Error, Object, Result, Row};
+use docent_model::{App, Code, Error, FieldId, Object, Result, Row};
 
-use crate::{Job, Ledger, Pending, complete};
+use crate::{Job, Ledger, Outside, Pending, complete};
 
 /// Other writes wait for a query inside a write, so unless it is given more, it has no longer than this.
 pub const WRITE_QUERY_TIME: Duration = Duration::from_secs(2);
@@ -30,6 +30,11 @@ pub trait Source: Send + Sync {
 
     /// Runs `job` from start to end on one thread, isolated from every other write.
     fn run_write(&self, job: Job<dyn Transaction>) -> Pending;
+
+    /// Fails where the source cannot be reached. Gives what an admin should know of it.
+    fn status(&self) -> Result<Vec<String>> {
+        Ok(Vec::new())
+    }
 }
 
 impl dyn Source {
@@ -69,7 +74,8 @@ pub trait Reader: Send + Sync {
 
 /// Plain storage. The app's rules are the engine's business.
 pub trait Transaction: Reader {
-    fn insert(&self, object: &Object, row: &Row) -> Result<()>;
+    /// Gives the id. An outside source may make that, and every other null that is not among `given`, what it likes.
+    fn insert(&self, object: &Object, row: &Row, given: &[FieldId]) -> Result<String>;
 
     fn update(&self, object: &Object, before: &Row, after: &Row) -> Result<()>;
 
@@ -78,6 +84,36 @@ pub trait Transaction: Reader {
 
     /// Puts deleted records back. Each row ends in its position, which it takes again if that is free.
     fn reinstate(&self, object: &Object, rows: &[Row]) -> Result<()>;
+
+    /// Sets how long each of this job's further queries may run, up to what a read may.
+    fn limit_queries(&self, time: Duration) -> Result<()>;
+
+    /// Takes back all that this job has written so far. It ends a rehearsal.
+    fn discard(&self) -> Result<()>;
+
+    fn home(&self) -> Home<'_>;
+}
+
+/// Where a transaction runs.
+pub enum Home<'a> {
+    Store(&'a dyn Native),
+    Outside(&'a dyn Outside),
+}
+
+impl dyn Transaction + '_ {
+    /// For work that only an app in the store can come to.
+    pub fn native(&self) -> Result<&dyn Native> {
+        match self.home() {
+            Home::Store(native) => Ok(native),
+            Home::Outside(_) => Err(Error::new(Code::Refused, "An attached app cannot do this.")),
+        }
+    }
+}
+
+/// A transaction in Docent's own store.
+pub trait Native {
+    /// Docent's own records, in this same transaction.
+    fn ledger(&self) -> &dyn Ledger;
 
     /// Takes the counter's next number. A rollback gives it back, so committed numbers have no gaps.
     fn next_number(&self, counter: &str) -> Result<u64>;
@@ -88,18 +124,9 @@ pub trait Transaction: Reader {
     /// Takes back the counter's last number. False where that is not `number`.
     fn give_back(&self, counter: &str, number: u64) -> Result<bool>;
 
-    /// Sets how long each of this job's further queries may run, up to what a read may.
-    fn limit_queries(&self, time: Duration) -> Result<()>;
-
     /// Gives the app's tables their new shape, and gives this same transaction as the new app sees it.
     fn reshape(&self, reshape: &Reshape) -> Result<Arc<dyn Transaction>>;
 
     /// Builds the indexes of the new shape, once its records are right.
     fn finish_reshape(&self, reshape: &Reshape) -> Result<()>;
-
-    /// Takes back all that this job has written so far. It ends a rehearsal.
-    fn discard(&self) -> Result<()>;
-
-    /// Docent's own records, in this same transaction.
-    fn ledger(&self) -> &dyn Ledger;
 }

@@ -107,7 +107,7 @@ pub trait Books: Send + Sync {
 /// The store, inside a write transaction.
 pub trait Ledger: Books {
     /// Saves an app's definition.
-    fn put_app(&self, app: &App, definition: &str) -> Result<()>;
+    fn put_app(&self, app: &App, definition: &str, attachment: Option<&str>) -> Result<()>;
 
     fn remove_app(&self, app: &str) -> Result<()>;
 

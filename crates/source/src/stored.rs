@@ -18,6 +18,8 @@ pub struct File {
 pub struct StoredApp {
     pub version: i64,
     pub definition: String,
+    /// An [`crate::Attachment`], as JSON, if its records are not in the store.
+    pub attachment: Option<String>,
 }
 
 impl StoredApp {

@@ -6,7 +6,7 @@ use std::sync::Arc;
 use docent_model::evolve::Reshape;
 use docent_model::query::{Columns, Select, Selection};
 use docent_model::{App, Code, Error, Result, Type, Value};
-use docent_source::{Books, Reader, Transaction};
+use docent_source::{Books, Native, Reader, Transaction};
 
 use crate::SqlStore;
 use crate::database::{Connection, Database};
@@ -66,7 +66,7 @@ async fn copy(from: Arc<dyn Database>, to: &dyn Database) -> Result<u64> {
         to.alter(&[])?;
         from.read_everything(&mut |from| {
             TABLES.iter().try_for_each(|table| copy_table(from, &to, *table))?;
-            for stored in SqlLedger(Arc::clone(from)).apps()? {
+            for stored in SqlLedger(Arc::clone(from)).apps()?.iter().filter(|app| app.attachment.is_none()) {
                 _ = sender.send(copy_app(from, &to, stored.compile()?)?);
             }
             to.execute("UPDATE docent_store SET generation=generation+1", &[]).map(drop)

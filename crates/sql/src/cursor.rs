@@ -4,15 +4,15 @@ use base64::Engine;
 use base64::prelude::BASE64_URL_SAFE_NO_PAD as BASE64;
 use docent_model::names::Notes;
 use docent_model::query::Select;
-use docent_model::{App, Error, Json, Result, Value};
+use docent_model::{App, Error, Json, Result, Type, Value};
 use jiff::Timestamp;
 use sha2::{Digest, Sha256};
 
 pub struct Cursor {
     /// How many records came before.
     pub offset: u64,
-    /// The last record's row number and sort keys.
-    pub row: i64,
+    /// The last record's row number or, in an attached table, its id; and its sort keys.
+    pub row: Value,
     pub keys: Vec<Value>,
 }
 
@@ -24,7 +24,7 @@ impl Cursor {
             Value::DateTime(instant) => format!("t{}", instant.as_microsecond()),
             other => format!("j{}", BASE64.encode(other.to_json().to_string())),
         };
-        let parts = [self.offset.to_string(), self.row.to_string()].into_iter().chain(self.keys.iter().map(key));
+        let parts = [self.offset.to_string(), key(&self.row)].into_iter().chain(self.keys.iter().map(key));
         let body = parts.collect::<Vec<_>>().join(".");
         format!("{body}.c{}", check(app, select, &body))
     }
@@ -33,8 +33,8 @@ impl Cursor {
         let read = || {
             let (body, sum) = text.trim().rsplit_once(".c")?;
             let mut parts = (sum == check(app, select, body)).then(|| body.split('.'))?;
-            let (offset, row) = (parts.next()?.parse().ok()?, parts.next()?.parse().ok()?);
-            let keys = select.sort.iter().map(|sort| {
+            let offset = parts.next()?.parse().ok()?;
+            let mut value = |kind: &Type| {
                 let json: Json = match parts.next()? {
                     part if part.starts_with('t') => {
                         Timestamp::from_microsecond(part[1..].parse().ok()?).ok()?.to_string().into()
@@ -42,8 +42,14 @@ impl Cursor {
                     part if part.starts_with('j') => serde_json::from_slice(&BASE64.decode(&part[1..]).ok()?).ok()?,
                     part => part.into(),
                 };
-                sort.path.kind.read(&json, &app.zone, &mut Notes::default()).ok()
-            });
+                // What a database holds need not pass the checks that a write would meet.
+                match json {
+                    Json::String(text) if kind.is_text() => Some(Value::Text(text)),
+                    json => kind.read(&json, &app.zone, &mut Notes::default()).ok(),
+                }
+            };
+            let row = value(if app.objects[select.from.object].table.is_some() { &Type::Id } else { &Type::Integer })?;
+            let keys = select.sort.iter().map(|sort| value(&sort.path.kind));
             Some(Self { offset, row, keys: keys.collect::<Option<_>>()? })
         };
         let message = "This cursor is damaged, or belongs to another object or sort. Send `next` unchanged with the same \

@@ -4,7 +4,12 @@
 CREATE TABLE docent_store (generation INTEGER NOT NULL);
 INSERT INTO docent_store VALUES (1);
 
-CREATE TABLE docent_apps (name_key TEXT PRIMARY KEY, version INTEGER NOT NULL, definition TEXT NOT NULL);
+CREATE TABLE docent_apps (
+  name_key TEXT PRIMARY KEY,
+  version INTEGER NOT NULL,
+  definition TEXT NOT NULL,
+  attachment TEXT
+);
 
 CREATE TABLE docent_counters (name TEXT PRIMARY KEY, last INTEGER NOT NULL);
 

@@ -11,7 +11,7 @@ pub const VERSION: i64 = STEPS.len() as i64;
 /// Every table of the current format, in an order that its references allow: its name, its key, which comes first
 /// among its columns, and a letter for each column.
 pub const TABLES: &[(&str, &str, &str)] = &[
-    ("docent_apps", "name_key", "tit"),
+    ("docent_apps", "name_key", "titt"),
     ("docent_counters", "name", "ti"),
     ("docent_users", "name", "tbttt"),
     ("docent_memberships", "user_name,app", "ttt"),

@@ -1,6 +1,7 @@
 //! SQL sources. One compiler and one store are written against a [`dialect::Dialect`] and a
 //! [`database::Database`]; only `sqlite` and `postgres` know a driver.
 
+mod attached;
 mod backup;
 mod compile;
 mod cursor;
@@ -10,8 +11,10 @@ mod format;
 mod ledger;
 mod native;
 mod postgres;
+mod reading;
 mod sqlite;
 mod store;
 mod writer;
 
+pub use attached::{Reveal, SqlConnector};
 pub use store::SqlStore;

@@ -9,7 +9,7 @@ use docent_source::{Books, Job, Ledger, Pending, Source, Store};
 
 use crate::database::Database;
 use crate::ledger::{SqlLedger, integer};
-use crate::native::Native;
+use crate::native::NativeSource;
 use crate::postgres::Postgres;
 use crate::sqlite::Sqlite;
 
@@ -34,7 +34,7 @@ impl Store for SqlStore {
     }
 
     fn native(&self, app: Arc<App>) -> Arc<dyn Source> {
-        Arc::new(Native { database: Arc::clone(&self.0), app })
+        Arc::new(NativeSource { database: Arc::clone(&self.0), app })
     }
 
     fn run_read(&self, job: &mut dyn FnMut(&dyn Books) -> Result<()>) -> Result<()> {

@@ -66,7 +66,11 @@ pub struct Rights {
     pub(crate) lens: Arc<Lens>,
     /// Why nothing may be written whatever the role, if that is so.
     ban: Option<&'static str>,
+    /// The source's records cannot be written. An admin can still change the app.
+    is_frozen: bool,
 }
+
+const FROZEN: &str = "This app is attached read-only, so its records cannot be written.";
 
 fn forbidden(message: impl Into<String>) -> Result<()> {
     Err(Error::new(Code::Forbidden, message))
@@ -76,9 +80,13 @@ impl Rights {
     pub(super) fn new(lens: Arc<Lens>, policy: Policy, source: Capabilities) -> Self {
         let bans = [
             (policy == Policy::Read, "This connection's write policy is read, so it cannot write."),
-            (!source.writable, "This app is read-only."),
+            (!source.writable && lens.view.role != ADMIN, FROZEN),
         ];
-        Self { lens, ban: bans.into_iter().find_map(|(applies, why)| applies.then_some(why)) }
+        Self {
+            lens,
+            is_frozen: !source.writable,
+            ban: bans.into_iter().find_map(|(applies, why)| applies.then_some(why)),
+        }
     }
 
     pub fn view(&self) -> &View {
@@ -91,6 +99,10 @@ impl Rights {
 
     pub fn can_write(&self) -> bool {
         self.ban.is_none() && self.view().writes
+    }
+
+    pub fn can_write_records(&self) -> bool {
+        self.can_write() && !self.is_frozen
     }
 
     pub fn is_admin(&self) -> bool {
@@ -122,6 +134,10 @@ impl Rights {
         }
     }
 
+    pub fn permit_writing_records(&self) -> Result<()> {
+        if self.is_frozen { forbidden(FROZEN) } else { self.permit_writing() }
+    }
+
     fn lacks(&self, verb: &str, object: &Object) -> Result<()> {
         forbidden(format!("Your role, {}, cannot {verb} {}.", self.role(), object.plural.to_lowercase()))
     }
@@ -141,7 +157,11 @@ impl Rights {
     }
 
     fn permit_if(&self, is_granted: bool, event: Event, object: &Object) -> Result<()> {
-        self.permit_writing()?;
+        self.permit_writing_records()?;
+        if object.read_only && object.table.is_some() {
+            let message = format!("{} are read-only, as a view is, and a table with no key.", object.plural);
+            return Err(Error::new(Code::Refused, message));
+        }
         if object.read_only {
             let message = format!("Only the app's own actions can {} {}.", event.name(), object.plural.to_lowercase());
             return Err(Error::new(Code::Refused, message));
@@ -162,7 +182,7 @@ impl Rights {
             return Err(Error::new(Code::Refused, format!("Only the app's own scripts can run {}.", action.name)));
         }
         if !action.read_only {
-            self.permit_writing()?;
+            self.permit_writing_records()?;
         }
         match self.view().actions(object).contains(&action.name) {
             true => Ok(()),

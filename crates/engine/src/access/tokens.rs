@@ -36,7 +36,7 @@ impl Engine {
     }
 
     fn bearer_of(&self, secret: &str) -> Result<Caller> {
-        let (directory, digest) = (self.directory.current(&*self.store)?, secrets::digest(secret));
+        let (directory, digest) = (self.directory()?, secrets::digest(secret));
         let known = directory.identities.read().get(&digest).cloned();
         let identity = match known {
             Some(identity) => identity,
@@ -75,7 +75,7 @@ impl Engine {
 
     /// Whoever has a shell on the store is its owner.
     pub fn owner(&self, policy: Policy) -> Result<Caller> {
-        let directory = self.directory.current(&*self.store)?;
+        let directory = self.directory()?;
         let (token, limits, memberships, only_apps, only_role, audience, expires) = Default::default();
         let (user, meter, is_owner) = (Arc::clone(&directory.owner), Arc::clone(&self.shell), true);
         let identity = Identity {
@@ -96,7 +96,7 @@ impl Engine {
 
     /// The same caller, with the apps as they are now.
     pub(crate) fn refreshed(&self, caller: &Caller) -> Result<Caller> {
-        Ok(Caller { identity: Arc::clone(&caller.identity), directory: self.directory.current(&*self.store)? })
+        Ok(Caller { identity: Arc::clone(&caller.identity), directory: self.directory()? })
     }
 
     /// A user with the rights that they have now: through that token, or else in person.
@@ -109,7 +109,7 @@ impl Engine {
             Some(token) => Error::new(Code::Forbidden, format!("The token {token} has been revoked.")),
             None => Error::new(Code::Forbidden, format!("The user {} no longer exists.", quote(user))),
         };
-        Ok(Caller { identity: Arc::new(identity.ok_or_else(gone)?), directory: self.directory.current(&*self.store)? })
+        Ok(Caller { identity: Arc::new(identity.ok_or_else(gone)?), directory: self.directory()? })
     }
 
     /// The caller's own or, for an owner, everyone's.

@@ -54,7 +54,9 @@ impl Receipt {
         let link = |label: &str, call| Link { label: label.to_owned(), call };
         let mut next = match change.status {
             Status::Preview => vec![link("To save", Call::new("commit_change", id))],
-            Status::AwaitingApproval => vec![link("To learn the outcome", Call::new("get_change", id))],
+            Status::AwaitingApproval | Status::OutcomeUnknown => {
+                vec![link("To learn the outcome", Call::new("get_change", id))]
+            }
             Status::Expired => vec![link("To go on", change.retry())],
             Status::Committed | Status::Rejected | Status::Undone => onward,
         };
@@ -92,6 +94,11 @@ impl Receipt {
 
     pub fn is_waiting(&self) -> bool {
         self.status() == Status::AwaitingApproval
+    }
+
+    /// Whether it waits for a person, or for word from an outside system.
+    pub fn is_unsettled(&self) -> bool {
+        matches!(self.status(), Status::AwaitingApproval | Status::OutcomeUnknown)
     }
 
     /// Whether it is this very call that has made it wait.
@@ -209,6 +216,11 @@ impl Receipt {
                 let link = self.approval_url.as_ref().map(|url| format!(", and give them this link: {url}"));
                 let link = link.unwrap_or_else(|| ".".to_owned());
                 format!("Not saved: {name} waits for a person's approval, because {reason}. Tell the user{link}")
+            }
+            Status::OutcomeUnknown => {
+                format!(
+                    "{name} may or may not have been saved: the database's answer was lost. Do not make the write anew."
+                )
             }
             Status::Rejected => format!("Not saved: a person rejected {name}."),
             Status::Expired if body.replaced_by.is_some() => {

@@ -88,6 +88,7 @@ impl<'a> Converter<'a> {
         let (kind, zone) = (&self.field.kind, &self.session.app().zone);
         match (value, kind) {
             (Value::DateTime(instant), Type::Date) => Ok(Value::Date(zone.to_datetime(*instant).date())),
+            (Value::LocalTime(time), Type::Date) => Ok(Value::Date(time.date())),
             (_, Type::Integer | Type::Decimal(_)) => {
                 kind.fit_rounded(kind.read_loosely(&text.into(), zone, &mut Notes::default())?)
             }

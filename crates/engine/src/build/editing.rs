@@ -8,7 +8,7 @@ use serde_json::json;
 const TYPED_KEYS: [&str; 7] = ["scale", "choices", "min", "max", "maxLength", "maxSize", "numberFormat"];
 const SOURCES: [&str; 5] = ["default", "defaultFrom", "formula", "rollup", "numberFormat"];
 /// What a property keeps on becoming a relation, and the other way round.
-const SHARED_KEYS: [&str; 6] = ["name", "title", "description", "aliases", "required", "readOnly"];
+const SHARED_KEYS: [&str; 7] = ["name", "column", "title", "description", "aliases", "required", "readOnly"];
 const INNER_LISTS: [&str; 3] = ["relations", "properties", "actions"];
 
 fn name_of(item: &Json) -> &str {

@@ -14,8 +14,10 @@ use docent_model::evolve::{self, Edit, Evolution, Lineage};
 use docent_model::names::{self, Notes};
 use docent_model::text::list;
 use docent_model::{App, Code, Error, Json, Object, ObjectId, Problems, Result};
+use docent_source::{Attachment, Survey};
 pub use impact::Impact;
 use indexmap::IndexMap;
+use serde_json::json;
 use sha2::{Digest, Sha256};
 
 use crate::access::Access;
@@ -46,13 +48,19 @@ pub enum MayDrop {
 impl Blueprint {
     /// `document` is null to delete the app.
     pub fn new(context: &mut Context, access: &Access, document: Json, may_drop: MayDrop) -> Result<Self> {
-        Self::planned(context, access, document, may_drop, Evolution::plan)
+        Self::planned(context, access, (document, access.installed.attachment.clone()), may_drop, Evolution::plan)
+    }
+
+    /// For an app whose system has been looked at afresh.
+    pub fn attaching(context: &mut Context, access: &Access, survey: Survey) -> Result<Self> {
+        Self::planned(context, access, (survey.document, Some(survey.attachment)), MayDrop::Anything, Evolution::plan)
     }
 
     /// Takes back the change that the archive is of. Later changes stay, where they touched other items.
     pub fn restoring(context: &mut Context, access: &Access, archive: Archive, returning: Vec<Move>) -> Result<Self> {
         let restored = if archive.version == access.app().version {
-            Self::planned(context, access, archive.before.clone(), MayDrop::Anything, Evolution::restore)
+            let before = (archive.before.clone(), access.installed.attachment.clone());
+            Self::planned(context, access, before, MayDrop::Anything, Evolution::restore)
         } else {
             let document = evolve::reverse(&archive.after, &archive.before, &access.installed.document()?)?;
             Self::new(context, access, document, MayDrop::Anything)
@@ -63,14 +71,14 @@ impl Blueprint {
     fn planned(
         context: &mut Context,
         access: &Access,
-        document: Json,
+        (document, attachment): (Json, Option<Attachment>),
         may_drop: MayDrop,
         evolve: fn(&App, &Json, Json, &mut Problems) -> Evolution,
     ) -> Result<Self> {
         let (old, old_document) = (access.app(), access.installed.document()?);
         let is_deleted = document.is_null();
         let mut problems = Problems::default();
-        let document = if is_deleted { serde_json::json!({"name": old.name}) } else { document };
+        let document = if is_deleted { json!({"name": old.name}) } else { document };
         let mut evolution = evolve(old, &old_document, document, &mut problems);
         if old.version != 0 && evolution.app.name != old.name {
             problems.add(
@@ -92,17 +100,22 @@ impl Blueprint {
 
         let Evolution { mut app, document, seed, objects, mut edits, .. } = evolution;
         let definition = if is_deleted { Json::Null } else { document }.to_string();
-        let digest = Sha256::digest(&definition);
+        let attachment = attachment.filter(|_| !is_deleted);
+        if attachment.is_some() && !seed.is_empty() {
+            problems.add("seed", "An attached app takes no seed.");
+        }
+        let digest = attachment
+            .iter()
+            .fold(Sha256::new_with_prefix(&definition), |hash, own| hash.chain_update(json!(own).to_string()))
+            .finalize();
         app.version = digest.iter().take(7).fold(1, |version, byte| version << 8 | i64::from(*byte));
         if is_deleted {
             app = App::absent(&old.name);
             edits = evolve::edits_between(&old_document, &mut Json::Null);
         }
-        let installed = Installed::new(&*context.engine.store, app, definition, &mut problems);
+        let installed = Installed::new(context.engine, app, definition, attachment, &mut problems)?;
         let lead_on = |error: Error| {
-            error
-                .with_code(Code::Invalid)
-                .then(docent_model::Call::new("read_docs", serde_json::json!({"topic": "apps"})))
+            error.with_code(Code::Invalid).then(docent_model::Call::new("read_docs", json!({"topic": "apps"})))
         };
         problems.check().map_err(lead_on)?;
         Ok(Self { installed, objects, edits, seed, may_drop, undoing: None, returning: Vec::new() })

@@ -129,7 +129,11 @@ impl Engine {
     pub fn waiting(&self, person: &Person) -> Result<Vec<Box<Receipt>>> {
         let open = self.store.read(|books| books.open_changes(Status::AwaitingApproval.name()))?;
         let shown = open.iter().map(|change| self.show_change(&person.caller, change.id, 0));
-        shown.filter(|shown| !shown.as_ref().is_err_and(|error| error.code == Code::NotFound)).collect()
+        shown
+            .filter(|shown| {
+                !shown.as_ref().is_err_and(|error| matches!(error.code, Code::NotFound | Code::Unavailable))
+            })
+            .collect()
     }
 
     /// Resolves once the change no longer waits, whichever process has decided on it.

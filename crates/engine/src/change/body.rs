@@ -58,6 +58,9 @@ pub struct Body {
     /// The change that this one takes back.
     #[serde(skip_serializing_if = "Option::is_none")]
     pub undoes: Option<i64>,
+    /// By which an outside system can tell how its transaction ended.
+    #[serde(skip_serializing_if = "String::is_empty")]
+    pub ticket: String,
     #[serde(skip)]
     pub renaming: Renaming,
 }
@@ -159,15 +162,13 @@ impl Body {
     }
 
     pub fn summary(&self, app: &App) -> String {
-        let summary = match self.effects.as_slice() {
+        match self.effects.as_slice() {
             [] => "Nothing changes".to_owned(),
             [only] => only.summary(app),
             [first, others @ ..] => {
                 let others = counted(others.len() as u64, if first.is_schema { "more item" } else { "more record" });
                 format!("{}, and {others}", first.summary(app))
             }
-        };
-        self.undoes.map_or_else(String::new, |undone| format!("Undo of {}: ", super::name_of(undone)))
-            + summary.as_str()
+        }
     }
 }

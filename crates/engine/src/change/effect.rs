@@ -36,6 +36,9 @@ pub struct Effect {
     /// The fields that were added to, not set.
     #[serde(default, skip_serializing_if = "Vec::is_empty")]
     pub increments: Vec<String>,
+    /// The fields to which an attached database gave values of its own.
+    #[serde(default, skip_serializing_if = "Vec::is_empty")]
+    pub unasked: Vec<String>,
     /// It is about an item of the app's definition, and `object` is that item's kind.
     #[serde(default, skip_serializing_if = "std::ops::Not::not")]
     pub is_schema: bool,
@@ -115,7 +118,9 @@ impl Effect {
         let value = |name: &String| {
             let kind = self.field(app, name).map_or(&Type::Text, |field| &field.kind);
             let show = |json: &Json| match (json, kind) {
-                (Json::String(text), kind) if kind.is_number() || kind.is_time() => text.clone(),
+                (Json::String(text), kind) if (kind.is_number() || kind.is_time()) && !text.contains(' ') => {
+                    text.clone()
+                }
                 (Json::String(text), kind) if *kind != Type::Json => Value::from(text.as_str()).show(kind, MOST_SHOWN),
                 (Json::Array(_) | Json::Object(_) | Json::String(_), _) => {
                     Value::Json(json.clone().into()).show(kind, MOST_SHOWN)

@@ -4,7 +4,7 @@ use std::sync::Arc;
 
 use docent_model::text::quote;
 use docent_model::{Code, Error, Problems, Result};
-use docent_source::{Books, Ledger};
+use docent_source::Books;
 
 use super::approval::Approver;
 use super::work::{Work, onward};
@@ -35,15 +35,15 @@ impl Engine {
         let work = self.work(proposal, origin, None);
         work.submit(move |work, transaction| {
             if problems.is_empty()
-                && let Some(earlier) = work.repeated(transaction.ledger(), None)?
+                && let Some(earlier) = work.earlier(transaction, None)?
             {
                 return work.receipt(transaction, earlier).map(Ok);
             }
             let mut body = work.rehearse(transaction, problems)?;
             body.notes.append(notes);
             match desire {
-                Desire::Preview => work.receipt(transaction, work.keep_as_preview(transaction, body)?).map(Ok),
-                Desire::Commit => work.conclude(transaction, transaction.ledger().new_change_id()?, body).map(Ok),
+                Desire::Preview => work.receipt(transaction, work.keep_as_preview(transaction, body, None)?).map(Ok),
+                Desire::Commit => work.conclude(transaction, None, body).map(Ok),
             }
         })
         .await
@@ -131,18 +131,20 @@ impl Engine {
         let ready = if approver.is_some() { Status::AwaitingApproval } else { Status::Preview };
         self.work(*proposal, origin, approver)
             .submit(move |work, transaction| {
-                let shown = reload(transaction.ledger(), change.id)?;
+                let shown = work.with_books(transaction, |books| reload(books, change.id))?;
                 if shown.status != ready {
                     return work.receipt(transaction, settled(shown)?).map(Ok);
                 }
-                if let Some(earlier) = work.repeated(transaction.ledger(), Some(shown.id))? {
+                if let Some(earlier) = work.earlier(transaction, Some(shown.id))? {
                     return work.receipt(transaction, earlier).map(Ok);
                 }
                 let mut body = work.rehearse(transaction, Problems::default())?;
                 body.notes = shown.body.notes.clone();
                 match work.difference(transaction, &shown.body, &body)? {
                     Some(difference) => work.replace(transaction, shown, body, &difference).map(Err),
-                    None => work.conclude(transaction, shown.id, Body { reason: shown.body.reason, ..body }).map(Ok),
+                    None => work
+                        .conclude(transaction, Some(shown.standing()), Body { reason: shown.body.reason, ..body })
+                        .map(Ok),
                 }
             })
             .await
@@ -150,12 +152,12 @@ impl Engine {
 
     fn work(&self, proposal: Proposal, origin: &Origin, approver: Option<Approver>) -> Work {
         let (preview_lifetime, undo_time) = (self.settings.preview_lifetime, self.settings.undo_time);
-        Work { proposal, origin: origin.clone(), approver, preview_lifetime, undo_time }
+        Work { proposal, store: Arc::clone(&self.store), origin: origin.clone(), approver, preview_lifetime, undo_time }
     }
 }
 
-pub(super) fn reload(ledger: &dyn Ledger, id: i64) -> Result<Change> {
-    Change::load(ledger.change(id)?.ok_or_else(|| unknown(&name_of(id)))?)
+pub(super) fn reload(books: &dyn Books, id: i64) -> Result<Change> {
+    Change::load(books.change(id)?.ok_or_else(|| unknown(&name_of(id)))?)
 }
 
 /// A change that a commit can only report on: as its receipt, or as the reason why it never will be saved.

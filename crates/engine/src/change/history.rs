@@ -4,7 +4,7 @@ use std::collections::HashMap;
 
 use docent_model::app::ID;
 use docent_model::definition::Event;
-use docent_model::{App, Object, Result, Row, Type, Value};
+use docent_model::{App, Code, Object, Result, Row, Type, Value};
 use docent_source::ChangeQuery;
 
 use super::{Body, Change, Effect, Renames, Status};
@@ -33,7 +33,8 @@ fn empty_table() -> Table {
 fn row_of(change: &Change, access: &Access) -> Row {
     let texts = [&change.user, change.status.name(), &change.app, &change.body.tool].map(Value::from);
     let row = [Value::Text(change.name()), Value::DateTime(change.body.by.at)].into_iter().chain(texts);
-    row.chain([Value::Text(change.body.summary(access.app()))]).collect()
+    let undone = change.body.undoes.map(|undone| format!("Undo of {}: ", super::name_of(undone)));
+    row.chain([Value::Text([undone.unwrap_or_default(), change.body.summary(access.app())].concat())]).collect()
 }
 
 impl Wanted<'_> {
@@ -85,7 +86,16 @@ impl Engine {
                 let Some((access, renames)) = &apps[&stored.app] else { continue };
                 let change =
                     self.store.read(|books| Change::load_up_to_date(stored.clone(), books, access, renames))?;
-                let change = access.read(|desk| change.clone().seen_by(caller, desk, renames))?;
+                let change = match access.read(|desk| change.clone().seen_by(caller, desk, renames)) {
+                    Err(error)
+                        if error.code == Code::Unavailable
+                            && only.is_none()
+                            && access.installed.attachment.is_some() =>
+                    {
+                        None
+                    }
+                    seen => seen?,
+                };
                 let Some(mut change) = change.filter(|change| wanted.takes(change)) else { continue };
                 if let Some((_, Some(object))) = only {
                     change.body.effects.retain(|effect| !effect.is_schema && effect.object == object.name);

@@ -5,6 +5,7 @@ mod body;
 mod effect;
 mod flow;
 mod history;
+mod journal;
 mod renames;
 mod same;
 mod sight;
@@ -80,11 +81,20 @@ pub enum Status {
     Rejected,
     Expired,
     Undone,
+    /// It was sent to an outside system, whose answer has not been heard.
+    OutcomeUnknown,
 }
 
 impl Status {
-    pub const ALL: [Self; 6] =
-        [Self::Preview, Self::AwaitingApproval, Self::Committed, Self::Rejected, Self::Expired, Self::Undone];
+    pub const ALL: [Self; 7] = [
+        Self::Preview,
+        Self::AwaitingApproval,
+        Self::Committed,
+        Self::Rejected,
+        Self::Expired,
+        Self::Undone,
+        Self::OutcomeUnknown,
+    ];
 
     pub fn name(self) -> &'static str {
         match self {
@@ -94,6 +104,7 @@ impl Status {
             Status::Rejected => "rejected",
             Status::Expired => "expired",
             Status::Undone => "undone",
+            Status::OutcomeUnknown => "outcome_unknown",
         }
     }
 }
@@ -147,7 +158,7 @@ impl Change {
 
     fn stored(&self) -> Result<StoredChange> {
         // A key is taken only by a change that has written, or that still may without its caller.
-        let holds_key = matches!(self.status, Status::Committed | Status::AwaitingApproval);
+        let holds_key = matches!(self.status, Status::Committed | Status::AwaitingApproval | Status::OutcomeUnknown);
         Ok(StoredChange {
             id: self.id,
             app: self.app.clone(),

@@ -10,7 +10,7 @@ use docent_model::definition::Event;
 use docent_model::text::json_line;
 use docent_model::{App, Json, JsonMap, Type};
 use jiff::Timestamp;
-use jiff::civil::Date;
+use jiff::civil::{Date, DateTime};
 use rust_decimal::Decimal;
 
 use super::{Body, Effect};
@@ -102,14 +102,15 @@ impl Comparison<'_> {
             side(&old.before, name) == side(&new.before, name)
                 && self.same_value(kind, side(&old.after, name), side(&new.after, name))
         };
-        old.op == new.op && self.compared(old).chain(self.compared(new)).all(same_field)
+        let is_asked = |name: &&String| !old.unasked.contains(name) && !new.unasked.contains(name);
+        old.op == new.op && self.compared(old).chain(self.compared(new)).filter(is_asked).all(same_field)
     }
 
     fn same_value(&self, kind: &Type, old: &Json, new: &Json) -> bool {
         match (kind, old.as_str().zip(new.as_str())) {
             (Type::Relation(object), Some((old, new))) => self.id_now(&self.app.objects[*object].name, old) == new,
             _ if old == new => true,
-            (Type::Date | Type::DateTime, Some((old, new))) => self.moved_with_clock(old, new).unwrap_or(false),
+            (kind, Some((old, new))) if kind.is_time() => self.moved_with_clock(old, new).unwrap_or(false),
             (kind, _) if kind.is_free_text() || kind.is_json() => self.as_of_now(&json_line(old)) == json_line(new),
             _ => false,
         }
@@ -119,6 +120,9 @@ impl Comparison<'_> {
     fn moved_with_clock(&self, old: &str, new: &str) -> Option<bool> {
         let (then, now) = self.clocks?;
         if let (Ok(old), Ok(new)) = (old.parse::<Timestamp>(), new.parse::<Timestamp>()) {
+            return Some(new.duration_since(old) == now.duration_since(then));
+        }
+        if let (true, Ok(old), Ok(new)) = (old.contains('T'), old.parse::<DateTime>(), new.parse::<DateTime>()) {
             return Some(new.duration_since(old) == now.duration_since(then));
         }
         let (old, new) = (old.parse::<Date>().ok()?, new.parse::<Date>().ok()?);

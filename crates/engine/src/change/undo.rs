@@ -30,9 +30,7 @@ impl Proposal {
         let refuse =
             |code, why: &str| Err(Error::new(code, format!("{name} cannot be undone: {why}.")).then(look.clone()));
         let body = change.body;
-        if body.changes_app() {
-            access.rights.permit_building()?;
-        }
+        if body.changes_app() { access.rights.permit_building() } else { access.rights.permit_writing_records() }?;
         body.needs.iter().try_for_each(|need| need.permit(&access))?;
         let moves = || body.effects.iter().filter_map(Move::reversing).collect();
         let plan = match (change.status, body.undo, &body.archive) {

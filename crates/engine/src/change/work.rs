@@ -5,12 +5,13 @@ use std::time::{Duration, Instant};
 
 use docent_model::definition::Event;
 use docent_model::text::list_up_to;
-use docent_model::{Call, Code, Error, Json, Problems, Result};
-use docent_source::{Books, Ledger, Transaction};
+use docent_model::{App, Call, Code, Error, Json, Problems, Result};
+use docent_source::{Books, Home, Ledger, Store, Transaction};
 use serde_json::json;
 
 use super::approval::Approver;
 use super::body::Sender;
+use super::journal::Standing;
 use super::{Body, Change, Plan, Proposal, Renames, Status, name_of, same, undo};
 use crate::Interface;
 use crate::answer::{Answer, Link, Receipt};
@@ -27,34 +28,48 @@ const MOST_CHECKED_FOR_TWINS: usize = 100;
 /// What a transaction needs to carry a proposal out.
 pub struct Work {
     pub proposal: Proposal,
+    pub store: Arc<dyn Store>,
     pub origin: Origin,
     pub approver: Option<Approver>,
     pub preview_lifetime: Duration,
     pub undo_time: Duration,
 }
 
-type Shared = Arc<dyn Transaction>;
+pub(super) type Shared = Arc<dyn Transaction>;
 
 impl Work {
     /// The step's inner error is one that is reported though its transaction is kept.
     pub async fn submit(
         self,
-        step: impl FnOnce(&Work, &Shared) -> Result<Result<Box<Receipt>>> + Send + 'static,
+        step: impl FnOnce(&Arc<Work>, &Shared) -> Result<Result<Box<Receipt>>> + Send + 'static,
     ) -> Result<Answer> {
-        let source = Arc::clone(&self.proposal.access.installed.source);
+        let installed = &self.proposal.access.installed;
+        // An attached app's definition and members are in the store all the same.
+        let source = match self.proposal.plan {
+            Plan::Schema(_) | Plan::Members(_) => self.store.native(Arc::clone(&installed.app)),
+            _ => Arc::clone(&installed.source),
+        };
         let (meter, queued) = (Arc::clone(&self.proposal.access.identity.meter), Instant::now());
+        let work = Arc::new(self);
         source
-            .write(move |transaction| meter.take_turn(queued, || step(&self, &transaction)))
+            .write(move |transaction| meter.take_turn(queued, || step(&work, &transaction)))
             .await?
             .map(Answer::Change)
     }
 
-    fn desk(&self, transaction: &Shared) -> Desk {
+    pub(super) fn desk(&self, transaction: &Shared) -> Desk {
         Desk::new(self.proposal.access.clone(), Arc::clone(transaction) as _)
     }
 
     /// The change that has this proposal's idempotency key already.
-    pub fn repeated(&self, ledger: &dyn Ledger, own: Option<i64>) -> Result<Option<Change>> {
+    pub fn earlier(self: &Arc<Self>, transaction: &Shared, own: Option<i64>) -> Result<Option<Change>> {
+        match self.proposal.key {
+            Some(_) => self.in_store(transaction, None, move |work, ledger| work.repeated(ledger, own)),
+            None => Ok(None),
+        }
+    }
+
+    pub(super) fn repeated(&self, ledger: &dyn Ledger, own: Option<i64>) -> Result<Option<Change>> {
         let Some(key) = &self.proposal.key else { return Ok(None) };
         let earlier =
             ledger.change_by_key(&self.proposal.access.identity.user, key)?.filter(|earlier| own != Some(earlier.id));
@@ -104,7 +119,7 @@ impl Work {
             Plan::Members(moves) => {
                 let mut body = problems.finish(Ok(Body::default()))?;
                 for step in moves {
-                    body.effects.extend(step.apply(transaction.ledger(), access.app(), &mut body.notes)?);
+                    body.effects.extend(step.apply(transaction.native()?.ledger(), access.app(), &mut body.notes)?);
                 }
                 Ok(body)
             }
@@ -127,7 +142,7 @@ impl Work {
         }
     }
 
-    fn change(&self, id: i64, status: Status, lifetime: Option<Duration>, body: Body) -> Change {
+    pub(super) fn change(&self, id: i64, status: Status, lifetime: Option<Duration>, body: Body) -> Change {
         let (app, user) = (self.proposal.access.app().name.clone(), self.proposal.access.identity.user.to_string());
         Change { id, app, user, status, expires: lifetime.map(crate::after), entry: None, body, is_partial: false }
     }
@@ -136,7 +151,13 @@ impl Work {
         body.reason_to_wait(&self.proposal.access.installed.app, self.proposal.access.identity.policy)
     }
 
-    pub fn keep_as_preview(&self, transaction: &Shared, mut body: Body) -> Result<Change> {
+    /// `stale` is the change that it takes the place of.
+    pub fn keep_as_preview(
+        self: &Arc<Self>,
+        transaction: &Shared,
+        mut body: Body,
+        stale: Option<Change>,
+    ) -> Result<Change> {
         transaction.discard()?;
         let desk = self.desk(transaction);
         let created = body.effects.iter().filter(|effect| effect.op == Event::Create && body.undoes.is_none());
@@ -162,44 +183,73 @@ impl Work {
             }
         }
         body.reason = self.reason_to_wait(&body);
-        let change =
-            self.change(transaction.ledger().new_change_id()?, Status::Preview, Some(self.preview_lifetime), body);
-        transaction.ledger().save_change(&change.stored()?).map(|()| change)
+        self.in_store(transaction, stale.as_ref().map(Change::standing), |work, ledger| {
+            let change = work.change(ledger.new_change_id()?, Status::Preview, Some(work.preview_lifetime), body);
+            if let Some(mut stale) = stale {
+                (stale.status, stale.body.replaced_by) = (Status::Expired, Some(change.id));
+                ledger.save_change(&stale.stored()?)?;
+            }
+            ledger.save_change(&change.stored()?).map(|()| change)
+        })
     }
 
-    /// Keeps the rehearsed write, unless a person must see it first.
-    pub fn conclude(&self, transaction: &Shared, id: i64, mut body: Body) -> Result<Box<Receipt>> {
-        let ledger = transaction.ledger();
+    /// Keeps the rehearsed write, unless a person must see it first. `shown` is its preview, if it had one.
+    pub fn conclude(
+        self: &Arc<Self>,
+        transaction: &Shared,
+        shown: Option<Standing>,
+        mut body: Body,
+    ) -> Result<Box<Receipt>> {
         match &self.approver {
-            Some(Approver { origin, access, decision }) => {
+            Some(Approver { access, decision, .. }) => {
                 // A change to the app has altered its tables by now. Only an admin can have come to see one.
                 if !body.changes_app() {
                     let desk = Desk::new(access.clone(), Arc::clone(transaction) as _);
                     let bar = body.bar_to_approving(&self.origin.user, &desk)?;
                     bar.map_or(Ok(()), |why| Err(Error::new(Code::Forbidden, why)))?;
                 }
-                origin.audit(ledger, "approved", Some(id), json!({"comment": decision.comment}).to_string())?;
                 body.decision = Some(decision.clone());
             }
             None => body.reason = self.reason_to_wait(&body),
         }
-        let change = if body.reason.is_some() && self.approver.is_none() {
-            transaction.discard()?;
-            // The discard has also undone the freeing of an expired change's key.
-            self.repeated(ledger, Some(id))?;
-            if let Some(twin) = self.waiting_twin(ledger, &body)? {
-                return self.receipt(transaction, twin);
+        let (change, is_audited) = match transaction.home() {
+            _ if body.reason.is_some() && self.approver.is_none() => {
+                transaction.discard()?;
+                self.in_store(transaction, shown, move |work, ledger| work.queue(ledger, shown, body))?
             }
-            let change = self.change(id, Status::AwaitingApproval, Some(APPROVAL_TIME), body);
-            ledger.save_change(&change.stored()?)?;
-            let detail = json!({"reason": change.body.reason}).to_string();
-            self.origin.audit(ledger, change.status.name(), Some(id), detail).map(|()| change)?
-        } else {
-            self.save(ledger, self.change(id, Status::Committed, None, body))?
+            Home::Store(native) => {
+                let id = self.admit(native.ledger(), shown)?;
+                (self.save(native.ledger(), self.change(id, Status::Committed, None, body))?, true)
+            }
+            Home::Outside(outside) => (self.send(transaction, outside, shown, body)?, true),
         };
         let mut receipt = self.receipt(transaction, change)?;
-        receipt.is_audited = true;
+        receipt.is_audited = is_audited;
         Ok(receipt)
+    }
+
+    /// Gives the id of the change that is about to be saved, and notes whose approval it has.
+    pub(super) fn admit(&self, ledger: &dyn Ledger, shown: Option<Standing>) -> Result<i64> {
+        let id = shown.map_or_else(|| ledger.new_change_id(), |(id, _)| Ok(id))?;
+        if let Some(Approver { origin, decision, .. }) = &self.approver {
+            origin.audit(ledger, "approved", Some(id), json!({"comment": decision.comment}).to_string())?;
+        }
+        Ok(id)
+    }
+
+    /// Gives the change that waits, and whether it is a new one.
+    fn queue(&self, ledger: &dyn Ledger, shown: Option<Standing>, body: Body) -> Result<(Change, bool)> {
+        let id = self.admit(ledger, shown)?;
+        // The discard has also undone the freeing of an expired change's key.
+        if let Some(earlier) =
+            self.repeated(ledger, Some(id))?.map_or_else(|| self.waiting_twin(ledger, &body), |own| Ok(Some(own)))?
+        {
+            return Ok((earlier, false));
+        }
+        let change = self.change(id, Status::AwaitingApproval, Some(APPROVAL_TIME), body);
+        ledger.save_change(&change.stored()?)?;
+        let detail = json!({"reason": change.body.reason}).to_string();
+        self.origin.audit(ledger, change.status.name(), Some(id), detail).map(|()| (change, true))
     }
 
     /// The same write, sent before and waiting still. One that creates records may well be meant twice.
@@ -220,24 +270,19 @@ impl Work {
         Ok(own.map(Change::load).collect::<Result<Vec<_>>>()?.into_iter().find(|open| is_same(&open.body)))
     }
 
-    fn save(&self, ledger: &dyn Ledger, mut change: Change) -> Result<Change> {
-        let mut stored = change.stored()?;
-        let entry = self.origin.entry(change.status.name(), Some(change.id), std::mem::take(&mut stored.body));
-        let entry = ledger.commit_change(&stored, &entry, &digest(&entry))?;
-        ledger.add_history(&change.app, &change.body.records(&self.proposal.access.installed.app), entry, change.id)?;
-        let renaming = &mut change.body.renaming;
-        if !renaming.is_empty() {
-            renaming.founds = renaming.founds.map(|_| change.id);
-            ledger.add_renames(&change.app, entry, &json!(renaming).to_string())?;
-        }
-        undo::mark(ledger, &self.origin, &change.body, change.id).map(|()| change)
+    pub(super) fn save(&self, ledger: &dyn Ledger, change: Change) -> Result<Change> {
+        change.save(ledger, &self.origin, &self.proposal.access.installed.app)
     }
 
     /// Retires a stale change, and gives the error that carries its fresh preview.
-    pub fn replace(&self, transaction: &Shared, mut stale: Change, body: Body, difference: &str) -> Result<Error> {
-        let fresh = self.keep_as_preview(transaction, body)?;
-        (stale.status, stale.body.replaced_by) = (Status::Expired, Some(fresh.id));
-        transaction.ledger().save_change(&stale.stored()?)?;
+    pub fn replace(
+        self: &Arc<Self>,
+        transaction: &Shared,
+        stale: Change,
+        body: Body,
+        difference: &str,
+    ) -> Result<Error> {
+        let fresh = self.keep_as_preview(transaction, body, Some(stale))?;
         let commit = Call::new("commit_change", json!({"change": fresh.name()}));
         let preview = self.receipt(transaction, fresh)?;
         let message = format!(
@@ -250,9 +295,11 @@ impl Work {
     }
 
     pub fn receipt(&self, transaction: &Shared, mut change: Change) -> Result<Box<Receipt>> {
-        let (mut desk, books) = (self.desk(transaction), transaction.ledger());
+        let mut desk = self.desk(transaction);
         if change.entry.is_some() {
-            change = Change::load_up_to_date(change.stored()?, books, &desk.access, &Renames::of(books, &change.app)?)?;
+            change = self.with_books(transaction, |books| {
+                Change::load_up_to_date(change.stored()?, books, &desk.access, &Renames::of(books, &change.app)?)
+            })?;
         }
         change.narrow(&desk)?;
         let is_committed = matches!(change.status, Status::Committed | Status::Undone);
@@ -264,7 +311,7 @@ impl Work {
                     .transpose()?
             }
             Plan::Records(operations) if is_committed && self.origin.interface == Interface::Rest => {
-                self.named_record(&desk, operations, &change)?
+                unless_down(self.named_record(&desk, operations, &change))?
             }
             _ => None,
         };
@@ -290,11 +337,33 @@ impl Work {
     }
 }
 
+/// A change can be told of while its source is down.
+fn unless_down<T: Default>(result: Result<T>) -> Result<T> {
+    result.or_else(|error| if error.code == Code::Unavailable { Ok(T::default()) } else { Err(error) })
+}
+
+impl Change {
+    /// Puts it into the audit trail and its records' history.
+    pub(super) fn save(mut self, ledger: &dyn Ledger, origin: &Origin, app: &App) -> Result<Self> {
+        self.status = Status::Committed;
+        let mut stored = self.stored()?;
+        let entry = origin.entry(self.status.name(), Some(self.id), std::mem::take(&mut stored.body));
+        let entry = ledger.commit_change(&stored, &entry, &digest(&entry))?;
+        ledger.add_history(&self.app, &self.body.records(app), entry, self.id)?;
+        let renaming = &mut self.body.renaming;
+        if !renaming.is_empty() {
+            renaming.founds = renaming.founds.map(|_| self.id);
+            ledger.add_renames(&self.app, entry, &json!(renaming).to_string())?;
+        }
+        undo::mark(ledger, origin, &self.body, self.id).map(|()| self)
+    }
+}
+
 /// Where a change leads once it is settled: to its record, and to the steps that the record can take next.
 pub fn onward(desk: &Desk, change: &Change) -> Result<Vec<Link>> {
     let (app, first) = (desk.app(), change.body.effects.first());
     let object = first.and_then(|effect| effect.of(app));
-    let row = first.zip(object).map(|(effect, object)| desk.get(object, &effect.id)).transpose()?.flatten();
+    let row = unless_down(first.zip(object).map_or(Ok(None), |(effect, object)| desk.get(object, &effect.id)))?;
     if let Some((object, row)) = object.zip(row) {
         return screens::next_steps(desk, object, &row);
     }

@@ -62,7 +62,9 @@ pub fn example(app: &App, object: &Object, words: &[String]) -> Json {
 /// A value as a filter spells it.
 fn literal(value: &Value) -> String {
     match value {
-        Value::Text(_) | Value::Date(_) | Value::DateTime(_) => format!("'{}'", value.to_string().replace('\'', "''")),
+        value if value.kind().is_text() || value.kind().is_time() => {
+            format!("'{}'", value.to_string().replace('\'', "''"))
+        }
         other => other.to_string(),
     }
 }

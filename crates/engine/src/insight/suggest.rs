@@ -1,6 +1,6 @@
 //! `suggest_filters`: ideas from the definition and from a sample, each then counted over all the records.
 
-use docent_model::{Call, FieldId, Object, Result, Type, Value};
+use docent_model::{Call, FieldId, Object, Result, Type};
 use serde_json::json;
 
 use super::sample::{Column, Sample};
@@ -80,7 +80,7 @@ fn from_values(object: &Object, column: &Column, records: usize) -> Vec<Idea> {
         );
     } else if let Some(high) = column.percentile(90).filter(|_| field.kind.is_number()) {
         ideas.push((format!("The highest tenth by {name}"), format!("{name} ge {high}")));
-    } else if let Some((latest @ (Value::Date(_) | Value::DateTime(_)), _)) = column.values.last() {
+    } else if let Some((latest, _)) = column.values.last().filter(|(value, _)| value.kind().is_time()) {
         let latest = latest.to_string();
         for (period, start) in [("month", format!("{latest:.7}-01")), ("year", format!("{latest:.4}-01-01"))] {
             ideas.push((format!("The latest {period} of {name}"), format!("{name} ge {start}")));

@@ -74,9 +74,10 @@ pub fn screen(context: &mut Context, place: &Place, task: &Task, parameters: Jso
             access
                 .rights
                 .permit_writing()
-                .and_then(
-                    |()| if matches!(task.runs, Runs::Tool(_)) { access.rights.permit_building() } else { Ok(()) },
-                )
+                .and_then(|()| match task.runs {
+                    Runs::Tool(_) => access.rights.permit_building(),
+                    _ => access.rights.permit_writing_records(),
+                })
                 .err()
         });
         return Err(refusal.unwrap_or_else(|| Error::new(Code::Forbidden, "This is not open to you.")).then(back));

@@ -48,12 +48,11 @@ pub fn search(context: &mut Context, path: &str, query: &str) -> Result<Step> {
     let best = ranked.first().map_or(0.0, |(score, ..)| *score);
     let close = ranked.iter().take_while(|(score, ..)| *score >= best * CLOSE_ENOUGH).take(MOST_HITS);
     let mut hits: Vec<Hit> =
-        close.map(|(_, access, target)| access.read(|desk| hit(desk, target, &intent))).collect::<Result<_>>()?;
+        close.map(|(_, access, target)| Hit::of(access, |desk| hit(desk, target, &intent))).collect::<Result<_>>()?;
     if !hits.iter().any(|hit| hit.is_grounded) {
+        let rest = intent.rest(ranked.first().map(|(.., target)| *target));
         for access in &apps {
-            hits.push(
-                access.read(|desk| records_named(desk, &intent.rest(ranked.first().map(|(.., target)| *target))))?,
-            );
+            hits.push(Hit::of(access, |desk| records_named(desk, &rest))?);
         }
     } else {
         hits.sort_by_key(|hit| !hit.is_grounded);
@@ -96,6 +95,18 @@ pub fn search(context: &mut Context, path: &str, query: &str) -> Result<Step> {
 }
 
 impl Hit {
+    /// An attached app that is down or slow must not take the other apps' hits with it.
+    fn of(access: &Access, find: impl FnMut(&Desk) -> Result<Hit>) -> Result<Self> {
+        access.read(find).or_else(|error| match error.code {
+            Code::Unavailable | Code::Timeout if access.installed.attachment.is_some() => {
+                let mut hit = Self::default();
+                hit.guidance.note(format!("{} was not searched. {}", access.app().name, error.message));
+                Ok(hit)
+            }
+            _ => Err(error),
+        })
+    }
+
     /// Puts the number that the request gives into a call that sets just one.
     fn with_value(mut self, value: Option<&str>) -> Self {
         if let ([offer], Some(value)) =

@@ -370,7 +370,7 @@ impl super::tasks::Task {
 fn add_neighbours(app: &App, place: &Place, screen: &mut Screen) {
     let Some(object) = place.object() else { return };
     if place.page().is_none() && links::heads_module(app, object) {
-        return overviews::add_links(screen, overviews::contents(app, object.module));
+        return overviews::add_links(screen, overviews::contents(app, object.module), None);
     }
     let pages = app
         .pages
@@ -380,5 +380,6 @@ fn add_neighbours(app: &App, place: &Place, screen: &mut Screen) {
     overviews::add_links(
         screen,
         [(object.plural.clone(), links::list(app, object))].into_iter().chain(pages).collect(),
+        None,
     );
 }

@@ -12,7 +12,7 @@ mod record;
 mod tasks;
 
 use docent_model::names;
-use docent_model::{Error, JsonMap, Result};
+use docent_model::{Error, JsonMap, Result, expected, read_text};
 pub use intent::search;
 use place::{Place, Spot};
 pub use ranking::IntentIndex;
@@ -56,13 +56,17 @@ fn draw(context: &mut Context, place: &Place, parameters: JsonMap, depth: Depth)
         Some(name) => Err(Error::invalid("This screen takes parameters only with an action.").at(name)),
         None => Ok(()),
     };
+    let skip = || match parameters.get("skip").filter(|_| parameters.len() == 1) {
+        Some(skip) => read_text(skip)?.parse().map_err(|_| expected("a whole number from 0 up", skip).at("skip")),
+        None => takes_none().map(|()| 0),
+    };
     let screen = match place {
-        Place::Root(_) => takes_none().map(|()| overviews::root(context, place, depth)),
+        Place::Root(_) => skip().map(|skip| overviews::root(context, place, depth, skip)),
         Place::In(access, spot) => match spot {
-            Spot::App => takes_none().and_then(|()| access.read(|desk| overviews::app(desk, place, depth))),
+            Spot::App => skip().and_then(|skip| access.read(|desk| overviews::app(desk, place, depth, skip))),
             Spot::Design => takes_none().and_then(|()| overviews::design(access, place)),
             Spot::Access => takes_none().and_then(|()| overviews::access(access, place)),
-            Spot::Module(module) => takes_none().map(|()| overviews::module(access.app(), *module)),
+            Spot::Module(module) => skip().map(|skip| overviews::module(access.app(), *module, skip)),
             Spot::Record(object, id) => takes_none().and_then(|()| {
                 let object = &access.app().objects[*object];
                 let mut screen = access.read(|desk| record::screen(desk, object, id, depth))?;

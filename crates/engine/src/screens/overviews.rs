@@ -12,11 +12,11 @@ use crate::answer::{Input, Offer, Screen};
 use crate::context::Context;
 use crate::read::Desk;
 
-/// Past this, the remaining screens are given by name alone.
-const MOST_LINKS: usize = 40;
-const MOST_NAMES: usize = 200;
+/// Past these many bytes of links, the remaining screens are given by name alone, and past those on a further page.
+const MOST_LINK_BYTES: usize = 1600;
+const MOST_NAME_BYTES: usize = 800;
 
-pub fn root(context: &Context, place: &Place, depth: Depth) -> Screen {
+pub fn root(context: &Context, place: &Place, depth: Depth, skip: usize) -> Screen {
     let apps: Vec<_> = context.caller.apps().collect();
     let facts = match apps.len() {
         0 if context.caller.can_create_apps() => "There is no app yet. Create one.".to_owned(),
@@ -29,7 +29,11 @@ pub fn root(context: &Context, place: &Place, depth: Depth) -> Screen {
         screen.ui_narrative.actions.push(task.offer(place, None));
         screen.forms.extend((depth == Depth::Details).then(|| forms::form(place, &task, JsonMap::new())));
     }
-    add_links(&mut screen, apps.iter().map(|access| (access.app().title.clone(), links::app(access.app()))).collect());
+    add_links(
+        &mut screen,
+        apps.iter().map(|access| (access.app().title.clone(), links::app(access.app()))).collect(),
+        Some(skip),
+    );
     screen
 }
 
@@ -49,7 +53,7 @@ fn search_offer(app: &App, path: Option<String>) -> Option<Offer> {
     })
 }
 
-pub fn app(desk: &Desk, place: &Place, depth: Depth) -> Result<Screen> {
+pub fn app(desk: &Desk, place: &Place, depth: Depth, skip: usize) -> Result<Screen> {
     let (app, rights) = (desk.app(), &desk.access.rights);
     let facts = format!("Your role is {}.", rights.role());
     let mut screen = Screen::new(links::app(app), &app.title, &app.description, &facts);
@@ -64,7 +68,7 @@ pub fn app(desk: &Desk, place: &Place, depth: Depth) -> Result<Screen> {
         };
         (label, links::module(app, Some(index)))
     });
-    add_links(&mut screen, modules.chain(contents(app, None)).collect());
+    add_links(&mut screen, modules.chain(contents(app, None)).collect(), Some(skip));
     if rights.power() == Power::Build {
         screen.link("Change the app itself", links::open(links::design(app)));
     }
@@ -109,11 +113,11 @@ fn of_tools(app: &App, place: &Place, mut screen: Screen, topic: &str) -> Screen
     screen
 }
 
-pub fn module(app: &App, index: usize) -> Screen {
+pub fn module(app: &App, index: usize, skip: usize) -> Screen {
     let (module, contents) = (&app.modules[index], contents(app, Some(index)));
     let facts = format!("This part of {} has {}.", app.title, counted(contents.len() as u64, "screen"));
     let mut screen = Screen::new(links::module(app, Some(index)), &module.title, &module.description, &facts);
-    add_links(&mut screen, contents);
+    add_links(&mut screen, contents, Some(skip));
     screen.link(&app.title, links::open(links::app(app)));
     screen
 }
@@ -127,13 +131,22 @@ pub fn contents(app: &App, module: Option<usize>) -> Vec<(String, String)> {
     lists.chain(pages).collect()
 }
 
-pub fn add_links(screen: &mut Screen, mut links: Vec<(String, String)>) {
-    let rest = links.split_off(links.len().min(MOST_LINKS));
-    links.into_iter().for_each(|(label, path)| screen.link(label, links::open(path)));
-    if !rest.is_empty() {
-        let names = rest.iter().map(|(_, path)| path.rsplit('/').next().unwrap_or_default());
-        let (path, names) = (screen.path.trim_end_matches('/'), list_up_to(names, MOST_NAMES));
-        screen.note(format!("Also at {path}/NAME: {names}. A query finds any of them."));
+/// `skip` is for a screen that takes that parameter.
+pub fn add_links(screen: &mut Screen, links: Vec<(String, String)>, skip: Option<usize>) {
+    let (mut rest, mut bytes) = (links.into_iter().enumerate().skip(skip.unwrap_or_default()).peekable(), 0);
+    while let Some((_, (label, path))) = rest.next_if(|_| bytes < MOST_LINK_BYTES) {
+        bytes += label.len() + path.len();
+        screen.link(label, links::open(path));
+    }
+    let Some(&(next, _)) = rest.peek() else { return };
+    let names: Vec<String> =
+        rest.map(|(_, (_, path))| path.rsplit('/').next().unwrap_or_default().to_owned()).collect();
+    let fitting = names.iter().scan(0, |bytes, name| Some(*bytes + name.len()).inspect(|sum| *bytes = *sum));
+    let names = list_up_to(&names, fitting.take_while(|bytes| *bytes < MOST_NAME_BYTES).count());
+    screen.note(format!("Also at {}/NAME: {names}. A query finds any of them.", screen.path.trim_end_matches('/')));
+    if skip.is_some() {
+        screen
+            .link("Next page", Call::new("render_screen", json!({"path": screen.path, "parameters": {"skip": next}})));
     }
 }
 

@@ -4,7 +4,7 @@ use docent_model::app::ID;
 use docent_model::definition::Event;
 use docent_model::names::Notes;
 use docent_model::query::Selection;
-use docent_model::text::list;
+use docent_model::text::list_up_to;
 use docent_model::{Call, JsonMap, Object, Result, Row, Type};
 use serde_json::json;
 
@@ -99,7 +99,7 @@ pub fn add_ban(desk: &Desk, place: &Place, screen: &mut Screen) {
     let rights = &desk.access.rights;
     let ban = match place.object() {
         Some(object) => rights.permit_reading(object).and_then(|()| rights.permit(Event::Update, object)),
-        None => rights.permit_writing(),
+        None => rights.permit_writing_records(),
     };
     ban.err().into_iter().for_each(|ban| screen.note(ban.message.clone()));
 }
@@ -145,7 +145,7 @@ fn add_related(desk: &Desk, object: &Object, row: &Row, screen: &mut Screen) -> 
     if others().count() > MOST_RELATED {
         screen.note(format!(
             "Also refer to it: {}.",
-            list(others().skip(MOST_RELATED).map(|children| &app.objects[children.object].name))
+            list_up_to(others().skip(MOST_RELATED).map(|children| &app.objects[children.object].name), 30)
         ));
     }
     Ok(())

@@ -146,6 +146,9 @@ impl Place {
             .iter()
             .filter(|parameter| !implied.contains_key(parameter.name) && parameter.name != "dryRun");
         let is_permitted = match self {
+            Place::In(access, _) if tool.power == Power::Write && !tool.name.ends_with("_change") => {
+                access.rights.can_write_records()
+            }
             Place::In(access, _) => access.rights.power().covers(tool.power),
             Place::Root(can_create_apps) if tool.name == "create_app" => *can_create_apps,
             Place::Root(_) => true,
@@ -164,7 +167,9 @@ fn operations(object: &Object) -> impl Iterator<Item = Operation> {
 /// What a create or update takes: the writable fields, then the lines.
 fn inputs(access: &Access, object: &Object, event: Event, link: Option<FieldId>) -> Vec<Input> {
     let (app, rights) = (access.app(), &access.rights);
-    let is_open = |&field: &FieldId| object.is_writable(field) && link != Some(field);
+    let is_open = |&field: &FieldId| {
+        object.is_writable(field) && link != Some(field) || field == ID && object.needs_id && event == Event::Create
+    };
     let input = |field: FieldId| {
         let input = Input::of(app, &object.fields[field]);
         Input { required: input.required && event == Event::Create, ..input }

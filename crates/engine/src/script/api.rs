@@ -192,8 +192,11 @@ fn run(session: &Arc<Session>, given: Given) -> Result<Dynamic> {
 fn on_times(session: &Session, function: Function, given: Given) -> Result<Dynamic> {
     let zone = &session.app().zone;
     let read = |json: &Json| {
-        let kind =
-            json.as_str().map_or(Type::Integer, |text| if text.len() > 10 { Type::DateTime } else { Type::Date });
+        let kind = json.as_str().map_or(Type::Integer, |text| match text.len() {
+            ..=10 => Type::Date,
+            _ if text.parse::<jiff::Timestamp>().is_ok() => Type::DateTime,
+            _ => Type::LocalTime,
+        });
         kind.read(json, zone, &mut Notes::default())
     };
     Ok(values::value(&function.apply(&[read(&given.0[0])?, read(&given.0[1])?], zone)?))

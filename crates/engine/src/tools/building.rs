@@ -28,6 +28,7 @@ const MODULE: Parameter = key("module", Kind::Text);
 const REQUIRED: Parameter = key("required", Kind::Boolean);
 const READ_ONLY: Parameter = key("readOnly", Kind::Boolean);
 const DEFAULTS: [Parameter; 2] = [key("default", Kind::Value), key("defaultFrom", Kind::Text)];
+const COLUMN: Parameter = key("column", Kind::Text).about("In an attached app");
 const MIGRATE: Parameter = key("migrate", Kind::Object)
     .about("For values that do not fit: {map:{old:new}, convert:true, fill:VALUE, clear:true}");
 
@@ -134,6 +135,7 @@ pub const TOOLS: &[Tool] = &[
             MODULE,
             key("label", Kind::Text),
             key("idFormat", Kind::Text),
+            key("table", Kind::Text).about("In an attached app"),
             key("properties", Kind::Objects),
             key("relations", Kind::Objects),
             key("actions", Kind::Objects),
@@ -160,13 +162,14 @@ pub const TOOLS: &[Tool] = &[
             OBJECT.needed(),
             NAME.or(&["property", "field"]),
             key("type", Kind::Text)
-                .about("text, integer, decimal, float, boolean, date, datetime, choice, email, url, json or file"),
+                .about("text, integer, decimal, number, float, boolean, date, datetime, localtime, choice, email, url, json or file"),
             TITLE,
             ALIASES,
             REQUIRED,
             key("unique", Kind::Boolean),
             key("index", Kind::Boolean),
             READ_ONLY,
+            COLUMN,
             key("scale", Kind::Integer),
             key("choices", Kind::Texts),
             key("min", Kind::Value),
@@ -199,6 +202,7 @@ pub const TOOLS: &[Tool] = &[
             OBJECT.needed(),
             NAME.or(&["relation"]),
             key("to", Kind::Text),
+            COLUMN,
             key("inverse", Kind::Text),
             key("many", Kind::Boolean).about("Many-to-many"),
             key("owner", Kind::Boolean).about("These records are lines of the other"),

@@ -52,6 +52,16 @@ pub const TOOLS: &[Tool] = &[
         parameters: &[APP, OBJECT],
         handler: describe_app,
     },
+    Tool {
+        name: "get_backend_status",
+        title: "Check the sources",
+        description: "Whether the system behind an app, or behind each, is up. An admin also learns what the app leaves out.",
+        power: Power::Read,
+        destructive: false,
+        api: Api::new("GET", "/api/v1/status"),
+        parameters: &[Parameter { required: false, ..APP }],
+        handler: get_backend_status,
+    },
 ];
 
 impl Named for Topic {
@@ -85,12 +95,29 @@ fn list_apps(context: &mut Context, _: Arguments) -> Result<Step> {
         );
         apps.push(json!({
             "name": app.name, "title": app.title, "description": app.description, "kind": kind, "role": role,
-            "writable": access.rights.can_write(), "path": links::app(app),
+            "writable": access.rights.can_write_records(), "path": links::app(app),
         }));
     }
     let text = if lines.is_empty() { "No app is open to you.".to_owned() } else { lines.join("\n") };
     let first = context.caller.apps().next().map_or("/".to_owned(), |access| links::app(access.app()));
     Ok(Step::Answer(Answer::document(json!({"apps": apps}), text, links::open(first))))
+}
+
+fn get_backend_status(context: &mut Context, arguments: Arguments) -> Result<Step> {
+    let apps = if arguments.has("app") { vec![context.access(&arguments)?] } else { context.caller.apps().collect() };
+    let (mut statuses, mut lines) = (Vec::new(), Vec::new());
+    for access in &apps {
+        let (name, source) = (&access.app().name, &access.installed.source);
+        let (found, kind, writable) = (source.status(), source.capabilities().kind, source.capabilities().writable);
+        let (status, mut notes) =
+            found.map_or_else(|error| ("down", vec![error.message.clone()]), |notes| ("up", notes));
+        notes.retain(|_| access.rights.is_admin());
+        lines.push(format!("{name} ({kind}, {}) is {status}.", if writable { "writable" } else { "read-only" }));
+        lines.extend(notes.iter().map(|note| format!("- {note}")));
+        statuses.push(json!({"app": name, "kind": kind, "status": status, "writable": writable, "notes": notes}));
+    }
+    let text = if lines.is_empty() { "No app is open to you.".to_owned() } else { lines.join("\n") };
+    Ok(Step::Answer(Answer::document(json!({"apps": statuses}), text, links::open("/".to_owned()))))
 }
 
 fn describe_app(context: &mut Context, arguments: Arguments) -> Result<Step> {

@@ -184,7 +184,7 @@ fn find_action<'a>(app: &'a App, object: Option<&'a Object>, name: &str, notes: 
 
 fn apply_batch(context: &mut Context, arguments: Arguments) -> Result<Step> {
     let access = context.access(&arguments)?;
-    access.rights.permit_writing()?;
+    access.rights.permit_writing_records()?;
     let (items, most) = (arguments.list("operations"), access.identity.limits.most_operations());
     if !(1..=most).contains(&items.len()) {
         let code = if items.is_empty() { Code::Invalid } else { Code::TooLarge };

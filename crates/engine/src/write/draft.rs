@@ -292,7 +292,9 @@ impl<'a> Reading<'a, '_> {
             let is_missing = |(id, field): &(FieldId, &Field)| {
                 field.is_needed() && self.link != Some(*id) && !self.given.contains(id)
             };
-            for (_, field) in self.object.fields.iter().enumerate().skip(1).filter(is_missing) {
+            for (_, field) in
+                self.object.fields.iter().enumerate().skip(usize::from(!self.object.needs_id)).filter(is_missing)
+            {
                 let permitted =
                     if self.hand == Hand::Caller { self.session.permit_setting(self.object, field) } else { Ok(()) };
                 let lacking = || Error::new(Code::Forbidden, "Your role cannot give every required value of this.");

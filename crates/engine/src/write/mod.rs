@@ -3,6 +3,7 @@
 //! A rehearsal and a commit both run this same code; they differ only in whether the transaction is kept.
 
 mod action;
+mod attached;
 mod caller;
 mod draft;
 mod outcome;
@@ -228,7 +229,7 @@ impl Session {
         self.desk.app()
     }
 
-    fn transaction(&self) -> Result<&dyn Transaction> {
+    fn transaction(&self) -> Result<&(dyn Transaction + 'static)> {
         self.transaction.as_deref().ok_or_else(|| Error::new(Code::ScriptFailed, "A readOnly action cannot write."))
     }
 

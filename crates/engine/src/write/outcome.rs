@@ -18,6 +18,8 @@ pub struct Touched {
     pub id_was_generated: bool,
     pub incremented: Vec<FieldId>,
     pub assigned: Vec<FieldId>,
+    /// The fields to which an attached database gave values of its own.
+    pub unasked: Vec<FieldId>,
     pub actions: Vec<String>,
     /// Where it stood in the order of creation, once it has been deleted.
     pub position: Option<i64>,
@@ -33,6 +35,7 @@ impl Session {
         touched
             .iter()
             .try_for_each(|((object, _), touched)| self.hold_written(&self.app().objects[*object], touched))?;
+        self.note_caveats();
         let State { notes, moved, holds, compensations, is_final, .. } = std::mem::take(&mut *self.state.lock());
         let effects =
             touched.into_iter().filter_map(|((object, id), touched)| touched.effect(&self.app().objects[object], id));
@@ -147,6 +150,7 @@ impl Touched {
             position: self.position,
             id_was_generated: self.id_was_generated,
             increments: changed.iter().filter(is_increment).map(|&field| object.fields[field].name.clone()).collect(),
+            unasked: self.unasked.iter().map(|&field| object.fields[field].name.clone()).collect(),
             ..Effect::default()
         })
     }

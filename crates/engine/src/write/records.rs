@@ -143,8 +143,8 @@ impl Session {
         let given: Vec<FieldId> = values.iter().map(|(field, _)| *field).collect();
         values.into_iter().for_each(|(field, value)| row[field] = value);
         let id_was_generated = row[ID].is_null();
-        if id_was_generated {
-            row[ID] = Value::Text(object.id_format.id(self.transaction()?.next_number(&object.name)?));
+        if id_was_generated && object.table.is_none() {
+            row[ID] = Value::Text(object.id_format.id(self.transaction()?.native()?.next_number(&object.name)?));
         } else {
             self.pass_id(object, row[ID].text())?;
         }
@@ -159,6 +159,9 @@ impl Session {
         }
         if hand != Hand::Seed {
             row = self.run_before_hooks(object, Event::Create, None, row)?;
+        }
+        if object.table.is_some() {
+            return self.insert_outside(object, &row, &given);
         }
         let id = row[ID].text().to_owned();
         self.touch(object, &id, None, |touched| touched.id_was_generated = id_was_generated);

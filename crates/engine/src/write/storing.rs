@@ -48,7 +48,10 @@ impl Session {
         self.check_row(object, before, &row)?;
         match before {
             Some(before) => self.transaction()?.update(object, before, &row)?,
-            None => self.transaction()?.insert(object, &row)?,
+            None => _ = self.transaction()?.insert(object, &row, &[])?,
+        }
+        if object.table.is_some() {
+            row = self.read_back(object, row[ID].text(), &row)?;
         }
         self.record(object, row[ID].text(), before, Some(&row))
     }
@@ -60,7 +63,9 @@ impl Session {
             object.fields.iter().enumerate().filter(|(id, _)| before.is_none_or(|old| old[*id] != row[*id]))
         {
             // A derived value's limits wait for the final state, like validations.
-            if let (true, Err(error)) = (field.derived.is_none() || row[id].is_null(), field.check(&row[id])) {
+            if let (true, Err(error)) =
+                (id != ID && (field.derived.is_none() || row[id].is_null()), field.check(&row[id]))
+            {
                 problems.push(self.about_field(object, field, error));
             }
         }
@@ -125,7 +130,7 @@ impl Session {
         Ok(())
     }
 
-    fn record(&self, object: &Object, id: &str, before: Option<&Row>, after: Option<&Row>) -> Result<()> {
+    pub(super) fn record(&self, object: &Object, id: &str, before: Option<&Row>, after: Option<&Row>) -> Result<()> {
         self.touch(object, id, before, |touched| touched.after = after.cloned());
         self.mark_unsettled(object, id, before);
         self.follow_up(object, before, after)

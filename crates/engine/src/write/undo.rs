@@ -11,16 +11,17 @@ use docent_model::names::{self, Notes};
 use docent_model::query::{Metric, Selection};
 use docent_model::text::{list_up_to, token};
 use docent_model::{Code, Error, FieldId, Json, JsonMap, Object, Problems, Result, Row, Value};
+use docent_source::Home;
 
 use super::{Hand, Session};
 use crate::change::{Body, Compensation, Effect, Need};
 
 /// One record's way back.
-struct Step<'a> {
-    object: &'a Object,
-    effect: &'a Effect,
-    now: Option<Row>,
-    then: Option<Row>,
+pub(super) struct Step<'a> {
+    pub object: &'a Object,
+    pub effect: &'a Effect,
+    pub now: Option<Row>,
+    pub then: Option<Row>,
 }
 
 impl Session {
@@ -88,7 +89,10 @@ impl Session {
     fn stored_values(&self, object: &Object, values: &Option<JsonMap>) -> Result<Vec<(FieldId, Value)>> {
         let stored = object.fields.iter().enumerate().filter(|(_, field)| field.derived.is_none());
         let read = stored.filter_map(|(id, field)| {
-            let value = field.kind.read(values.as_ref()?.get(&field.name)?, &self.app().zone, &mut Notes::default());
+            let value = match values.as_ref()?.get(&field.name)? {
+                Json::String(text) if field.kind.is_text() && field.column.is_some() => Ok(text.as_str().into()),
+                json => field.kind.read(json, &self.app().zone, &mut Notes::default()),
+            };
             Some(value.map(|value| (id, value)).map_err(|error| self.about_field(object, field, error)))
         });
         read.collect()
@@ -220,6 +224,9 @@ impl Session {
                     (0..object.fields.len()).filter(|&f| effect.increments.contains(&object.fields[f].name)).collect();
             });
         }
+        if let Home::Outside(_) = transaction.home() {
+            return self.put_back_outside(steps);
+        }
         for Step { object, effect, now, then } in steps {
             freed.push(match (now, then) {
                 (Some(_), None) => {
@@ -253,7 +260,7 @@ impl Session {
     }
 
     /// Nothing may be left referring to a record that does not exist.
-    fn check_links(&self, Step { object, effect, now, then }: &Step, problems: &mut Problems) -> Result<()> {
+    pub(super) fn check_links(&self, Step { object, effect, now, then }: &Step, problems: &mut Problems) -> Result<()> {
         let Some(then) = then else {
             for children in object.children.iter().filter(|_| now.is_some()) {
                 let child = &self.app().objects[children.object];

@@ -82,7 +82,7 @@ impl Session {
     }
 
     fn file(&self, json: &Json) -> Result<Value> {
-        let (ledger, app) = (self.transaction()?.ledger(), &self.app().name);
+        let (ledger, app) = (self.transaction()?.native()?.ledger(), &self.app().name);
         let text = |key: &str| json.get(key).and_then(Json::as_str);
         for key in json.as_object().into_iter().flatten().map(|(key, _)| key) {
             names::pick(
@@ -122,19 +122,19 @@ impl Session {
         if !numbering.when.as_ref().map_or(Ok(true), |when| self.desk.on(object, row).holds(when))? {
             return Ok(Value::Null);
         }
-        Ok(Value::Text(format.id(self.transaction()?.next_number(&counter)?)))
+        Ok(Value::Text(format.id(self.transaction()?.native()?.next_number(&counter)?)))
     }
 
     /// Moves the field's counter past a number that did not come from it.
     pub fn pass_number(&self, object: &Object, field: FieldId, taken: &str) -> Result<()> {
         let Some((_, format, counter)) = self.counter(object, field) else { return Ok(()) };
-        format.number(taken).map_or(Ok(()), |number| self.transaction()?.skip_to(&counter, number))
+        format.number(taken).map_or(Ok(()), |number| self.transaction()?.native()?.skip_to(&counter, number))
     }
 
     /// Gives a number back to its counter, if it is the last that the counter gave.
     pub(super) fn return_number(&self, object: &Object, field: FieldId, taken: &str) -> Result<bool> {
         let Some((_, format, counter)) = self.counter(object, field) else { return Ok(true) };
-        format.number(taken).map_or(Ok(false), |number| self.transaction()?.give_back(&counter, number))
+        format.number(taken).map_or(Ok(false), |number| self.transaction()?.native()?.give_back(&counter, number))
     }
 
     /// A numbered field's rule, its format this year, and the name of its counter.
@@ -146,6 +146,10 @@ impl Session {
 
     /// Moves the object's counter past an id that did not come from it.
     pub fn pass_id(&self, object: &Object, id: &str) -> Result<()> {
-        object.id_format.number(id).map_or(Ok(()), |number| self.transaction()?.skip_to(&object.name, number))
+        object
+            .id_format
+            .number(id)
+            .filter(|_| object.table.is_none())
+            .map_or(Ok(()), |number| self.transaction()?.native()?.skip_to(&object.name, number))
     }
 }

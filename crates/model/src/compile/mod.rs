@@ -72,16 +72,13 @@ fn about(name: &str, title: &Option<String>, description: &str, aliases: &[Strin
     About { name: name.to_owned(), title, description: description.trim().to_owned(), aliases: aliases.to_vec() }
 }
 
-/// Names go into SQL, paths and filters, and must differ by more than case or underscores.
+/// Names must differ by more than case or underscores.
 fn check_names<'a>(place: &str, names: impl IntoIterator<Item = &'a String>, problems: &mut Problems) {
     let mut seen = std::collections::HashSet::new();
     for name in names {
-        let is_plain = name.len() <= 59
-            && name.starts_with(|c: char| c.is_ascii_alphabetic())
-            && name.chars().all(|c| c.is_ascii_alphanumeric() || c == '_');
         if name.is_empty() {
             problems.add(place, "A name is missing.");
-        } else if !is_plain {
+        } else if !crate::naming::is_plain(name) {
             let rule = "a name is a letter, then up to 58 letters, digits or underscores";
             problems.add(place, format!("{} cannot be a name: {rule}. Put other wording in title.", quote(name)));
         } else if !seen.insert(names::key(name)) {

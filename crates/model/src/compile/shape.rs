@@ -13,15 +13,30 @@ const MOST_FIELDS: usize = 500;
 const MOST_INDEXED_LETTERS: usize = 500;
 const MOST_SCALE: u32 = 12;
 const DEFAULT_COLUMNS: usize = 8;
-const TYPES: &[&str] =
-    &["text", "integer", "decimal", "float", "boolean", "date", "datetime", "choice", "email", "url", "json", "file"];
+const TYPES: &[&str] = &[
+    "text",
+    "integer",
+    "decimal",
+    "number",
+    "float",
+    "boolean",
+    "date",
+    "datetime",
+    "localtime",
+    "choice",
+    "email",
+    "url",
+    "json",
+    "file",
+];
 
 pub fn add_objects(app: &mut App, written: &definition::App, problems: &mut Problems) {
     for (id, object) in written.objects.iter().enumerate() {
         let about = about(&object.name, &object.title, &object.description, &object.aliases);
         let plural = object.plural.clone().unwrap_or_else(|| plural(&about.title));
         let module = module_of(&app.modules, object.module.as_ref());
-        app.objects.push(Object { id, about, plural, module, read_only: object.read_only, ..Object::default() });
+        let (read_only, table) = (object.read_only, object.table.clone());
+        app.objects.push(Object { id, about, plural, module, read_only, table, ..Object::default() });
     }
     for (id, object) in written.objects.iter().enumerate() {
         add_fields(app, id, object, problems);
@@ -46,7 +61,9 @@ pub fn add_objects(app: &mut App, written: &definition::App, problems: &mut Prob
         });
         let object = &mut app.objects[id];
         (object.columns, object.sort) = (columns, sort);
-        limit_indexed_text(object, &place, problems);
+        if object.table.is_none() {
+            limit_indexed_text(object, &place, problems);
+        }
     }
 }
 
@@ -90,7 +107,12 @@ fn add_fields(app: &mut App, id: usize, written: &definition::Object, problems: 
         let mut about = about(&relation.name, &relation.title, &relation.description, &relation.aliases);
         about.aliases.push(format!("{}_id", relation.name));
         let kind = if relation.many { Type::Relations(target) } else { Type::Relation(target) };
-        let mut field = Field { required, read_only: relation.read_only, ..Field::new(about, kind) };
+        let mut field = Field {
+            required,
+            read_only: relation.read_only,
+            column: relation.column.clone(),
+            ..Field::new(about, kind)
+        };
         field.default =
             literal(app, &field.kind, &relation.default, &format!("{place}.default"), problems).map(Expr::Literal);
         if relation.many {
@@ -120,6 +142,7 @@ pub fn field(app: &App, written: &definition::Property, place: &str, problems: &
         required: written.required,
         read_only: written.read_only || written.number_format.is_some(),
         list: written.list,
+        column: written.column.clone(),
         min: value("min", &written.min).unwrap_or(Value::Null),
         max: value("max", &written.max).unwrap_or(Value::Null),
         max_length: written.max_length.map(|most| most as usize),
@@ -128,7 +151,7 @@ pub fn field(app: &App, written: &definition::Property, place: &str, problems: &
         ..Field::new(about(&written.name, &written.title, &written.description, &written.aliases), kind.clone())
     };
     let misplaced = [
-        ("scale", written.scale.is_some() && !matches!(kind, Type::Decimal(_))),
+        ("scale", written.scale.is_some() && !matches!(kind, Type::Decimal(Some(_)))),
         ("choices", !written.choices.is_empty() && !matches!(kind, Type::Choice(_))),
         ("min or max", !(written.min.is_null() && written.max.is_null() || kind.is_number() || kind.is_time())),
         ("maxSize", written.max_size.is_some() && kind != Type::File),
@@ -162,6 +185,8 @@ fn kind(app: &App, written: &definition::Property) -> Result<Type> {
             return Err(Error::invalid(format!("A decimal's scale can be at most {MOST_SCALE}.")));
         }
         "decimal" => Type::Decimal(Some(written.scale.unwrap_or(2))),
+        "number" => Type::Decimal(None),
+        "localtime" => Type::LocalTime,
         "float" => Type::Float,
         "boolean" | "bool" => Type::Boolean,
         "date" => Type::Date,
@@ -254,10 +279,13 @@ fn check_ownership(app: &App, id: usize, place: &str, problems: &mut Problems) {
     }
 }
 
-/// The id and label, then the first few fields, with a relation shown by its label.
+/// The id and label, then a few fields, with a relation shown by its label. Of many, free text gives way to the rest.
 fn default_columns(app: &App, object: &Object) -> Vec<Path> {
-    let others = (1..object.fields.len()).filter(|&f| f != object.label && !object.fields[f].kind.is_json());
-    let fields = [ID].into_iter().chain(Some(object.label).filter(|&label| label != ID)).chain(others);
-    let column = |field| Path::to(object, field).label(app).unwrap_or_else(|| Path::to(object, field));
-    fields.take(DEFAULT_COLUMNS).map(column).collect()
+    let mut fields: Vec<usize> =
+        (0..object.fields.len()).filter(|&field| !object.fields[field].kind.is_json()).collect();
+    let is_first = |field: usize| field == ID || field == object.label;
+    fields.sort_by_key(|&field| (!is_first(field), object.fields[field].kind.is_free_text()));
+    fields.truncate(DEFAULT_COLUMNS);
+    fields.sort_by_key(|&field| (!is_first(field), field));
+    fields.into_iter().map(|field| Path::to(object, field)).map(|path| path.label(app).unwrap_or(path)).collect()
 }

@@ -35,7 +35,10 @@ impl<'a> Scope<'a> {
     /// Reads an expression whose value can be stored as `kind`.
     pub fn value(self, source: &str, kind: &Type) -> Result<Expr> {
         self.bind(source, &mut Notes::default(), |binder, syntax| {
-            let expr = binder.expr_like(syntax, kind)?;
+            let expr = match binder.expr_like(syntax, kind)? {
+                instant if (kind, instant.kind()) == (&Type::LocalTime, Type::DateTime) => on_the_wall(instant),
+                expr => expr,
+            };
             Binder::alike(syntax.at, kind, &expr.kind()).map(|()| expr)
         })
     }
@@ -254,7 +257,7 @@ impl<'a> Binder<'a> {
     fn compare_with(&mut self, comparison: Comparison, left: Expr, right: &Syntax) -> Parsed<Expr> {
         let kind = left.kind();
         let day_of = |time: Expr| Expr::Call(Function::Date, vec![time], Type::Date);
-        if kind == Type::DateTime
+        if matches!(kind, Type::DateTime | Type::LocalTime)
             && let Form::Text(text) | Form::Number(text) = &right.form
             && let Some(day) = text.trim().parse().ok().filter(|_| text.trim().len() == 10)
         {
@@ -277,8 +280,10 @@ impl<'a> Binder<'a> {
             return Err(Fault::new(right.at, format!("A {} field can only be compared with null.", kind.name())));
         }
         Ok(match (&kind, other.kind()) {
-            (Type::DateTime, Type::Date) => Expr::compare(comparison, day_of(left), other),
-            (Type::Date, Type::DateTime) => Expr::compare(comparison, left, day_of(other)),
+            (Type::DateTime | Type::LocalTime, Type::Date) => Expr::compare(comparison, day_of(left), other),
+            (Type::Date, Type::DateTime | Type::LocalTime) => Expr::compare(comparison, left, day_of(other)),
+            (Type::DateTime, Type::LocalTime) => Expr::compare(comparison, on_the_wall(left), other),
+            (Type::LocalTime, Type::DateTime) => Expr::compare(comparison, left, on_the_wall(other)),
             (_, other_kind) => {
                 Self::alike(right.at, &kind, &other_kind).map(|()| Expr::compare(comparison, left, other))?
             }
@@ -288,9 +293,12 @@ impl<'a> Binder<'a> {
     /// Against an instant, a date stands for that whole day in the app's time zone.
     fn compare_day(&self, comparison: Comparison, instant: Expr, day: Date) -> Result<Expr> {
         let start_of = |comparison, day: Option<Date>| {
-            let start = day.and_then(|day| self.scope.app.zone.to_timestamp(day.into()).ok());
+            let start = day.and_then(|day| match instant.kind() {
+                Type::LocalTime => Some(Value::LocalTime(day.into())),
+                _ => self.scope.app.zone.to_timestamp(day.into()).ok().map(Value::DateTime),
+            });
             let start = start.ok_or_else(|| Error::invalid("This date is out of range."))?;
-            Ok(Expr::compare(comparison, instant.clone(), Expr::Literal(Value::DateTime(start))))
+            Ok(Expr::compare(comparison, instant.clone(), Expr::Literal(start)))
         };
         let (day, next_day) = (Some(day), day.tomorrow().ok());
         match comparison {
@@ -423,6 +431,10 @@ impl<'a> Binder<'a> {
             }
         }
     }
+}
+
+fn on_the_wall(instant: Expr) -> Expr {
+    Expr::Call(Function::Local, vec![instant], Type::LocalTime)
 }
 
 fn variable(name: &str, kind: Type) -> Expr {

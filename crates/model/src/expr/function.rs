@@ -48,6 +48,8 @@ pub enum Function {
     YearMonth,
     /// `2026-Q1`.
     Quarter,
+    /// An instant on the wall clock of the app's time zone.
+    Local,
     /// A float as the decimal that it prints as.
     Exact,
     /// Over a group of records, which only a source can work out.
@@ -137,7 +139,7 @@ impl Function {
             (AddDays, _) => (None, "a date and a whole number"),
             (DaysBetween, _) => ((arguments.len() == 2 && all(Type::is_time)).then_some(Type::Integer), "two dates"),
             (Order, _) => (Some(Type::Integer), ""),
-            (Exact | Total(_), _) => (None, "nothing here"),
+            (Local | Exact | Total(_), _) => (None, "nothing here"),
         };
         result.filter(|kind| *kind != Type::Null).ok_or(takes)
     }
@@ -153,6 +155,7 @@ impl Function {
         use Function::*;
         let day_of = |time: &Value| match time {
             Value::DateTime(instant) => zone.to_datetime(*instant).date(),
+            Value::LocalTime(time) => time.date(),
             Value::Date(date) => *date,
             _ => civil::Date::ZERO,
         };
@@ -193,6 +196,7 @@ impl Function {
             (Week, [time]) => Some(Value::Text(day_of(time).strftime("%G-W%V").to_string())),
             (YearMonth, [time]) => Some(Value::Text(day_of(time).strftime("%Y-%m").to_string())),
             (Quarter, [time]) => Some(Value::Text(day_of(time).strftime("%Y-Q%q").to_string())),
+            (Local, [Value::DateTime(instant)]) => Some(Value::LocalTime(zone.to_datetime(*instant))),
             (Exact, [number]) => number.to_decimal().map(Value::Decimal),
             (AddDays, [time, Value::Integer(days)]) => add_days(time, *days, zone),
             (DaysBetween, [from, to]) => Some(Value::Integer(day_of(to).duration_since(day_of(from)).as_hours() / 24)),
@@ -239,6 +243,7 @@ fn add_days(time: &Value, days: i64, zone: &TimeZone) -> Option<Value> {
     let days = Span::new().try_days(days).ok()?;
     match time {
         Value::Date(date) => date.checked_add(days).ok().map(Value::Date),
+        Value::LocalTime(time) => time.checked_add(days).ok().map(Value::LocalTime),
         Value::DateTime(instant) => {
             zone.to_timestamp(zone.to_datetime(*instant).checked_add(days).ok()?).ok().map(Value::DateTime)
         }

@@ -195,6 +195,12 @@ impl Expr {
         }
     }
 
+    /// The test that a word of one of the fields begins with that folded word, as `search` has it, but with no index.
+    pub fn has_word(object: &Object, fields: impl Iterator<Item = FieldId>, word: &str) -> Self {
+        let arguments = |field| vec![Expr::Field(Path::to(object, field)), Expr::Literal(word.into())];
+        Expr::Or(fields.map(|field| Expr::Call(Function::HasWord, arguments(field), Type::Boolean)).collect())
+    }
+
     pub fn negated(self) -> Self {
         Expr::Not(Box::new(self))
     }

@@ -14,10 +14,10 @@ use sight::Sight;
 use translate::{Ids, Translator};
 
 use crate::app::Action;
-use crate::expr::{Expr, Function, Path, Values};
+use crate::expr::{Expr, Path, Values};
 use crate::query::{Aggregate, Columns, Select, Selection};
 use crate::role::Role;
-use crate::{App, Error, Object, Result, Type};
+use crate::{App, Error, Object, Result};
 
 pub struct View {
     pub role: String,
@@ -115,11 +115,7 @@ impl View {
         let is_seen = |field: &usize| self.ids.as_ref().is_none_or(|(inward, _)| inward.has(object.id, *field));
         if !seen.search.is_empty() && !object.searched().all(|field| is_seen(&field)) {
             for word in &seen.search {
-                let has_word = |field| {
-                    let arguments = vec![Expr::Field(Path::to(object, field)), Expr::Literal(word.as_str().into())];
-                    Expr::Call(Function::HasWord, arguments, Type::Boolean)
-                };
-                records = records.and(Expr::Or(object.searched().filter(is_seen).map(has_word).collect()));
+                records = records.and(Expr::has_word(object, object.searched().filter(is_seen), word));
             }
         }
         Ok(records)

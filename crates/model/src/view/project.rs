@@ -109,6 +109,8 @@ impl Projection<'_> {
             label: field(whole.label).unwrap_or(ID),
             id_format: whole.id_format.clone(),
             read_only: whole.read_only,
+            table: whole.table.clone(),
+            needs_id: whole.needs_id,
             owner: whole.owner.and_then(field).filter(|&link| matches!(fields[link].kind, Type::Relation(_))),
             children: children.collect(),
             columns: self.columns(whole, &whole.columns),

@@ -16,9 +16,9 @@ pub async fn document(request: Authenticated) -> Response {
     let mut api = Api::default();
     for rights in request.caller.rights() {
         let app = &rights.view().app;
-        app.objects.iter().for_each(|object| api.add_object(app, object, rights.can_write()));
+        app.objects.iter().for_each(|object| api.add_object(app, object, rights.can_write_records()));
         api.add_actions(app, &rights);
-        if rights.can_write()
+        if rights.can_write_records()
             && app.objects.iter().flat_map(|object| &object.fields).any(|field| field.kind == Type::File)
         {
             api.add_upload(app);
@@ -166,7 +166,9 @@ fn record(app: &App, object: &Object, purpose: Use, link: Option<FieldId>) -> Js
         properties.insert("_delete".to_owned(), or_loose(json!({"type": "boolean"}), false));
     }
     // A reply can be narrowed with `fields`, so nothing in it is certain.
-    let needed = fields.filter(|&field| purpose == Use::Create && field != ID && object.fields[field].is_needed());
+    let needed = fields.filter(|&field| {
+        purpose == Use::Create && if field == ID { object.needs_id } else { object.fields[field].is_needed() }
+    });
     let required: Vec<&str> = needed.map(|field| object.fields[field].name.as_str()).collect();
     json!({"type": "object", "properties": properties, "required": required, "additionalProperties": purpose == Use::Read})
 }
@@ -340,7 +342,7 @@ impl Api {
         let by = json!({"token": {"type": ["string", "null"]}, "agent": text, "interface": text, "at": time});
         let change = json!({
             "change": text,
-            "status": {"enum": ["preview", "awaiting_approval", "committed", "rejected", "expired", "undone"]},
+            "status": {"enum": ["preview", "awaiting_approval", "committed", "rejected", "expired", "outcome_unknown", "undone"]},
             "summary": text,
             "effects": list_of(&["op", "object", "id", "before", "after"]),
             "output": {},

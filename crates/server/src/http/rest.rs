@@ -38,7 +38,7 @@ async fn call(
     let mut response = match &answer {
         Answer::Document { json, .. } if tool.name == "get_app" => reply::json(StatusCode::OK, &json["definition"]),
         Answer::Record(record, _) => reply::json(StatusCode::OK, record),
-        Answer::Change(receipt) if receipt.is_waiting() && !tool.is_read_only() => {
+        Answer::Change(receipt) if receipt.is_unsettled() && !tool.is_read_only() => {
             reply::json(StatusCode::ACCEPTED, &answer)
         }
         Answer::Change(receipt) if receipt.is_committed() && tool.api.method == "DELETE" => {

@@ -98,6 +98,9 @@ fn standing(change: &Json) -> (&'static str, Markup) {
         ("rejected", _) => {
             ("Rejected change", "bad", format!("Rejected by {}. Nothing was saved.", decider.unwrap_or_default()))
         }
+        ("outcome_unknown", _) => {
+            ("Unconfirmed change", "bad", "It was sent, but the database's answer was lost.".to_owned())
+        }
         ("undone", _) => ("Undone change", "wait", "It was saved, and has been undone.".to_owned()),
         ("preview", _) => {
             ("Previewed change", "wait", "This is only a preview. It has not been sent for approval.".to_owned())

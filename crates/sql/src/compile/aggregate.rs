@@ -2,10 +2,10 @@
 
 use docent_model::expr::{Expr, Reduce};
 use docent_model::query::Aggregate;
-use docent_model::{App, Result, Type};
+use docent_model::{Result, Type};
 
-use super::{Compiler, Statement, order};
-use crate::dialect::{Dialect, Term};
+use super::{Compiler, Schema, Statement, order};
+use crate::dialect::Term;
 
 /// The inner query's columns.
 #[derive(Default)]
@@ -23,8 +23,8 @@ impl Inner {
 }
 
 /// Each group's keys, then its figures and, where there are keys, how many groups there are.
-pub fn aggregate(dialect: &dyn Dialect, app: &App, query: &Aggregate) -> Result<Statement> {
-    let mut compiler = Compiler::new(dialect, app, &query.from);
+pub fn aggregate(schema: Schema, query: &Aggregate) -> Result<Statement> {
+    let mut compiler = Compiler::new(schema, &query.from);
     let mut terms: Vec<Term> = Vec::new();
     for key in &query.keys {
         let key = compiler.value(key);
@@ -59,7 +59,8 @@ impl Compiler<'_> {
             return if value.is_null() { "count(NULL)" } else { "count(*)" }.to_owned();
         }
         let outer = std::mem::take(&mut self.can_fail);
-        let mut of = self.value(&arguments[0]);
+        let ordinal = self.ordinal(&arguments[0]).filter(|_| matches!(reduce, Reduce::Min | Reduce::Max));
+        let (is_ordinal, mut of) = (ordinal.is_some(), ordinal.unwrap_or_else(|| self.value(&arguments[0])));
         if let Some(id) = arguments.get(1).map(|id| self.value(id).sql) {
             let group = [&self.inner.columns[..self.inner.keys], &[id]].concat().join(",");
             of.sql = format!("CASE WHEN row_number() OVER (PARTITION BY {group})=1 THEN {} END", of.sql);
@@ -71,6 +72,7 @@ impl Compiler<'_> {
             Reduce::Count => format!("count({sql})"),
             Reduce::Distinct => format!("count(DISTINCT {sql})"),
             Reduce::Sum => self.dialect.sum(&sql, &kind),
+            _ if is_ordinal => format!("CAST({reduce:?}({sql}) AS TEXT)"),
             Reduce::Min | Reduce::Max => format!("{reduce:?}({})", self.dialect.numerical(&sql, &kind)),
         }
     }

@@ -18,8 +18,17 @@ impl Compiler<'_> {
         match expr {
             Expr::And(items) => self.join_all(items, " AND ", Self::condition),
             Expr::Or(items) => self.join_all(items, " OR ", Self::condition),
-            Expr::Compare(comparison, left, right) => self.compare(*comparison, left, right),
-            Expr::In(item, values) => self.one_of(item, values),
+            Expr::Compare(comparison, left, right) => match (comparison, &**right) {
+                (Comparison::Eq, Expr::Literal(value)) if !value.is_null() => {
+                    let test = self.compare(*comparison, left, right);
+                    self.with_seek(test, left, std::slice::from_ref(value))
+                }
+                _ => self.compare(*comparison, left, right),
+            },
+            Expr::In(item, values) => {
+                let test = self.one_of(item, values);
+                self.with_seek(test, item, values)
+            }
             Expr::Holds(list, id) => {
                 let (list, id) = (self.reach(list), self.value(id).sql);
                 self.holds(list, &id)
@@ -70,7 +79,7 @@ impl Compiler<'_> {
                 format!("{} IN (SELECT target FROM {links} WHERE source={owner})", inner.sql)
             }
             (_, Type::Relations(_)) => self.holds((alias, object, link), &outer.sql),
-            _ => format!("{}={}", inner.sql, outer.sql),
+            _ => self.same_record((alias, object, link), (from, parent_object, field)),
         };
         self.inside(alias, related)
     }
@@ -95,6 +104,12 @@ impl Compiler<'_> {
         use Comparison::*;
         if matches!(left, Expr::Literal(_)) && !matches!(right, Expr::Literal(_)) {
             return self.compare(comparison.mirrored(), right, left);
+        }
+        if let (Lt | Le | Gt | Ge, Expr::Literal(Value::Text(id))) = (comparison, right)
+            && let Some((key, number)) = self.ordinal(left).zip(id.parse().ok())
+        {
+            let number = self.bind(&Value::Integer(number), &Type::Integer);
+            return self.test(comparison, key, number);
         }
         let a = self.value(left);
         let (b, is_present) = match right {

@@ -1,6 +1,7 @@
 //! The one query compiler: a [`Select`] or an aggregate in, SQL and its parameters out.
 
 mod aggregate;
+mod attached;
 mod condition;
 mod order;
 mod search;
@@ -15,10 +16,20 @@ use docent_model::query::{Columns, Select, Selection};
 use docent_model::{App, Error, FieldId, ObjectId, Result, Type, Value};
 pub use order::Range;
 
-use crate::dialect::{Dialect, ROW, Term, column};
+use crate::attached::Mapping;
+use crate::dialect::{Dialect, Term, column};
 
 const MOST_TABLES: usize = 48;
 const MOST_PARAMETERS: usize = 30_000;
+
+/// The tables that a query runs on.
+#[derive(Clone, Copy)]
+pub struct Schema<'a> {
+    pub dialect: &'a dyn Dialect,
+    pub app: &'a App,
+    /// A native app has none.
+    pub mapping: Option<&'a Mapping>,
+}
 
 pub struct Statement {
     pub sql: String,
@@ -26,10 +37,10 @@ pub struct Statement {
     pub kinds: Vec<Type>,
 }
 
-/// A page's rows: the columns asked for, then the sort keys, then [`ROW`].
-pub fn select(dialect: &dyn Dialect, app: &App, select: &Select, range: &Range, limit: usize) -> Result<Statement> {
-    let mut compiler = Compiler::new(dialect, app, &select.from);
-    let object = &app.objects[select.from.object];
+/// A page's rows: the columns asked for, then the sort keys, then what breaks their ties.
+pub fn select(schema: Schema, select: &Select, range: &Range, limit: usize) -> Result<Statement> {
+    let mut compiler = Compiler::new(schema, &select.from);
+    let object = &schema.app.objects[select.from.object];
     let mut sql = String::with_capacity(512);
     let mut kinds = Vec::with_capacity(object.fields.len() + 2);
     let mut add = |term: Term| {
@@ -40,12 +51,11 @@ pub fn select(dialect: &dyn Dialect, app: &App, select: &Select, range: &Range, 
         Columns::These(paths) => paths.iter().for_each(|path| add(compiler.path(path))),
         _ => (0..object.fields.len()).for_each(|field| add(compiler.column(0, object.id, field))),
     }
-    let position = || Term { sql: ["t0.", ROW].concat(), kind: Type::Integer };
     if let Columns::Placed = select.columns {
-        add(position());
+        add(compiler.position());
     }
-    select.sort.iter().for_each(|sort| add(compiler.path(&sort.path)));
-    add(position());
+    select.sort.iter().for_each(|sort| add(compiler.sort_key(&sort.path)));
+    add(compiler.position());
 
     let mut conditions = compiler.conditions(&select.from);
     conditions.extend(compiler.range(&select.sort, range));
@@ -68,6 +78,9 @@ fn is_only_equalities(filter: &Expr) -> bool {
 struct Compiler<'a> {
     dialect: &'a dyn Dialect,
     app: &'a App,
+    mapping: Option<&'a Mapping>,
+    /// The object that the query is about.
+    root: ObjectId,
     parameters: Vec<Value>,
     /// The query's own tables, then those of each enclosing subquery.
     scopes: Vec<Tables>,
@@ -83,6 +96,9 @@ struct Compiler<'a> {
     inner: aggregate::Inner,
 }
 
+/// A field of the table with that alias.
+type Place = (usize, ObjectId, FieldId);
+
 /// A `FROM` clause, which grows a join for each relation that is followed.
 struct Tables {
     alias: usize,
@@ -92,17 +108,32 @@ struct Tables {
 }
 
 impl<'a> Compiler<'a> {
-    fn new(dialect: &'a dyn Dialect, app: &'a App, records: &'a Selection) -> Self {
+    fn new(Schema { dialect, app, mapping }: Schema<'a>, records: &'a Selection) -> Self {
         let (parameters, scopes, aliases, is_too_large, fences, can_fail, inner) = Default::default();
-        let within = &records.within;
-        let mut compiler =
-            Self { dialect, app, parameters, scopes, aliases, is_too_large, within, fences, can_fail, inner };
+        let (root, within) = (records.object, &records.within);
+        let mut compiler = Self {
+            dialect,
+            app,
+            mapping,
+            root,
+            parameters,
+            scopes,
+            aliases,
+            is_too_large,
+            within,
+            fences,
+            can_fail,
+            inner,
+        };
         compiler.enter(records.object);
         compiler
     }
 
     fn table(&self, object: ObjectId) -> String {
-        self.dialect.table(self.app, &self.app.objects[object].name)
+        match self.mapping {
+            Some(mapping) => mapping.objects[object].from.clone(),
+            None => self.dialect.table(self.app, &self.app.objects[object].name),
+        }
     }
 
     /// Opens the scope of a query or subquery, and gives its table's alias.
@@ -120,7 +151,17 @@ impl<'a> Compiler<'a> {
 
     fn column(&self, alias: usize, object: ObjectId, field: FieldId) -> Term {
         let object = &self.app.objects[object];
-        Term { sql: format!("t{alias}.{}", column(object, field)), kind: object.fields[field].kind.clone() }
+        let sql = match self.mapping {
+            Some(mapping) => mapping.read(&format!("t{alias}."), object.id, field),
+            None => format!("t{alias}.{}", column(object, field)),
+        };
+        Term { sql, kind: object.fields[field].kind.clone() }
+    }
+
+    /// The condition that a field of one table holds the id that a field of another does.
+    fn same_record(&self, a: Place, b: Place) -> String {
+        self.same_keys(a, b)
+            .unwrap_or_else(|| format!("{}={}", self.column(a.0, a.1, a.2).sql, self.column(b.0, b.1, b.2).sql))
     }
 
     fn path(&mut self, path: &Path) -> Term {
@@ -129,7 +170,7 @@ impl<'a> Compiler<'a> {
     }
 
     /// The table that a path ends in, and its field there.
-    fn reach(&mut self, path: &Path) -> (usize, ObjectId, FieldId) {
+    fn reach(&mut self, path: &Path) -> Place {
         // `customer.id` is the relation's own column.
         let steps = match path.steps.as_slice() {
             [before @ .., (_, ID)] if !before.is_empty() => before,
@@ -147,10 +188,10 @@ impl<'a> Compiler<'a> {
         if let Some(&(.., alias)) = self.scopes[scope].joins.iter().find(|join| (join.0, join.1) == (from, link)) {
             return alias;
         }
-        let (alias, table, key) = (self.aliases, self.table(target), self.column(from, object, link).sql);
+        let (alias, table) = (self.aliases, self.table(target));
         self.aliases += 1;
         self.fence_join(alias, target);
-        let on = self.inside(alias, format!("t{alias}.\"id\"={key}"));
+        let on = self.inside(alias, self.same_record((alias, target, ID), (from, object, link)));
         let tables = &mut self.scopes[scope];
         _ = write!(tables.sql, " LEFT JOIN {table} t{alias} ON {on}");
         tables.joins.push((from, link, alias));

@@ -1,11 +1,13 @@
 //! Sorting and keyset paging. Null sorts before every value, as in OData.
 
+use docent_model::app::ID;
+use docent_model::expr::Path;
 use docent_model::query::{Select, Sort};
 use docent_model::{App, Type, Value};
 
 use super::Compiler;
 use crate::cursor::Cursor;
-use crate::dialect::ROW;
+use crate::dialect::{ROW, Term};
 
 /// A stretch of the sorted records that an index can seek to.
 pub enum Range<'a> {
@@ -20,8 +22,11 @@ impl<'a> Range<'a> {
     /// The ranges that follow a cursor, in order. One condition over null and present keys would force a scan.
     pub fn following(app: &App, select: &Select, cursor: Option<&'a Cursor>) -> Vec<Self> {
         let Some(cursor) = cursor else { return vec![Range::All] };
-        let is_present =
-            |sort: &Sort| sort.path.is_required(app) && (sort.path.local().is_some() || select.from.within.is_empty());
+        let is_present = |sort: &Sort| {
+            sort.path.is_required(app)
+                && app.objects[select.from.object].table.is_none()
+                && (sort.path.local().is_some() || select.from.within.is_empty())
+        };
         let rest = select.sort.first().zip(cursor.keys.first()).and_then(|(sort, key)| {
             match (sort.descending, key.is_null()) {
                 (false, true) => Some(Range::FirstKeyPresent),
@@ -47,23 +52,42 @@ impl Compiler<'_> {
         if kind.is_free_text() { self.dialect.alphabetical(&sql) } else { self.dialect.numerical(&sql, kind) }
     }
 
+    /// What breaks the ties of every sort.
+    pub(super) fn position(&self) -> Term {
+        match self.mapping {
+            Some(_) => self.column(0, self.root, ID),
+            None => Term { sql: ["t0.", ROW].concat(), kind: Type::Integer },
+        }
+    }
+
+    pub(super) fn sort_key(&mut self, path: &Path) -> Term {
+        self.ordinal_at(path).unwrap_or_else(|| self.path(path))
+    }
+
     fn key(&mut self, sort: &Sort) -> String {
-        let term = self.path(&sort.path);
+        let term = self.sort_key(&sort.path);
         self.sortable(term.sql, &sort.path.kind)
     }
 
     fn bind_key(&mut self, sort: &Sort, value: &Value) -> String {
-        let term = self.bind(value, &sort.path.kind);
+        let term = match self.ordinal_at(&sort.path) {
+            Some(_) => self.bind(&Value::Integer(value.text().parse().unwrap_or_default()), &Type::Integer),
+            None => self.bind(value, &sort.path.kind),
+        };
         self.sortable(term.sql, &sort.path.kind)
     }
 
     pub(super) fn order_by(&mut self, sort: &[Sort]) -> String {
-        let mut order = String::new();
+        let plain = |descending: bool| if descending { " DESC" } else { "" };
+        let mut order: Vec<String> = Vec::new();
         for key in sort {
-            order.extend([self.key(key).as_str(), direction(key.descending), ","]);
+            // An index that Docent has not made has its nulls last, and serves no order that puts them first.
+            let way = if self.is_never_null(&key.path) { plain(key.descending) } else { direction(key.descending) };
+            order.push([self.key(key).as_str(), way].concat());
         }
-        order.extend(["t0.", ROW, if ties_descend(sort) { " DESC" } else { "" }]);
-        order
+        let ties = self.key_parts().unwrap_or_else(|| vec![self.position().sql]);
+        order.extend(ties.iter().map(|part| [part, plain(ties_descend(sort))].concat()));
+        order.join(",")
     }
 
     pub(super) fn range(&mut self, sort: &[Sort], range: &Range) -> Option<String> {
@@ -73,8 +97,11 @@ impl Compiler<'_> {
             Range::FirstKeyPresent => return Some(format!("{} IS NOT NULL", self.key(sort.first()?))),
             Range::After(cursor) => cursor,
         };
-        let row = self.bind(&Value::Integer(cursor.row), &Type::Integer).sql;
-        let mut later = format!("t0.{ROW}{}{row}", if ties_descend(sort) { "<" } else { ">" });
+        let past = if ties_descend(sort) { "<" } else { ">" };
+        let mut later = match self.mapping {
+            Some(_) => self.past_key(past, cursor.row.text()),
+            None => format!("t0.{ROW}{past}{}", self.bind(&cursor.row, &Type::Integer).sql),
+        };
         for (index, (key, value)) in sort.iter().zip(&cursor.keys).enumerate().rev() {
             let (column, is_first) = (self.key(key), index == 0);
             later = if value.is_null() && (is_first || key.descending) {

@@ -10,6 +10,10 @@ use crate::native::words;
 impl Compiler<'_> {
     pub(super) fn search(&mut self, records: &Selection) -> Vec<String> {
         let object = &self.app.objects[records.object];
+        if self.mapping.is_some() {
+            let tests = records.search.iter().map(|word| Expr::has_word(object, object.searched(), word));
+            return tests.map(|test| self.condition(&test)).collect();
+        }
         let (mut conditions, mut indexed) = (Vec::new(), Vec::new());
         for word in records.search.iter().map(|word| words::shortened(word).to_owned()) {
             let mut ways = Vec::new();

@@ -26,9 +26,9 @@ impl Compiler<'_> {
         }
         self.aliases += 1;
         let (fence, joins) = self.row_filter(twin, object).unwrap_or_default();
-        let [own, outer] = [twin, alias].map(|alias| self.column(alias, object, ID).sql);
+        let same = self.same_record((twin, object, ID), (alias, object, ID));
         let (table, Term { sql, kind }) = (self.table(object), self.column(twin, object, field));
-        Term { sql: format!("(SELECT {sql} FROM {table} t{twin}{joins} WHERE {own}={outer} AND {fence})"), kind }
+        Term { sql: format!("(SELECT {sql} FROM {table} t{twin}{joins} WHERE {same} AND {fence})"), kind }
     }
 
     /// For the table that the innermost scope starts from. That scope takes the joins that the filter needs.

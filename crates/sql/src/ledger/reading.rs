@@ -139,8 +139,9 @@ impl SqlLedger {
 
 impl Books for SqlLedger {
     fn apps(&self) -> Result<Vec<StoredApp>> {
-        let apps = self.numbered("SELECT version,definition FROM docent_apps ORDER BY name_key", &[])?;
-        Ok(apps.into_iter().map(|(version, definition)| StoredApp { version, definition }).collect())
+        self.all("SELECT version,definition,attachment FROM docent_apps ORDER BY name_key", &[], "itt", |row| {
+            StoredApp { version: row.number().unwrap_or_default(), definition: row.text(), attachment: row.some_text() }
+        })
     }
 
     fn user(&self, name: &str) -> Result<Option<User>> {

@@ -61,10 +61,11 @@ impl SqlLedger {
 }
 
 impl Ledger for SqlLedger {
-    fn put_app(&self, app: &App, definition: &str) -> Result<()> {
-        let sql = "INSERT INTO docent_apps VALUES ($1,$2,$3) \
-                   ON CONFLICT (name_key) DO UPDATE SET version=excluded.version,definition=excluded.definition";
-        self.announce(sql, &[Value::Text(names::key(&app.name)), Value::Integer(app.version), definition.into()])
+    fn put_app(&self, app: &App, definition: &str, attachment: Option<&str>) -> Result<()> {
+        let sql = "INSERT INTO docent_apps VALUES ($1,$2,$3,$4) ON CONFLICT (name_key) DO UPDATE SET \
+                   version=excluded.version,definition=excluded.definition,attachment=excluded.attachment";
+        let key = Value::Text(names::key(&app.name));
+        self.announce(sql, &[key, Value::Integer(app.version), definition.into(), nullable(attachment)])
     }
 
     fn remove_app(&self, app: &str) -> Result<()> {

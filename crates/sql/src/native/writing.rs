@@ -7,7 +7,7 @@ use docent_model::app::ID;
 use docent_model::evolve::Reshape;
 use docent_model::query::{Select, Selection};
 use docent_model::{FieldId, Object, Result, Row, Value};
-use docent_source::{Ledger, Reader, Transaction};
+use docent_source::{Home, Ledger, Native, Reader, Transaction};
 
 use super::tables::{Tables, lists};
 use super::{Records, words};
@@ -166,8 +166,8 @@ impl Records {
 }
 
 impl Transaction for Records {
-    fn insert(&self, object: &Object, row: &Row) -> Result<()> {
-        self.insert_all(object, std::slice::from_ref(row))
+    fn insert(&self, object: &Object, row: &Row, _: &[FieldId]) -> Result<String> {
+        self.insert_all(object, std::slice::from_ref(row)).map(|()| row[ID].text().to_owned())
     }
 
     fn update(&self, object: &Object, before: &Row, after: &Row) -> Result<()> {
@@ -194,6 +194,24 @@ impl Transaction for Records {
         self.connection().dialect().after_placing(&table).map_or(Ok(()), |sql| self.connection().send(&sql, &[]))
     }
 
+    fn limit_queries(&self, time: Duration) -> Result<()> {
+        self.connection().limit_queries(time)
+    }
+
+    fn discard(&self) -> Result<()> {
+        self.connection().discard()
+    }
+
+    fn home(&self) -> Home<'_> {
+        Home::Store(self)
+    }
+}
+
+impl Native for Records {
+    fn ledger(&self) -> &dyn Ledger {
+        &self.ledger
+    }
+
     fn next_number(&self, counter: &str) -> Result<u64> {
         let sql = "INSERT INTO docent_counters VALUES ($1,1) ON CONFLICT (name) DO UPDATE SET last=docent_counters.last+1 RETURNING last";
         Ok(self.connection().number(sql, &[self.counter(counter)])?.unsigned_abs())
@@ -208,10 +226,6 @@ impl Transaction for Records {
     fn give_back(&self, counter: &str, number: u64) -> Result<bool> {
         let sql = "UPDATE docent_counters SET last=last-1 WHERE name=$1 AND last=$2";
         Ok(self.connection().execute(sql, &[self.counter(counter), Value::Integer(number.cast_signed())])? > 0)
-    }
-
-    fn limit_queries(&self, time: Duration) -> Result<()> {
-        self.connection().limit_queries(time)
     }
 
     fn reshape(&self, reshape: &Reshape) -> Result<Arc<dyn Transaction>> {
@@ -232,13 +246,5 @@ impl Transaction for Records {
             self.each_page(every, &mut |rows| rows.iter().try_for_each(|row| self.rewrite(object, row, &lists, true)))?;
         }
         self.connection().alter(&tables.new_indexes())
-    }
-
-    fn discard(&self) -> Result<()> {
-        self.connection().discard()
-    }
-
-    fn ledger(&self) -> &dyn Ledger {
-        &self.ledger
     }
 }

@@ -20,6 +20,13 @@ pub struct Address {
     config: tokio_postgres::Config,
     tls: MakeRustlsConnect,
     pub query_time: Duration,
+    pub purpose: Purpose,
+}
+
+#[derive(Clone, Copy, PartialEq)]
+pub enum Purpose {
+    Store,
+    Attached { writable: bool },
 }
 
 /// It never repeats the URL, which may hold a password.
@@ -38,7 +45,7 @@ pub fn cause(error: &tokio_postgres::Error) -> String {
 }
 
 impl Address {
-    pub fn parse(url: &str, query_time: Duration) -> Result<Self> {
+    pub fn parse(url: &str, query_time: Duration, purpose: Purpose) -> Result<Self> {
         if !url.starts_with("postgres://") && !url.starts_with("postgresql://") {
             return Err(wrong("it does not start with postgres://"));
         }
@@ -74,13 +81,19 @@ impl Address {
             .map_err(Error::internal)?;
         let tls =
             MakeRustlsConnect::new(tls.dangerous().with_custom_certificate_verifier(verifier).with_no_client_auth());
-        Ok(Self { config, tls, query_time })
+        Ok(Self { config, tls, query_time, purpose })
     }
 
     pub fn connect(&self) -> Result<Pipeline> {
+        // An attached database's defaults and triggers count on its own search path and time zone.
+        let own = match self.purpose {
+            Purpose::Store => "SET search_path=docent; SET TIME ZONE 'UTC'",
+            Purpose::Attached { writable: true } => "SET extra_float_digits=1",
+            Purpose::Attached { writable: false } => "SET extra_float_digits=1; SET default_transaction_read_only=on",
+        };
         // A process that stalls must not keep the others from writing for ever.
         let settings = format!(
-            "SET search_path=docent; SET TIME ZONE 'UTC'; SET DateStyle=ISO; SET standard_conforming_strings=on; SET jit=off; \
+            "{own}; SET DateStyle=ISO; SET standard_conforming_strings=on; SET jit=off; \
              SET default_transaction_isolation='read committed'; SET idle_in_transaction_session_timeout='5min'; \
              SET application_name=docent; SET statement_timeout={}",
             self.query_time.as_millis().min(i32::MAX as u128)

@@ -11,7 +11,8 @@ use parking_lot::Mutex;
 use tokio_postgres::Statement;
 use tokio_postgres::error::SqlState;
 
-use super::connect::{Address, cause};
+use super::attached;
+use super::connect::{Address, Purpose, cause};
 use super::dialect::PostgresDialect;
 use super::pipeline::Pipeline;
 use super::values::{self, bound};
@@ -71,7 +72,7 @@ impl Handle {
         first()
     }
 
-    fn is_connected(&self) -> bool {
+    pub fn is_connected(&self) -> bool {
         self.session.lock().is_some()
     }
 
@@ -119,6 +120,11 @@ impl Handle {
     }
 
     fn explain(&self, error: &tokio_postgres::Error) -> Error {
+        if let Some(told) =
+            error.as_db_error().filter(|_| self.address.purpose != Purpose::Store).and_then(attached::explain)
+        {
+            return told;
+        }
         let cause = cause(error);
         match error.code().map_or("", SqlState::code) {
             "57014" => too_slow(),
@@ -150,7 +156,7 @@ impl Drop for Handle {
 
 impl Connection for Handle {
     fn dialect(&self) -> &'static dyn Dialect {
-        &PostgresDialect
+        &PostgresDialect::Store
     }
 
     fn query(&self, sql: &str, parameters: &[Value], kinds: &[Type]) -> Result<Vec<Row>> {

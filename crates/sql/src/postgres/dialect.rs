@@ -11,12 +11,33 @@ const WORDS: &str = "\"$words\"";
 /// PostgreSQL cuts a longer name without a word.
 const MOST_NAME_BYTES: usize = 63;
 
-pub struct PostgresDialect;
+#[derive(Clone, Copy, PartialEq)]
+pub enum PostgresDialect {
+    Store,
+    /// For a database in which Docent has no function of its own.
+    Attached,
+    /// The same, where it lacks ICU or UTF-8. Accents then count.
+    Limited,
+}
+
+/// The text `x` without case or accents, as `docent_model::text::fold` gives it.
+pub const FOLD: &str = r#"CASE WHEN octet_length(x) = length(x) THEN lower(x COLLATE "C")
+  ELSE translate(replace(replace(replace(
+    regexp_replace(lower(normalize(x, NFKD) COLLATE "und-x-icu") COLLATE "C", '[\u0300-\u036f]', '', 'g'),
+    'ß', 'ss'), 'æ', 'ae'), 'œ', 'oe'), 'øłđħıς', 'oldhiσ') END"#;
 
 impl PostgresDialect {
     /// An empty table that exists only while the app is at that version.
     pub fn marker(app: &App) -> String {
-        Self.table(app, &format!("$version {}", app.version))
+        Self::Store.table(app, &format!("$version {}", app.version))
+    }
+
+    fn fold(self, text: &str) -> String {
+        match self {
+            Self::Store => format!("docent_fold({text})"),
+            Self::Attached => format!("(SELECT {FOLD} FROM (SELECT {text} AS x) f)"),
+            Self::Limited => format!("(lower({text} COLLATE \"default\") COLLATE \"C\")"),
+        }
     }
 
     fn type_name(kind: &Type) -> &'static str {
@@ -27,6 +48,7 @@ impl PostgresDialect {
             Type::Boolean => "boolean",
             Type::Date => "date",
             Type::DateTime => "timestamptz",
+            Type::LocalTime => "timestamp",
             // Unlike jsonb, it keeps the order of keys.
             kind if kind.is_json() => "json",
             _ => "text",
@@ -119,17 +141,21 @@ impl Dialect for PostgresDialect {
         let zone = quoted(app.zone.iana_name().unwrap_or("UTC"));
         let day = |term: &Term| match term.kind {
             Type::DateTime => format!("({} AT TIME ZONE {zone})::date", term.sql),
-            _ => term.sql.clone(),
+            _ => format!("{}::date", term.sql),
         };
+        let iso = |time: &str| format!("rtrim(rtrim(to_char({time},'YYYY-MM-DD\"T\"HH24:MI:SS.US'),'0'),'.')");
         let as_text = |term: &Term| match term.kind {
-            Type::DateTime => {
-                format!("rtrim(rtrim(to_char({},'YYYY-MM-DD\"T\"HH24:MI:SS.US'),'0'),'.')||'Z'", term.sql)
-            }
+            Type::DateTime => format!("{}||'Z'", iso(&format!("{} AT TIME ZONE 'UTC'", term.sql))),
+            Type::LocalTime => iso(&term.sql),
             _ => format!("{}::text", term.sql),
         };
+        let unicode = if *self == Self::Limited { "COLLATE \"default\"" } else { "COLLATE \"und-x-icu\"" };
         let all = |each: &dyn Fn(&Term) -> String| arguments.iter().map(each).collect::<Vec<_>>().join(",");
         let (first, second) = (&arguments[0], arguments.get(1));
-        let (a, b) = (&first.sql, second.map_or("0", |term| &term.sql));
+        // An attached column may be too narrow for what is computed from it.
+        let a = if first.kind == Type::Integer { format!("{}::bigint", first.sql) } else { first.sql.clone() };
+        let b = second.map_or("0", |term| &term.sql);
+        let (folded, part) = (self.fold(&a), self.fold(b));
         let sql = match function {
             Add => format!("{a}+{b}"),
             Subtract => format!("{a}-{b}"),
@@ -138,17 +164,15 @@ impl Dialect for PostgresDialect {
             Divide => format!("trim_scale(round(round({a}::numeric,30)/nullif({b},0),{QUOTIENT_PLACES}))"),
             Abs => format!("abs({a})"),
             Round => format!("round({a}::text::numeric,least({b},28)::int)"),
-            Contains => format!("strpos(docent_fold({a}),docent_fold({b}))>0"),
-            StartsWith => format!("starts_with(docent_fold({a}),docent_fold({b}))"),
-            EndsWith => format!("starts_with(reverse(docent_fold({a})),reverse(docent_fold({b})))"),
-            Like => format!("docent_fold({a}) LIKE docent_fold({b}) ESCAPE ''"),
+            Contains => format!("strpos({folded},{part})>0"),
+            StartsWith => format!("starts_with({folded},{part})"),
+            EndsWith => format!("starts_with(reverse({folded}),reverse({part}))"),
+            Like => format!("{folded} LIKE {part} ESCAPE ''"),
             // The word is letters and digits, so it needs no escapes.
-            HasWord => {
-                format!("docent_fold({a}) COLLATE \"und-x-icu\"~('(^|[^[:alnum:]])'||{b}) COLLATE \"und-x-icu\"")
-            }
-            Lower => format!("lower({a} COLLATE \"und-x-icu\")"),
-            Upper => format!("upper({a} COLLATE \"und-x-icu\")"),
-            Fold => format!("docent_fold({a})"),
+            HasWord => format!("{folded} {unicode}~('(^|[^[:alnum:]])'||{b}) {unicode}"),
+            Lower => format!("lower({a} {unicode})"),
+            Upper => format!("upper({a} {unicode})"),
+            Fold => folded,
             Length => format!("length({a})"),
             Concat => format!("concat({})", all(&as_text)),
             Coalesce => format!("coalesce({})", all(&|term| term.sql.clone())),
@@ -158,9 +182,11 @@ impl Dialect for PostgresDialect {
             Week => format!("to_char({},'IYYY-\"W\"IW')", day(first)),
             YearMonth => format!("to_char({},'YYYY-MM')", day(first)),
             Quarter => format!("to_char({},'YYYY-\"Q\"Q')", day(first)),
+            Local => format!("{a} AT TIME ZONE {zone}"),
             Exact => format!("{a}::text"),
             Total(_) => "NULL".to_owned(),
             AddDays if first.kind == Type::Date => format!("{a}+{b}::int"),
+            AddDays if first.kind == Type::LocalTime => format!("{a}+make_interval(days=>{b}::int)"),
             AddDays => format!("(({a} AT TIME ZONE {zone})+make_interval(days=>{b}::int)) AT TIME ZONE {zone}"),
             DaysBetween => format!("{}-{}", second.map(day).unwrap_or_default(), day(first)),
             Order => format!("sign({a}-{b})"),

@@ -31,40 +31,63 @@ pub struct Handle {
     statement_time: Mutex<Duration>,
     /// How many rows had been changed when the planner's statistics were last looked at.
     analysed_at: AtomicU64,
+    own_words: Explain,
 }
 
+/// Words an error otherwise than for the store.
+pub type Explain = fn(&rusqlite::Error) -> Option<Error>;
+
+/// A connection to the store.
 pub fn open(file: &Path, query_time: Duration) -> Result<Handle> {
-    let deadline = Arc::new(Mutex::new(None));
-    let watched = Arc::clone(&deadline);
     let connect = || {
-        let mut connection = rusqlite::Connection::open(file)?;
+        let connection = rusqlite::Connection::open(file)?;
         connection.busy_timeout(Duration::from_secs(60))?;
-        connection.execute_batch(
-            "PRAGMA synchronous=FULL; PRAGMA fullfsync=ON; PRAGMA foreign_keys=ON; PRAGMA temp_store=MEMORY; \
-             PRAGMA cache_size=-8000; PRAGMA journal_size_limit=67108864; PRAGMA wal_autocheckpoint=4000",
-        )?;
-        // Without this, SQLite plans a cached statement again for each new parameter.
-        connection.set_db_config(DbConfig::SQLITE_DBCONFIG_ENABLE_QPSG, true)?;
-        connection.set_db_config(DbConfig::SQLITE_DBCONFIG_DQS_DML, false)?;
-        connection.set_prepared_statement_cache_capacity(256);
-        connection.progress_handler(2000, Some(move || watched.lock().is_some_and(|end| Instant::now() > end)))?;
-        values::register_functions(&connection)?;
-        Ok(connection)
+        connection.execute_batch("PRAGMA journal_size_limit=67108864; PRAGMA wal_autocheckpoint=4000")?;
+        Handle::new(connection, query_time, |_| None)
     };
-    let connection = connect().map_err(|error: rusqlite::Error| {
-        Error::new(Code::Unavailable, format!("Cannot open {}: {error}.", file.display()))
-    })?;
-    Ok(Handle {
-        connection: Mutex::new(connection),
-        deadline,
-        job_deadline: Mutex::new(None),
-        query_time,
-        statement_time: Mutex::new(query_time),
-        analysed_at: AtomicU64::new(0),
-    })
+    connect().map_err(|error| Error::new(Code::Unavailable, format!("Cannot open {}: {error}.", file.display())))
 }
 
 impl Handle {
+    pub fn new(
+        mut connection: rusqlite::Connection,
+        query_time: Duration,
+        own_words: Explain,
+    ) -> rusqlite::Result<Self> {
+        let deadline = Arc::new(Mutex::new(None));
+        let watched = Arc::clone(&deadline);
+        connection.execute_batch(
+            "PRAGMA synchronous=FULL; PRAGMA fullfsync=ON; PRAGMA foreign_keys=ON; PRAGMA temp_store=MEMORY; PRAGMA cache_size=-8000",
+        )?;
+        // Without this, SQLite plans a cached statement again for each new parameter.
+        connection.set_db_config(DbConfig::SQLITE_DBCONFIG_ENABLE_QPSG, true)?;
+        connection.set_prepared_statement_cache_capacity(256);
+        connection.set_db_config(DbConfig::SQLITE_DBCONFIG_DQS_DML, false)?;
+        connection.progress_handler(2000, Some(move || watched.lock().is_some_and(|end| Instant::now() > end)))?;
+        values::register_functions(&connection)?;
+        Ok(Self {
+            connection: Mutex::new(connection),
+            deadline,
+            job_deadline: Mutex::new(None),
+            query_time,
+            statement_time: Mutex::new(query_time),
+            analysed_at: AtomicU64::new(0),
+            own_words,
+        })
+    }
+
+    /// For what [`Connection`] cannot say.
+    pub fn with<T>(
+        &self,
+        time: Duration,
+        work: impl FnOnce(&rusqlite::Connection) -> rusqlite::Result<T>,
+    ) -> Result<T> {
+        *self.deadline.lock() = Some(Instant::now() + time);
+        let result = work(&self.connection.lock());
+        *self.deadline.lock() = None;
+        result.map_err(|error| self.explain(error))
+    }
+
     pub fn batch(&self, sql: &str) -> Result<()> {
         self.connection.lock().execute_batch(sql).map_err(|error| self.explain(error))
     }
@@ -79,6 +102,9 @@ impl Handle {
     }
 
     fn explain(&self, error: rusqlite::Error) -> Error {
+        if let Some(told) = (self.own_words)(&error) {
+            return told;
+        }
         let unavailable = |why: &str| Error::new(Code::Unavailable, format!("The store {why} ({error})."));
         match error.sqlite_error_code() {
             Some(ErrorCode::OperationInterrupted) => too_slow(),

@@ -10,7 +10,7 @@ use crate::database::Connection;
 use crate::format::{VERSION, steps_from};
 
 /// "Dcnt": tells Docent's file from any other SQLite database.
-const APPLICATION_ID: i64 = 0x4463_6e74;
+pub const APPLICATION_ID: i64 = 0x4463_6e74;
 
 pub fn bring_up_to_date(handle: &Handle, file: &Path) -> Result<()> {
     if missing_steps(handle, file)?.is_empty() {

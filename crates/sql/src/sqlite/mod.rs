@@ -1,14 +1,18 @@
 //! The embedded store: one writer thread that commits in groups, and a pool of readers.
 
+mod attached;
 mod connection;
 mod dialect;
 mod format;
+mod inspect;
+mod loose;
 mod readers;
 mod values;
 
 use std::path::Path;
 use std::time::Duration;
 
+pub use attached::AttachedSqlite;
 pub use connection::NO_LIMIT;
 use docent_model::{App, Result, Row, Type, Value};
 use docent_source::{Job, Pending};

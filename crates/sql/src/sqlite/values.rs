@@ -34,7 +34,7 @@ pub fn owned(value: &Value) -> rusqlite::types::Value {
         Value::DateTime(instant) => instant.as_microsecond().into(),
         // Normalised, so that equal numbers are equal text.
         Value::Decimal(number) => number.normalize().to_string().into(),
-        Value::Text(_) | Value::Date(_) | Value::Json(_) => value.to_string().into(),
+        Value::Text(_) | Value::Date(_) | Value::LocalTime(_) | Value::Json(_) => value.to_string().into(),
     }
 }
 
@@ -50,8 +50,9 @@ pub fn read(stored: ValueRef, kind: &Type) -> rusqlite::Result<Value> {
             (_, Type::Float) => Value::Float(stored.as_f64()?),
             (_, Type::Date) => Value::Date(stored.as_str()?.parse()?),
             (_, Type::DateTime) => Value::DateTime(Timestamp::from_microsecond(stored.as_i64()?)?),
+            (_, Type::LocalTime) => Value::LocalTime(stored.as_str()?.parse()?),
             (_, kind) if kind.is_json() => Value::Json(Arc::new(serde_json::from_str(stored.as_str()?)?)),
-            _ => stored.as_str()?.into(),
+            _ => Value::Text(String::from_utf8_lossy(stored.as_bytes()?).into_owned()),
         })
     };
     convert().map_err(rusqlite::Error::UserFunctionError)

@@ -10,6 +10,7 @@ use std::collections::HashMap;
 use std::sync::Arc;
 
 use docent_model::app::{Derived, ID};
+use docent_model::definition::Event;
 use docent_model::evolve::{self, Reshape};
 use docent_model::expr::{Expr, Path};
 use docent_model::query::{Columns, Select, Selection};
@@ -17,13 +18,14 @@ use docent_model::text::{bare, counted, list_up_to, token};
 use docent_model::{Code, Error, Field, FieldId, Object, ObjectId, Problems, Result, Row, Type, Value};
 use docent_source::Transaction;
 use jiff::Timestamp;
+use serde_json::json;
 
 use super::archive::Archivist;
 use super::convert::{Carried, Converter};
 use super::impact::{Tally, keep};
 use super::{Blueprint, Impact};
 use crate::access::{Access, members};
-use crate::change::Body;
+use crate::change::{Body, Undo};
 use crate::read::Desk;
 use crate::write::{Hand, Session};
 
@@ -58,33 +60,22 @@ impl Blueprint {
     pub fn apply(&self, access: &Access, transaction: &Arc<dyn Transaction>, until: Timestamp) -> Result<Body> {
         transaction.limit_queries(std::time::Duration::MAX)?;
         let (new, before) = (&self.installed.app, Desk::new(access.clone(), Arc::clone(transaction) as _));
-        let (ledger, (reviews, recomputed, changed, impacts, problems)) = (transaction.ledger(), Default::default());
+        let (ledger, (reviews, recomputed, changed, impacts, problems)) =
+            (transaction.native()?.ledger(), Default::default());
         let archivist = Archivist::new(ledger, until)?;
         let mut migration =
             Migration { blueprint: self, before, archivist, reviews, recomputed, changed, impacts, problems };
-        let reshape =
-            Reshape { old: Arc::clone(&access.installed.app), new: Arc::clone(new), objects: migration.survey()? };
-        migration.problems.check()?;
-
-        let reshaped = transaction.reshape(&reshape)?;
-        let session = Session::for_seeding(access.as_app(&self.installed), Arc::clone(&reshaped));
-        session.seed(&self.seed)?;
-        migration.restore_records(&session, &*reshaped)?;
-        migration.carry_over(&session, &*reshaped)?;
-        migration.problems.check()?;
-        migration.derive(&session, &*reshaped, &reshape)?;
-        migration.check_rules(&session.desk)?;
-        migration.problems.check()?;
-        reshaped.finish_reshape(&reshape)?;
-        migration.note_new_records(&session)?;
-
-        let seeded = self.seed.iter().map(|(object, records)| {
-            Impact::new(object, None, format!("It starts with {}.", counted(records.len() as u64, "record")))
-        });
-        migration.impacts.extend(seeded);
+        let attachments = [&access.installed, &self.installed].map(|installed| installed.attachment.as_ref());
+        if attachments == [None, None] {
+            migration.run(access, transaction)?;
+        }
         match new.version {
             0 => ledger.remove_app(&new.name).and_then(|()| ledger.release_files(&new.name, until))?,
-            _ => ledger.put_app(new, &self.installed.definition)?,
+            _ => ledger.put_app(
+                new,
+                &self.installed.definition,
+                attachments[1].map(|own| json!(own).to_string()).as_deref(),
+            )?,
         }
         let mut body = Body {
             effects: self.effects(),
@@ -94,6 +85,13 @@ impl Blueprint {
         };
         for step in members::carry(ledger, new, &self.edits)?.iter().chain(&self.returning) {
             body.effects.extend(step.apply(ledger, new, &mut body.notes)?);
+        }
+        if attachments[0].is_some() && body.effects.iter().any(|effect| effect.op == Event::Delete) {
+            body.notes.add("The database itself stays as it is.".to_owned());
+        }
+        // Only a person attaches, so no undo may.
+        if attachments[0] != attachments[1] {
+            return Ok(Body { undo: Undo::None, ..body });
         }
         let before = evolve::leading_back(&access.installed.document()?, &self.edits);
         body.archive = Some(migration.archivist.finish(before, self.installed.document()?, new.version)?);
@@ -124,6 +122,31 @@ fn place(object: &Object, field: &Field) -> String {
 }
 
 impl<'a> Migration<'a> {
+    fn run(&mut self, access: &Access, transaction: &Arc<dyn Transaction>) -> Result<()> {
+        let Blueprint { installed, seed, .. } = self.blueprint;
+        let reshape = Reshape {
+            old: Arc::clone(&access.installed.app),
+            new: Arc::clone(&installed.app),
+            objects: self.survey()?,
+        };
+        self.problems.check()?;
+
+        let reshaped = transaction.native()?.reshape(&reshape)?;
+        let session = Session::for_seeding(access.as_app(installed), Arc::clone(&reshaped));
+        session.seed(seed)?;
+        self.restore_records(&session, &*reshaped)?;
+        self.carry_over(&session, &*reshaped)?;
+        self.problems.check()?;
+        self.derive(&session, &*reshaped, &reshape)?;
+        self.check_rules(&session.desk)?;
+        self.problems.check()?;
+        reshaped.native()?.finish_reshape(&reshape)?;
+        self.note_new_records(&session)?;
+        let started = |count: usize| format!("It starts with {}.", counted(count as u64, "record"));
+        self.impacts.extend(seed.iter().map(|(object, records)| Impact::new(object, None, started(records.len()))));
+        Ok(())
+    }
+
     /// Each new object whose records are kept, with its old self.
     fn kept(&self) -> impl Iterator<Item = (&'a Object, ObjectId)> + use<'a> {
         let blueprint = self.blueprint;

@@ -1,0 +1,125 @@
+//! Attaching an outside system, and following it as it changes. No tool comes here: only a person gives an address.
+
+use std::sync::Arc;
+use std::time::Instant;
+
+use docent_model::names::Notes;
+use docent_model::text::quote_up_to;
+use docent_model::{Code, Error, Json, Result};
+use docent_source::{Attachment, Care, Connector};
+use serde_json::json;
+use tokio::task::block_in_place;
+
+use crate::access::{Access, Caller, Policy};
+use crate::answer::Answer;
+use crate::build::Blueprint;
+use crate::catalog::Arguments;
+use crate::change::{Desire, Plan, Proposal};
+use crate::context::{Context, Origin};
+use crate::{Engine, Interface};
+
+/// Looking at a database unasked takes at most one part in this many of the time.
+const MENDING_SHARE: u32 = 10;
+
+impl Engine {
+    pub(crate) fn connector(&self, kind: &str) -> Result<&Arc<dyn Connector>> {
+        let unknown = || Error::new(Code::Unavailable, format!("This Docent cannot attach {kind}. Upgrade it."));
+        self.settings.connectors.iter().find(|connector| connector.kind() == kind).ok_or_else(unknown)
+    }
+
+    /// Each attached app's name, its number of objects, and its attachment.
+    pub fn attached(&self) -> Result<Vec<(String, usize, Attachment)>> {
+        let directory = self.directory()?;
+        let apps = directory.apps.iter();
+        Ok(apps
+            .filter_map(|own| Some((own.app.name.clone(), own.app.objects.len(), own.attachment.clone()?)))
+            .collect())
+    }
+
+    /// Makes an app of the system or, where that app is attached already, ties it to this one and keeps its overlay.
+    pub async fn attach(&self, name: &str, attachment: Attachment, dry_run: bool) -> Result<Answer> {
+        let owner = self.owner(Policy::Auto)?;
+        let access = match owner.access_even_if_absent(self, name) {
+            Some(access) if access.installed.attachment.as_ref().is_some_and(|own| own.kind == attachment.kind) => {
+                access
+            }
+            _ => owner.access_to_new(self, name).map_err(|_| {
+                Error::new(Code::Conflict, format!("An app named {name} exists already. Choose another name."))
+            })?,
+        };
+        let layout = access.installed.attachment.as_ref().map(|own| own.layout.clone()).unwrap_or_default();
+        self.follow(&owner, access, Attachment { layout, ..attachment }, Care::Attended, dry_run).await
+    }
+
+    /// Brings an attached app into line with its system.
+    pub async fn refresh(&self, name: &str, dry_run: bool) -> Result<Answer> {
+        let owner = self.owner(Policy::Auto)?;
+        let (access, attachment) = attached(&owner, name)?;
+        self.follow(&owner, access, attachment, Care::Attended, dry_run).await
+    }
+
+    /// The proper name of an attached app.
+    pub fn attached_name(&self, name: &str) -> Result<String> {
+        attached(&self.owner(Policy::Auto)?, name).map(|(access, _)| access.app().name.clone())
+    }
+
+    async fn follow(
+        &self,
+        owner: &Caller,
+        access: Access,
+        attachment: Attachment,
+        care: Care,
+        dry_run: bool,
+    ) -> Result<Answer> {
+        let (name, mut context) = (access.app().name.clone(), Context::new(self, owner));
+        let document =
+            Some(access.installed.document()?).filter(Json::is_object).unwrap_or_else(|| json!({"name": name}));
+        let survey = block_in_place(|| self.connector(&attachment.kind)?.survey(&attachment, &document, care))?;
+        if care == Care::Unattended && survey.attachment == attachment {
+            return Err(Error::new(Code::Conflict, "Only a person can refresh it."));
+        }
+        survey.notes.iter().for_each(|note| context.notes.add(note.clone()));
+        let plan = Plan::Schema(Box::new(Blueprint::attaching(&mut context, &access, survey)?));
+        let tool = if care == Care::Unattended { "follow_source" } else { "attach_source" };
+        let arguments =
+            json!({"app": name, "kind": attachment.kind, "target": attachment.shown, "writable": attachment.writable});
+        let proposal =
+            Proposal::new(access, tool, Arguments(arguments.as_object().cloned().unwrap_or_default()), plan)?;
+        let (origin, desire) =
+            (Origin::of_command(owner, Interface::Cli, tool), if dry_run { Desire::Preview } else { Desire::Commit });
+        self.propose(&mut context, &origin, *proposal, desire).await
+    }
+
+    /// After an error that says that a database no longer fits its app: whether the app has now followed it.
+    pub(crate) async fn mend(&self, caller: &Caller, error: &mut Error) -> bool {
+        let Some((name, detail)) = error.mismatch.take() else { return false };
+        if caller.access(&name, &mut Notes::default()).is_ok_and(|access| access.rights.is_admin()) {
+            error.message = format!("{} It says: {}.", error.message, quote_up_to(&detail, 300));
+        }
+        let started = Instant::now();
+        {
+            let mut next = self.next_mending.lock();
+            if next.get(&name).is_some_and(|next| started < *next) {
+                return false;
+            }
+            next.insert(name.clone(), started + std::time::Duration::from_secs(60));
+        }
+        let following = async {
+            let owner = self.owner(Policy::Auto)?;
+            let (access, attachment) = attached(&owner, &name)?;
+            self.follow(&owner, access, attachment, Care::Unattended, false).await
+        };
+        let has_followed = following.await.is_ok();
+        self.next_mending
+            .lock()
+            .insert(name, started + started.elapsed() * if has_followed { 0 } else { MENDING_SHARE });
+        has_followed
+    }
+}
+
+fn attached(owner: &Caller, name: &str) -> Result<(Access, Attachment)> {
+    let access = owner.access(name, &mut Notes::default())?;
+    let native =
+        || Error::invalid(format!("{} is not attached: its records are in Docent's own store.", access.app().name));
+    access.installed.attachment.clone().ok_or_else(native).map(|attachment| (access.clone(), attachment))
+}

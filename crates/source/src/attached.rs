@@ -1,0 +1,81 @@
+//! Apps whose records live in a system outside Docent.
+
+use std::sync::Arc;
+
+use docent_model::{App, Json, Problems, Result};
+use serde::{Deserialize, Serialize};
+
+use crate::Source;
+
+/// What ties an app to its system. It is no part of the definition, so no tool can read or change it.
+#[derive(Clone, Default, PartialEq, Serialize, Deserialize)]
+#[serde(default)]
+pub struct Attachment {
+    pub kind: String,
+    /// The way in: a path, a sealed URL, or the name of a variable.
+    pub target: String,
+    /// The same, as it may be printed.
+    pub shown: String,
+    pub writable: bool,
+    /// Every one, where it is empty.
+    pub schemas: Vec<String>,
+    /// What the connector found there, in a form of its own.
+    pub layout: String,
+}
+
+/// How a definition may follow a system that has changed.
+#[derive(Clone, Copy, PartialEq)]
+pub enum Care {
+    /// A person has asked, and will see what changes.
+    Attended,
+    /// Nobody has: nothing that an admin has set may be lost, and nothing that they have left out may appear.
+    Unattended,
+}
+
+pub struct Survey {
+    pub attachment: Attachment,
+    pub document: Json,
+    /// What was left out, and why.
+    pub notes: Vec<String>,
+}
+
+/// One kind of outside system.
+pub trait Connector: Send + Sync {
+    fn kind(&self) -> &'static str;
+
+    /// Looks at the system, and gives the definition that fits it. `document` is the one so far, or just a name.
+    fn survey(&self, attachment: &Attachment, document: &Json, care: Care) -> Result<Survey>;
+
+    /// Checks the app against the attachment's layout, and holds it to that. It connects only when it is first used.
+    fn open(&self, attachment: &Attachment, app: App, problems: &mut Problems) -> Result<Arc<dyn Source>>;
+}
+
+/// A transaction in an outside system. It is rolled back when its job ends, unless it has been committed.
+pub trait Outside {
+    /// About the writes so far.
+    fn caveats(&self) -> Vec<Caveat>;
+
+    /// Makes the checks that would wait for the commit. Gives a ticket for [`Self::outcome_of`].
+    fn prepare(&self) -> Result<String>;
+
+    /// An error means that nothing was saved.
+    fn commit(&self) -> Result<Outcome>;
+
+    /// How an earlier transaction ended. `None` is that it has ended, but only the records can tell how.
+    fn outcome_of(&self, ticket: &str) -> Result<Option<Outcome>>;
+}
+
+/// Something that a rehearsal cannot see or take back.
+#[derive(Clone, PartialEq)]
+pub struct Caveat {
+    pub text: String,
+    /// Whether it keeps the change from being undone.
+    pub is_final: bool,
+}
+
+#[derive(Clone, Copy, PartialEq)]
+pub enum Outcome {
+    Saved,
+    NotSaved,
+    Unknown,
+}
