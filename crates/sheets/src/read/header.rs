@@ -1,0 +1,116 @@
+//! Finding the row that names the columns, below any title.
+
+use docent_model::text::quote;
+use docent_model::{Code, Error, Result};
+
+use super::{KeptLine, Line, Rows, Sheet};
+use crate::cell::{Cell, Mark};
+
+const SAMPLE_ROWS: usize = 100;
+
+#[derive(Clone)]
+pub struct Header {
+    /// 0 where there is none.
+    pub row: u64,
+    /// By position, and empty where a column has no name.
+    pub names: Vec<String>,
+}
+
+impl Sheet {
+    /// `None` where the sheet is empty.
+    pub fn header(&self, given: Option<usize>) -> Result<Option<Header>> {
+        if let Rows::Records(keys, _) = &self.rows {
+            return Ok((!keys.is_empty()).then(|| Header { row: 0, names: keys.clone() }));
+        }
+        let (mut kept, mut is_empty) = (Vec::new(), true);
+        self.each(&mut |line| {
+            if line.filled().next().is_some() {
+                is_empty = false;
+                kept.extend((line.number >= given.unwrap_or_default() as u64).then(|| line.keep()));
+            }
+            Ok(kept.len() < SAMPLE_ROWS)
+        })?;
+        if is_empty {
+            return Ok(None);
+        }
+        let lines: Vec<Line> = kept.iter().map(KeptLine::line).collect();
+        let line = match given {
+            None => Some(self.find_header(&lines)?),
+            Some(0) => None,
+            Some(row) => Some(*lines.first().filter(|line| line.number == row as u64).ok_or_else(|| {
+                Error::invalid(format!("Row {row} of {} is empty, so it is no header.", self.place())).at("header")
+            })?),
+        };
+        let width = match &self.rows {
+            Rows::Cells(grid) => grid.width,
+            _ => line.map_or_else(|| lines.iter().map(|line| line.width()).max().unwrap_or_default(), Line::width),
+        };
+        let name = |at| line.map_or("", |line| line.cell(at).text).split_whitespace().collect::<Vec<_>>().join(" ");
+        Ok(Some(Header { row: line.map_or(0, |line| line.number), names: (0..width).map(name).collect() }))
+    }
+
+    fn find_header<'a>(&self, lines: &[Line<'a>]) -> Result<Line<'a>> {
+        let count = |line: &Line| line.filled().count();
+        let is_words = |line: &Line| line.filled().all(|(_, cell)| !cell.is_figure());
+        // A title is one cell, and a table's rows have more.
+        let broad: Vec<Line> = lines.iter().copied().filter(|line| count(line) > 1).collect();
+        let is_table = broad.len() > 1 || broad.first().is_some_and(is_words) && lines.len() <= 2;
+        let rows = if is_table { &broad } else { lines };
+        let width = rows.iter().map(|line| line.width()).max().unwrap_or_default();
+        let is_used = |at: &usize| rows.iter().filter(|line| !line.cell(*at).is_empty()).count() * 2 > rows.len();
+        let used: Vec<usize> = (0..width).filter(is_used).collect();
+        let gaps = |line: &Line| used.iter().filter(|at| line.cell(**at).is_empty()).count();
+
+        // The first row that spans the table is the header, or else the first record below a header with gaps.
+        let full = (0..rows.len()).min_by_key(|at| gaps(&rows[*at])).unwrap_or_default();
+        let is_header = is_words(&rows[full]);
+        let most_gaps = if is_header { used.len() / 4 } else { used.len() / 2 };
+        let fits = |line: &Line| is_words(line) && gaps(line) <= most_gaps;
+        let above = match is_header {
+            true => full.checked_sub(1).filter(|at| fits(&rows[*at]) && !stands_out(rows[full], &rows[full + 1..])),
+            false => rows[..full].iter().rposition(fits),
+        };
+        let at = above.unwrap_or(full);
+        let (line, below) = (rows[at], &rows[at + 1..]);
+        // `,Price`: a header whose first column has no name.
+        let corner = lines.iter().find(|above| above.number + 1 == line.number && above.cell(0).is_empty());
+        let corner = corner.filter(|corner| used.len() == 2 && gaps(corner) == 1 && !is_words(&line));
+        match line.filled().find(|(_, cell)| cell.is_figure()) {
+            Some((_, figure)) if !stands_out(line, below) && !names_periods(line, below) => {
+                corner.copied().ok_or_else(|| self.headless(line, figure))
+            }
+            _ => Ok(line),
+        }
+    }
+
+    fn headless(&self, line: Line, figure: Cell) -> Error {
+        let message = format!(
+            "Row {} of {} holds {}, so it may be a record and not the header. Set header to the header's row number, \
+             or to 0 if there is none.",
+            line.number,
+            self.place(),
+            quote(figure.text),
+        );
+        Error::new(Code::Ambiguous, message).at("header")
+    }
+}
+
+/// Whether it has a word above a column of numbers or dates.
+fn stands_out(line: Line, below: &[Line]) -> bool {
+    line.filled().any(|(at, cell)| {
+        let cells = || below.iter().map(|line| line.cell(at)).filter(|cell| !cell.is_void() && !cell.is_placeholder());
+        let is_word = !(cell.is_figure() || cell.is_void() || cell.is_placeholder());
+        is_word && cells().filter(|cell| cell.is_figure()).count() * 10 > cells().count() * 9
+    })
+}
+
+/// Whether its figures are years or dates, as those below them are not.
+fn names_periods(line: Line, below: &[Line]) -> bool {
+    let is_year =
+        |cell: Cell| cell.number(Mark::Point).is_some_and(|n| n.scale == 0 && (1900..2100).contains(&n.units));
+    let is_period = |cell: Cell| is_year(cell) || cell.moment().is_some();
+    let mut figures = line.filled().filter(|(_, cell)| cell.is_figure());
+    figures.all(|(at, cell)| {
+        is_period(cell) && below.iter().filter(|line| is_period(line.cell(at))).count() * 2 <= below.len()
+    })
+}
