@@ -7,7 +7,7 @@ use docent_model::text::{counted, quote};
 use docent_model::{Error, Result, Type, Value};
 
 use crate::load::{Feed, Load};
-use crate::profile::hash;
+use crate::survey::profile::hash;
 
 const MOST_LISTED: usize = 1000;
 const MOST_KEY_LETTERS: usize = 500;

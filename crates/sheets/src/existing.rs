@@ -20,8 +20,7 @@ pub fn load(mut survey: Survey, object: &Object, app: &App, settings: &Settings)
         let (mut reader, why) = survey.reader(column, kind.clone(), settings)?;
         let target = kind.target().map(|target| &app.objects[target]);
         reader.tidies_ids = target.unwrap_or(object).id_format == IdFormat { digits: 1, ..IdFormat::default() };
-        // Among plain numbers, a dash is no id.
-        reader.drops_placeholders |= reader.tidies_ids && matches!(kind, Type::Relation(_));
+
         survey.note_reading(column, &reader);
         feeds.push(Feed::new(column, reader, target.map(|target| target.name.as_str()), why));
     }

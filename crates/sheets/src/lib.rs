@@ -10,10 +10,10 @@ mod existing;
 mod infer;
 mod load;
 mod naming;
-mod notation;
+
 mod options;
 mod plan;
-mod profile;
+
 mod read;
 mod route;
 mod survey;

@@ -8,6 +8,7 @@ use heck::ToSnakeCase;
 
 /// Leaves room for an ending such as `_2`.
 const MOST_NAME_BYTES: usize = 50;
+const MOST_TITLE_LETTERS: usize = 500;
 const ID_WORDS: &str = "id code key no nr num number ref sku uuid guid";
 /// Their digits are never added up.
 const CODE_WORDS: &str = "zip zipcode postal postcode plz phone telephone tel mobile fax sku isbn ean upc gtin iban \
@@ -62,11 +63,6 @@ impl Heading {
             _ => None,
         }
     }
-
-    /// Whether its name and position make it worth finding out if its values repeat.
-    pub fn may_be_key(&self, position: usize) -> bool {
-        self.identified().is_some_and(|stem| stem.is_empty() || position < 4)
-    }
 }
 
 fn is_in(word: &str, words: &str) -> bool {
@@ -88,6 +84,12 @@ pub fn snake(text: &str, prefix: &str) -> String {
         name.truncate(name[..=MOST_NAME_BYTES].rfind('_').unwrap_or(MOST_NAME_BYTES));
     }
     name
+}
+
+/// Wording from a file, as one short line that can be a title.
+pub fn tidy(text: &str) -> String {
+    let words = text.split(|c: char| c.is_whitespace() || c.is_control()).filter(|word| !word.is_empty());
+    words.collect::<Vec<_>>().join(" ").chars().take(MOST_TITLE_LETTERS).collect()
 }
 
 /// The model's `plural`, undone.

@@ -146,9 +146,8 @@ fn first_word(name: &str) -> &str {
 fn own_name(sheet: &Sheet) -> &str {
     let says_more = |name: &&str| {
         let word = first_word(name);
-        !word.is_empty()
-            && !(name.matches(char::is_alphabetic).count() == word.chars().count()
-                && Heading::new(word).is(DEFAULT_NAMES))
+        let is_only_word = name.matches(char::is_alphabetic).count() == word.chars().count();
+        !(word.is_empty() || is_only_word && Heading::new(word).is(DEFAULT_NAMES))
     };
     sheet.name.as_deref().filter(says_more).unwrap_or(sheet.stem())
 }

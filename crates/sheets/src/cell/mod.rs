@@ -126,7 +126,7 @@ impl<'a> Cell<'a> {
     /// As an id. Programs that hold a column with gaps as floats write 12 as `12.0`.
     pub fn id(self) -> &'a str {
         let text = trim(self.text);
-        text.strip_suffix(".0").filter(|whole| is_digits(whole)).unwrap_or(text)
+        text.strip_suffix(".0").filter(|whole| is_digits(whole) && self.kind != Kind::Literal).unwrap_or(text)
     }
 }
 
@@ -134,7 +134,7 @@ impl<'a> Cell<'a> {
 pub fn needs_guard(text: &str) -> bool {
     let text = text.trim_start_matches('\'');
     text.starts_with(['=', '+', '-', '@'])
-        || text.trim() != text
+        || Cell::new(text, Kind::Quoted).id() != text
         || Cell::new(text, Kind::Written).kind != Kind::Written
 }
 

@@ -5,7 +5,7 @@ use docent_model::Result;
 use super::Draft;
 use crate::naming::{self, Heading, is_same_noun, snake};
 use crate::options::{Settings, is_same};
-use crate::profile::hash;
+use crate::survey::profile::hash;
 
 /// With an id, they make a key such as employee and year.
 const SUBDIVISIONS: &str = "year quarter month week period line position seq sequence";
@@ -24,7 +24,7 @@ pub fn find(draft: &mut Draft, objects: &[String], settings: &Settings) -> Resul
         draft.unique.sort_unstable();
         draft.unique.dedup();
         if let [only] = draft.unique[..]
-            && draft.survey.profiles[only].hashes.is_some()
+            && draft.survey.profiles[only].can_be_id()
             && draft.heading(only).identified().is_some()
         {
             draft.id = draft.unique.pop();
@@ -57,7 +57,7 @@ fn column_named(draft: &Draft, name: &str, settings: &Settings) -> Result<usize>
 fn rank(draft: &Draft, column: usize, objects: &[String]) -> Option<u8> {
     let (heading, profile, rows) = (draft.heading(column), &draft.survey.profiles[column], draft.survey.rows);
     let (stem, distinct) = (heading.identified()?, profile.distinct_ids());
-    if profile.has_nested || profile.hashes.is_none() || profile.longest > 200 {
+    if !profile.can_be_id() {
         return None;
     }
     let (is_own, is_unique) = (is_same_noun(&stem, &draft.name), distinct == rows);

@@ -7,16 +7,16 @@ use jiff::tz::TimeZone;
 use crate::cell::{Cell, Kind, Reader};
 use crate::naming::Heading;
 use crate::options::Settings;
-use crate::profile::{Extent, Profile};
 use crate::survey::Survey;
+use crate::survey::profile::{Extent, Profile};
 
 const MOST_SCALE: i32 = 12;
 const MOST_DIGITS: i32 = 18;
 /// The digits that a float always keeps.
 const FLOAT_DIGITS: i32 = 15;
 const CLOSED_SETS: &str = "status stage type kind priority severity level tier class grade rating gender sex size \
-                           method channel segment classement statut";
-const OPEN_SETS: &str = "name nom city town ville stadt country state region province county district quartier area \
+                           method channel segment";
+const OPEN_SETS: &str = "name nom city town ville stadt country state region province county district area \
                          location address title description comment note notes source company customer client vendor \
                          supplier product item brand owner manager rep person employee user author agent by to";
 
@@ -34,6 +34,9 @@ pub fn reader(survey: &mut Survey, column: usize, settings: &Settings) -> Result
     let (kind, note) = match reader.kind {
         Type::Decimal(None) if asked.is_some() => {
             (Type::Decimal(Some(scale(extent).unwrap_or(MOST_SCALE as u32))), None)
+        }
+        Type::Decimal(None) if heading.ends("date day datum") && extent.whole == 5 && extent.needed == 0 => {
+            (Type::Integer, Some("read as numbers; if these are Excel's day numbers, format them as dates".to_owned()))
         }
         Type::Decimal(None) => sized(extent),
         kind => (kind, note),

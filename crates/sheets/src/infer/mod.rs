@@ -12,7 +12,7 @@ pub use define::id_origin;
 use crate::cell::Reader;
 use crate::check::Ids;
 use crate::load::{Feed, Load};
-use crate::naming::{Heading, Taken, singular, snake};
+use crate::naming::{Heading, Taken, singular, snake, tidy};
 use crate::options::Settings;
 use crate::plan::Step;
 use crate::survey::Survey;
@@ -84,7 +84,7 @@ pub fn objects(tables: Vec<(String, Survey)>, app: &App, settings: &Settings) ->
     app.objects.iter().for_each(|object| _ = taken.claim(&object.name));
     let draft = |(wording, survey): (String, Survey)| {
         let name = taken.claim(&object_name(&wording, app, settings));
-        Draft { name, wording, survey, id: None, unique: Vec::new(), links: Vec::new() }
+        Draft { name, wording: tidy(&wording), survey, id: None, unique: Vec::new(), links: Vec::new() }
     };
     let mut drafts: Vec<Draft> = tables.into_iter().map(draft).collect();
     let names: Vec<String> = drafts.iter().map(|draft| draft.name.clone()).collect();

@@ -75,7 +75,7 @@ impl Delimited {
         let mut text = BufReader::with_capacity(BUFFER_BYTES, text);
         let separator = self.separator.unwrap_or(NO_SEPARATOR);
         let mut parser = ReaderBuilder::new().delimiter(separator).build();
-        let (mut bytes, mut ends, mut spans) = (vec![0; MOST_ROW_BYTES], vec![0; MOST_CELLS_IN_ROW + 1], Vec::new());
+        let (mut bytes, mut ends, mut spans) = (vec![0; BUFFER_BYTES], vec![0; MOST_CELLS_IN_ROW + 1], Vec::new());
         let (mut size, mut cells, mut is_in_row, mut last) = (0, 0, false, 0);
         let mut number = u64::from(!self.has_hint);
         loop {
@@ -104,7 +104,11 @@ impl Delimited {
             text.consume(read);
             match result {
                 ReadRecordResult::InputEmpty | ReadRecordResult::End => continue,
-                ReadRecordResult::OutputFull => return Err(self.open_quote(number)),
+                ReadRecordResult::OutputFull if size >= MOST_ROW_BYTES => return Err(self.open_quote(number)),
+                ReadRecordResult::OutputFull => {
+                    bytes.resize(size * 2, 0);
+                    continue;
+                }
                 ReadRecordResult::OutputEndsFull => return Err(self.input.too_large("has too many columns")),
                 ReadRecordResult::Record => {}
             }

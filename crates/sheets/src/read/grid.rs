@@ -5,8 +5,8 @@ use docent_model::Result;
 use super::{MOST_CELLS_IN_ROW, Visit};
 use crate::cell::{Cell, Kind};
 
-const MOST_CELLS: usize = 30_000_000;
-const MOST_TEXT_BYTES: usize = 512 << 20;
+/// For all the sheets of a file.
+const MOST_BYTES: usize = 1 << 30;
 
 #[derive(Clone, Copy)]
 pub struct Span {
@@ -32,6 +32,11 @@ impl<'a> Line<'a> {
     pub fn cell(self, at: usize) -> Cell<'a> {
         let cell = |span: &Span| Some(Cell::new(self.text.get(span.start as usize..span.end as usize)?, span.kind));
         self.spans.get(at).and_then(cell).unwrap_or(Cell::EMPTY)
+    }
+
+    /// Whether a cell holds a line end.
+    pub fn is_multiline(self) -> bool {
+        self.text.contains('\n')
     }
 
     /// The cells that are not empty, with their positions.
@@ -70,16 +75,23 @@ pub struct Grid {
     /// Row, column and text.
     cells: Vec<(u32, u16, Span)>,
     pub width: usize,
+    /// The memory that it and the sheets before it take.
+    pub bytes: usize,
 }
 
 impl Grid {
+    pub fn after(bytes: usize) -> Self {
+        Self { bytes, ..Self::default() }
+    }
+
     /// Fails with what is too large.
     pub fn add(&mut self, row: u32, column: usize, text: &str, kind: Kind) -> Result<(), &'static str> {
         if column >= MOST_CELLS_IN_ROW {
             return Err("has too many columns");
         }
-        if self.cells.len() >= MOST_CELLS || self.text.len() + text.len() > MOST_TEXT_BYTES {
-            return Err("holds more than 30 million cells or 512 MiB of text");
+        self.bytes += text.len() + size_of::<(u32, u16, Span)>();
+        if self.bytes > MOST_BYTES {
+            return Err("holds more than 1 GiB of cells");
         }
         let start = self.text.len() as u32;
         self.text.push_str(text);

@@ -5,6 +5,7 @@ use docent_model::{Code, Error, Result};
 
 use super::{KeptLine, Line, Rows, Sheet};
 use crate::cell::{Cell, Mark};
+use crate::naming::tidy;
 
 const SAMPLE_ROWS: usize = 100;
 
@@ -20,7 +21,7 @@ impl Sheet {
     /// `None` where the sheet is empty.
     pub fn header(&self, given: Option<usize>) -> Result<Option<Header>> {
         if let Rows::Records(keys, _) = &self.rows {
-            return Ok((!keys.is_empty()).then(|| Header { row: 0, names: keys.clone() }));
+            return Ok((!keys.is_empty()).then(|| Header { row: 0, names: keys.iter().map(|key| tidy(key)).collect() }));
         }
         let (mut kept, mut is_empty) = (Vec::new(), true);
         self.each(&mut |line| {
@@ -45,7 +46,7 @@ impl Sheet {
             Rows::Cells(grid) => grid.width,
             _ => line.map_or_else(|| lines.iter().map(|line| line.width()).max().unwrap_or_default(), Line::width),
         };
-        let name = |at| line.map_or("", |line| line.cell(at).text).split_whitespace().collect::<Vec<_>>().join(" ");
+        let name = |at| tidy(line.map_or("", |line| line.cell(at).text));
         Ok(Some(Header { row: line.map_or(0, |line| line.number), names: (0..width).map(name).collect() }))
     }
 
@@ -63,35 +64,32 @@ impl Sheet {
 
         // The first row that spans the table is the header, or else the first record below a header with gaps.
         let full = (0..rows.len()).min_by_key(|at| gaps(&rows[*at])).unwrap_or_default();
-        let is_header = is_words(&rows[full]);
-        let most_gaps = if is_header { used.len() / 4 } else { used.len() / 2 };
-        let fits = |line: &Line| is_words(line) && gaps(line) <= most_gaps;
-        let above = match is_header {
-            true => full.checked_sub(1).filter(|at| fits(&rows[*at]) && !stands_out(rows[full], &rows[full + 1..])),
-            false => rows[..full].iter().rposition(fits),
+        let is_partial = |line: &Line| is_words(line) && gaps(line) <= used.len() / 2;
+        let at = match full.checked_sub(1).map(|above| rows[above]) {
+            _ if !is_words(&rows[full]) => rows[..full].iter().rposition(is_partial).unwrap_or(full),
+            Some(above) if is_partial(&above) && !stands_out(rows[full], &rows[full + 1..]) => match gaps(&above) {
+                few if few <= used.len() / 4 => full - 1,
+                _ if above.number + 1 < rows[full].number => full,
+                _ => return Err(self.ask(&format!("row {} or the next could be the header", above.number))),
+            },
+            _ => full,
         };
-        let at = above.unwrap_or(full);
         let (line, below) = (rows[at], &rows[at + 1..]);
         // `,Price`: a header whose first column has no name.
         let corner = lines.iter().find(|above| above.number + 1 == line.number && above.cell(0).is_empty());
         let corner = corner.filter(|corner| used.len() == 2 && gaps(corner) == 1 && !is_words(&line));
         match line.filled().find(|(_, cell)| cell.is_figure()) {
             Some((_, figure)) if !stands_out(line, below) && !names_periods(line, below) => {
-                corner.copied().ok_or_else(|| self.headless(line, figure))
+                let doubt = format!("row {} holds {}, so it may be a record", line.number, quote(figure.text));
+                corner.copied().ok_or_else(|| self.ask(&doubt))
             }
             _ => Ok(line),
         }
     }
 
-    fn headless(&self, line: Line, figure: Cell) -> Error {
-        let message = format!(
-            "Row {} of {} holds {}, so it may be a record and not the header. Set header to the header's row number, \
-             or to 0 if there is none.",
-            line.number,
-            self.place(),
-            quote(figure.text),
-        );
-        Error::new(Code::Ambiguous, message).at("header")
+    fn ask(&self, doubt: &str) -> Error {
+        let advice = "Set header to the header's row number, or to 0 if there is none.";
+        Error::new(Code::Ambiguous, format!("{}: {doubt}. {advice}", self.place())).at("header")
     }
 }
 

@@ -1,10 +1,13 @@
 //! JSON: a list of records, one record to a line, or lists of records by name.
 
+use std::fmt;
 use std::io::Read;
 
 use docent_model::{Json, JsonMap, Result};
 use encoding_rs::Encoding;
 use indexmap::IndexSet;
+use serde::de::{Deserializer as _, SeqAccess, Visitor};
+use serde_json::Deserializer;
 
 use super::delimited::decoded;
 use super::{Grid, Input, MOST_HELD_BYTES, Rows, Sheet};
@@ -25,51 +28,103 @@ pub fn sheets(input: &Input, encoding: &'static Encoding) -> Result<Option<Vec<S
     }
     input.check_size(MOST_HELD_BYTES)?;
     file.read_to_end(&mut bytes).map_err(|cause| input.unreadable(cause))?;
-    let values = serde_json::Deserializer::from_slice(&bytes).into_iter().collect::<Result<Vec<Json>, _>>();
-    let values = values.map_err(|cause| input.fault(&format!("is not valid JSON: {cause}")))?;
-    let lists = match values.as_slice() {
-        [Json::Array(records)] => vec![(None, records.as_slice())],
-        [Json::Object(map)] if !map.contains_key("id") && !lists_in(map).is_empty() => lists_in(map),
-        [Json::Object(map)] if map.len() > 1 && map.values().all(Json::is_object) => {
-            return Err(input.fault("holds records by name. Make it a list of records"));
+    let invalid = |cause: serde_json::Error| input.fault(&format!("is not valid JSON: {cause}"));
+    let (mut parser, mut list) = (Deserializer::from_slice(&bytes), List::default());
+    if start[0] == b'[' {
+        parser.deserialize_seq(&mut list).and_then(|()| parser.end()).map_err(invalid)?;
+        return Ok(Some(vec![list.into_sheet(input, None)?]));
+    }
+    let mut values = parser.into_iter::<Json>().peekable();
+    let first = values.next().transpose().map_err(invalid)?.unwrap_or_default();
+    if let Some(map) = first.as_object().filter(|map| values.peek().is_none() && !map.contains_key("id")) {
+        let sheet = |(name, records): (&String, &[Json])| {
+            let mut list = List::default();
+            records.iter().for_each(|record| list.add(record));
+            list.into_sheet(input, Some(name.clone()))
+        };
+        match lists_in(map) {
+            lists if !lists.is_empty() => return lists.into_iter().map(sheet).collect::<Result<_>>().map(Some),
+            _ if map.len() > 1 && map.values().all(Json::is_object) => {
+                return Err(input.fault("holds records by name. Make it a list of records"));
+            }
+            _ => {}
         }
-        records => vec![(None, records)],
-    };
-    let sheet = |(name, records): (Option<&String>, _)| Ok(input.sheet(name.cloned(), rows(input, records)?));
-    lists.into_iter().map(sheet).collect::<Result<_>>().map(Some)
+    }
+    list.add(&first);
+    values.try_for_each(|record| record.map(|record| list.add(&record))).map_err(invalid)?;
+    Ok(Some(vec![list.into_sheet(input, None)?]))
 }
 
 /// The lists of records in a wrapper such as `{"data": […]}`.
-fn lists_in(map: &JsonMap) -> Vec<(Option<&String>, &[Json])> {
+fn lists_in(map: &JsonMap) -> Vec<(&String, &[Json])> {
     let lists = map.iter().flat_map(|(name, value)| match value {
-        Json::Array(items) if items.first().is_some_and(Json::is_object) => vec![(Some(name), items.as_slice())],
+        Json::Array(items) if items.first().is_some_and(Json::is_object) => vec![(name, items.as_slice())],
         Json::Object(inner) => lists_in(inner),
         _ => Vec::new(),
     });
     lists.collect()
 }
 
-fn rows(input: &Input, records: &[Json]) -> Result<Rows> {
-    let (mut keys, mut grid) = (IndexSet::new(), Grid::default());
-    let are_lists = records.first().is_some_and(Json::is_array);
-    for (row, record) in (0..).zip(records) {
-        let mut add = |column: usize, value: &Json| {
-            let added = match value {
-                Json::Null => Ok(()),
-                Json::String(text) => grid.add(row, column, text, Kind::Quoted),
-                Json::Number(number) => grid.add(row, column, number.as_str(), Kind::Number),
-                Json::Bool(value) => grid.add(row, column, &value.to_string(), Kind::Written),
-                nested => grid.add(row, column, &nested.to_string(), Kind::Nested),
-            };
-            added.map_err(|what| input.too_large(what))
-        };
+/// Takes records one by one, since a whole file as JSON values needs twenty times its size.
+#[derive(Default)]
+struct List {
+    keys: IndexSet<String>,
+    grid: Grid,
+    rows: u32,
+    are_lists: bool,
+    /// The first item that is no record.
+    stray: Option<u32>,
+    too_large: Option<&'static str>,
+}
+
+impl List {
+    fn add(&mut self, record: &Json) {
+        self.are_lists |= self.rows == 0 && record.is_array();
         match record {
-            Json::Array(values) if are_lists => values.iter().enumerate().try_for_each(|(at, value)| add(at, value))?,
-            Json::Object(map) if !are_lists => {
-                map.iter().try_for_each(|(key, value)| add(keys.insert_full(key).0, value))?;
+            Json::Array(values) if self.are_lists => (0..).zip(values).for_each(|(at, value)| self.set(at, value)),
+            Json::Object(map) if !self.are_lists => {
+                for (key, value) in map {
+                    let at = self.keys.get_index_of(key).unwrap_or_else(|| self.keys.insert_full(key.clone()).0);
+                    self.set(at, value);
+                }
             }
-            _ => return Err(input.fault(&format!("item {} is not a record like {{\"name\": \"Ada\"}}", row + 1))),
+            _ => _ = self.stray.get_or_insert(self.rows + 1),
+        }
+        self.rows += 1;
+    }
+
+    fn set(&mut self, column: usize, value: &Json) {
+        let mut add = |text: &str, kind| self.grid.add(self.rows, column, text, kind).err();
+        self.too_large = self.too_large.or(match value {
+            Json::Null => None,
+            Json::String(text) => add(text, Kind::Quoted),
+            Json::Number(number) => add(number.as_str(), Kind::Number),
+            Json::Bool(value) => add(&value.to_string(), Kind::Written),
+            nested => add(&nested.to_string(), Kind::Nested),
+        });
+    }
+
+    fn into_sheet(self, input: &Input, name: Option<String>) -> Result<Sheet> {
+        match (self.too_large, self.stray) {
+            (Some(what), _) => Err(input.too_large(what)),
+            (_, Some(item)) => Err(input.fault(&format!("item {item} is not a record like {{\"name\": \"Ada\"}}"))),
+            _ if self.are_lists => Ok(input.sheet(name, Rows::Cells(self.grid))),
+            _ => Ok(input.sheet(name, Rows::Records(self.keys.into_iter().collect(), self.grid))),
         }
     }
-    Ok(if are_lists { Rows::Cells(grid) } else { Rows::Records(keys.into_iter().cloned().collect(), grid) })
+}
+
+impl<'de> Visitor<'de> for &mut List {
+    type Value = ();
+
+    fn expecting(&self, f: &mut fmt::Formatter) -> fmt::Result {
+        f.write_str("a list of records")
+    }
+
+    fn visit_seq<A: SeqAccess<'de>>(self, mut records: A) -> Result<(), A::Error> {
+        while let Some(record) = records.next_element()? {
+            self.add(&record);
+        }
+        Ok(())
+    }
 }

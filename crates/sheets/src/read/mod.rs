@@ -133,8 +133,8 @@ impl Sheet {
         Path::new(&self.file).file_stem().and_then(|stem| stem.to_str()).unwrap_or_default()
     }
 
-    pub fn is_delimited(&self) -> bool {
-        matches!(self.rows, Rows::Delimited(_))
+    pub fn separator(&self) -> Option<char> {
+        if let Rows::Delimited(text) = &self.rows { text.separator.map(char::from) } else { None }
     }
 
     /// Whether its rows are JSON records, among which no title or total stands.
@@ -144,7 +144,7 @@ impl Sheet {
 
     /// Whether its format implies that decimals follow a point.
     pub fn implies_points(&self) -> bool {
-        self.is_records() || matches!(&self.rows, Rows::Delimited(text) if text.separator == Some(b','))
+        self.is_records() || self.separator() == Some(',')
     }
 
     /// What was detected, where that is other than UTF-8 with commas.

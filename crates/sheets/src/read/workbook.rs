@@ -41,8 +41,11 @@ fn read(input: &Input, bytes: &[u8]) -> Result<Vec<Sheet>> {
     };
     let listed = book.sheets_metadata().to_vec();
     let worksheets = listed.into_iter().filter(|sheet| sheet.typ == SheetType::WorkSheet);
+    let mut held = 0;
     let sheet = |sheet: calamine::Sheet| {
-        let rows = Rows::Cells(cells(input, &mut book, &sheet.name)?.sorted());
+        let grid = cells(input, &mut book, &sheet.name, Grid::after(held))?;
+        held = grid.bytes;
+        let rows = Rows::Cells(grid.sorted());
         Ok(Sheet { is_hidden: sheet.visible != SheetVisible::Visible, ..input.sheet(Some(sheet.name), rows) })
     };
     worksheets.map(sheet).collect()
@@ -63,8 +66,7 @@ fn check_unzipped_size(input: &Input, bytes: &[u8]) -> Result<()> {
     Ok(())
 }
 
-fn cells(input: &Input, book: &mut Book, name: &str) -> Result<Grid> {
-    let mut grid = Grid::default();
+fn cells(input: &Input, book: &mut Book, name: &str, mut grid: Grid) -> Result<Grid> {
     let mut add = |(row, column): (u32, u32), data: Data, format: &str| match spell(&data, format) {
         (_, Kind::Empty) => Ok(()),
         (text, kind) => grid.add(row, column as usize, &text, kind).map_err(|what| input.too_large(what)),

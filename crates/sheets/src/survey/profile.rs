@@ -235,13 +235,18 @@ impl Profile {
         self.hashes.as_ref().map_or(0, |hashes| hashes.chunk_by(u64::eq).count() as u64)
     }
 
+    /// Among section numbers such as 1.1, reading 1.0 as 1 would lose a digit.
+    pub fn can_be_id(&self) -> bool {
+        self.hashes.is_some() && !self.has_nested && self.longest <= 200 && self.extents[0].needed == 0
+    }
+
     pub fn holds_id(&self, id: &str) -> bool {
         self.hashes.as_ref().is_some_and(|hashes| hashes.binary_search(&hash(id)).is_ok())
     }
 
     /// The sampled values as ids, placeholders aside.
     pub fn sampled_ids(&self) -> impl Iterator<Item = &str> + Clone {
-        let cells = self.sample.keys().map(|text| Cell::new(text, Kind::Literal));
+        let cells = self.sample.keys().map(|text| Cell::new(text, Kind::Quoted));
         cells.filter(|cell| !cell.is_placeholder()).map(Cell::id)
     }
 }

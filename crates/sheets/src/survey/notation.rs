@@ -5,8 +5,8 @@ use docent_model::{Code, Error, Result, Type};
 
 use crate::cell::{Mark, Order, Reader};
 use crate::options::Settings;
-use crate::profile::{Profile, Readings};
 use crate::survey::Survey;
+use crate::survey::profile::{Profile, Readings};
 
 /// One of the two things that can be written in two ways.
 struct Question {
@@ -20,13 +20,13 @@ struct Question {
 const DATES: Question = Question {
     option: "dates",
     answers: ["day-first", "month-first"],
-    wording: ["the day first", "the month first"],
+    wording: ["day first", "month first"],
     readings: |profile| &profile.dates,
 };
 const DECIMAL: Question = Question {
     option: "decimal",
     answers: ["point", "comma"],
-    wording: ["a decimal point", "a decimal comma"],
+    wording: ["like 1,234.5", "like 1.234,5"],
     readings: |profile| &profile.numbers,
 };
 
@@ -77,15 +77,15 @@ impl Survey {
         } else {
             return Err(self.ask(question, column));
         };
-        Ok((way, Some(format!("with {}, {reason}", question.wording[way]))))
+        Ok((way, Some(format!("written {}, {reason}", question.wording[way]))))
     }
 
     fn ask(&self, question: &Question, column: usize) -> Error {
         let Question { option, answers: [a, b], wording: [first, second], readings } = question;
         let Readings { either, only, .. } = readings(&self.profiles[column]);
         let (seen, doubt) = match either.count {
-            0 => (&only[0], format!("has {first}, but {} has {second}", quote(&only[1].text))),
-            _ => (either, format!("could have {first} or {second}, and no other cell settles it")),
+            0 => (&only[0], format!("is written {first}, but {} {second}", quote(&only[1].text))),
+            _ => (either, format!("could be written {first} or {second}, and no other cell settles it")),
         };
         let place = self.table.place(seen.row, Some(column));
         let message = format!("In {place}, {} {doubt}. Set {option} to {a} or {b}.", quote(&seen.text));
@@ -105,6 +105,9 @@ impl Survey {
                 let (cells, row) = (counted(seen.count, noun), self.table.row(seen.row));
                 format!("{cells} read as empty, such as {} in {row}", quote(&seen.text))
             }));
+        }
+        if self.rows > 0 && profile.longest == 0 && notes.is_empty() {
+            notes.push("every cell is empty".to_owned());
         }
         if let Some(unit) = reader.unit {
             notes.push(format!(

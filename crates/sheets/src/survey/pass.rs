@@ -1,0 +1,151 @@
+//! Going through one sheet: records are profiled, and titles, totals and remarks are left out.
+
+use docent_model::Result;
+
+use super::profile::Profile;
+use super::report::Report;
+use super::shapes::{has_figures, is_called_total, is_signs, may_close, starts_like_remark, swallows_rows};
+use crate::cell::Mark;
+use crate::read::{KeptLine, Line};
+use crate::table::{Part, Table};
+
+/// The most rows below a table that can be told from its records.
+const MOST_HELD: usize = 100;
+
+pub struct Pass<'a> {
+    index: usize,
+    part: &'a Part,
+    columns: &'a [usize],
+    profiles: &'a mut [Profile],
+    /// Each column's sums before this part.
+    sums: Vec<[f64; 2]>,
+    width: usize,
+    /// Rows that are remarks or totals if no record follows, and whether an empty row stands before each.
+    held: Vec<(KeptLine, bool)>,
+    pub rows: u64,
+    pub has_long_rows: bool,
+    pub left_out: Vec<u64>,
+    pub report: Report,
+}
+
+impl<'a> Pass<'a> {
+    pub fn new(index: usize, part: &'a Part, columns: &'a [usize], profiles: &'a mut [Profile]) -> Self {
+        let sums = profiles.iter().map(|profile| profile.extents.map(|extent| extent.sum)).collect();
+        let (held, rows, has_long_rows, left_out, report) = Default::default();
+        let width = part.named_width();
+        Self { index, part, columns, profiles, sums, width, held, rows, has_long_rows, left_out, report }
+    }
+
+    pub fn run(&mut self) -> Result<()> {
+        let (sheet, header) = (&self.part.sheet, &self.part.header);
+        let (mut last, mut end) = (header.row, 0);
+        let names = || header.names.iter().enumerate().filter(|(_, name)| !name.is_empty());
+        // In JSON, or in a single column, nothing sets other rows apart from records.
+        let is_laid_out = !sheet.is_records() && names().count() > 1;
+        sheet.each(&mut |line| {
+            end = line.number;
+            let Some((_, first)) = line.filled().next().filter(|_| line.number != header.row) else { return Ok(true) };
+            if line.number < header.row {
+                self.report.above.add_line(line);
+                return Ok(true);
+            }
+            let (is_first, follows_gap) = (last == header.row, line.number > last + 1);
+            self.report.empty.add(last + 1..line.number);
+            last = line.number;
+            if is_laid_out && (is_first && is_signs(line) || names().all(|(at, name)| line.cell(at).text == name)) {
+                self.report.headers.add_line(line);
+                self.left_out.push(line.number);
+            } else if is_laid_out && may_close(line, first) {
+                if self.held.len() >= MOST_HELD {
+                    self.release();
+                }
+                self.held.push((line.keep(), follows_gap));
+            } else {
+                self.release();
+                self.add(line);
+            }
+            Ok(true)
+        })?;
+        self.report.empty.add(last + 1..end + 1);
+        self.close();
+        Ok(())
+    }
+
+    #[inline]
+    fn add(&mut self, line: Line) {
+        let handle = Table::handle(self.index, line.number);
+        for &column in self.columns {
+            self.profiles[column].add(handle, self.part.cell(line, column));
+        }
+        if let Some(separator) = self.part.sheet.separator() {
+            if line.width() < self.width {
+                self.report.short.add(line.number..line.number + 1);
+            }
+            if swallows_rows(line, separator, self.width) {
+                self.report.swallowing.add(line.number..line.number + 1);
+            }
+        }
+        self.has_long_rows |= self.part.overflow(line).is_some();
+        self.rows += 1;
+    }
+
+    /// A record follows the held rows, so they are records too, but for subtotals.
+    #[inline]
+    fn release(&mut self) {
+        for (kept, _) in std::mem::take(&mut self.held) {
+            let line = kept.line();
+            let has_gaps = (2..self.width).contains(&line.filled().count());
+            if is_called_total(line) && (has_gaps || self.adds_up(line)) && has_figures(line) {
+                self.report.totals.add_line(line);
+                self.left_out.push(line.number);
+            } else {
+                self.add(line);
+            }
+        }
+    }
+
+    /// No record follows the held rows.
+    fn close(&mut self) {
+        let mut has_ended = false;
+        for (kept, follows_gap) in std::mem::take(&mut self.held) {
+            let line = kept.line();
+            // A number at the start of a row is its id, whatever it is the sum of.
+            let is_sum = !line.cell(0).is_figure() && self.adds_up(line);
+            if self.rows > 0 && (is_sum || is_called_total(line) && has_figures(line)) {
+                self.report.totals.add_line(line);
+            } else if self.rows > 0 && self.is_remark(line, has_ended, follows_gap) {
+                self.report.remarks.add_line(line);
+            } else {
+                self.add(line);
+                continue;
+            }
+            self.left_out.push(line.number);
+            has_ended = true;
+        }
+    }
+
+    /// Whether most of its numbers are the sums of those above them.
+    fn adds_up(&self, line: Line) -> bool {
+        let is_sum = |&column: &usize| {
+            let is_in = |mark: Mark| {
+                let sum = self.profiles[column].extents[mark as usize].sum - self.sums[column][mark as usize];
+                let number = self.part.cell(line, column).number(mark).filter(|number| number.units != 0);
+                number.map(|number| (number.roughly() - sum).abs() < 0.006 + sum.abs() * 1e-9)
+            };
+            Mark::BOTH.into_iter().filter_map(is_in).max()
+        };
+        let sums: Vec<bool> = self.columns.iter().filter_map(is_sum).collect();
+        self.rows > 2 && sums.iter().filter(|is_sum| **is_sum).count() * 2 > sums.len()
+    }
+
+    fn is_remark(&self, line: Line, has_ended: bool, follows_gap: bool) -> bool {
+        let mut cells = self.columns.iter().map(|c| (&self.profiles[*c], self.part.cell(line, *c)));
+        let Some((profile, cell)) = cells.find(|(_, cell)| !cell.is_empty()) else { return false };
+        let words = cell.text.split_whitespace().count();
+        let is_among_figures = profile.is_nearly_all(profile.numbers.count() + profile.dates.count());
+        let is_prose =
+            words > 1 && (follows_gap || is_among_figures) || words > 3 && cell.text.len() > profile.longest * 2;
+        let is_alone = line.filled().count() == 1 && !cell.is_figure();
+        starts_like_remark(cell) || is_alone && (has_ended || is_prose || is_signs(line) || cell.text.starts_with('*'))
+    }
+}

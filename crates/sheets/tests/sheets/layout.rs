@@ -1,0 +1,101 @@
+//! Separators, encodings, headers and the rows that are no records.
+
+use docent_model::Code;
+
+use crate::support::*;
+
+const CLEAN: &str = "Zoë|1234.50 / Bob|2.25 / Cy|3.00";
+
+#[test]
+fn a_messy_file_reads_as_a_clean_one() {
+    for text in [
+        "name,price\nZoë,1234.5\nBob,2.25\nCy,3",
+        "\u{feff}name;price\r\nZoë;1.234,5\r\nBob;2,25\r\nCy;3\r\n;\r\n",
+        "name\tprice\rZoë\t1 234,5\rBob\t2,25\rCy\t3\r",
+        "sep=|\nname|price\nZoë|1234.5\nBob|2.25\nCy|3\n",
+        "name, price\nZoë, \"1,234.5\"\n Bob , 2.25\nCy, 3\n",
+        "Prices, net\n\nname;price;\nZoë;1234,5;\n\nBob;2,25;\nCy;3;\nTotal;1239,75;\nSource: us, mostly\n",
+        ",,\n,Report,\n,name,price\n,Zoë,1234.5\n,Bob,2.25\n,name,price\n,Cy,3\n,,1239.75\n",
+        "name,price\n----,-----\nZoë,1234.5\nBob,2.25\nCy,3\n\n(3 rows affected)\n",
+        "# Exported today\n# By us\nname,price\nZoë,1234.5\nBob,2.25\nCy,3\n",
+    ] {
+        let import = csv(text, "");
+        assert_eq!((import.shown().as_str(), import.only().fields.join(" ").as_str()), (CLEAN, "name price"), "{text}");
+    }
+}
+
+#[test]
+fn encodings() {
+    let text = "name,price\nZoë,1234.5\nBob,2.25\nCy,3";
+    let wide = |text: &str| text.encode_utf16().flat_map(u16::to_le_bytes).collect::<Vec<u8>>();
+    assert_eq!(csv(wide(&format!("\u{feff}{text}")), "").shown(), CLEAN);
+    assert_eq!(csv(wide(text), "encoding=utf-16le").shown(), CLEAN);
+    says(refusal(wide(&text.replace('ë', "e")), ""), "set encoding");
+    let latin = b"name,city\nRen\xe9e,Besan\xe7on\nAndr\xe9,Orl\xe9ans\n";
+    assert_eq!(csv(latin, "").shown(), "Renée|Besançon / André|Orléans");
+    says(refusal(latin, "encoding=utf-8"), "row 2 is not UTF-8");
+    let late = format!("name,n\n{}Zoë,1\n", "plain,1\n".repeat(20_000));
+    assert!(csv(late, "").shown().ends_with("Zoë|1"));
+}
+
+#[test]
+fn what_is_left_out_or_empty_is_reported() {
+    let import = csv("Stock\nname,size,n\na,1,2\n\nb,#DIV/0!,3\nc,4\nTotal,5,5\n* Counted in May\n", "");
+    assert_eq!(import.shown(), "a|1|2 / b|null|3 / c|4|null");
+    for note in
+        ["row 1 (\"Stock\")", "row 4, being empty", "row 7 (\"Total\")", "row 8", "short row", "\"#DIV/0!\" in row 5"]
+    {
+        says(import.plan.notes().join("\n"), note);
+    }
+}
+
+#[test]
+fn records_that_resemble_totals_or_remarks_stay() {
+    assert_eq!(csv("name,n\nShell,1\nTotal,9\nBP,2\nTotal Wine,7\nEsso Ltd", "").only().rows, 5);
+    assert_eq!(csv("id,name\n1,a\n2,b\n3,c\n6,", "").only().rows, 4);
+}
+
+#[test]
+fn rows_are_numbered_as_a_spreadsheet_shows_them() {
+    let import = csv("name,note\r\n\r\na,\"two\r\nlines\"\r\nb,x\r\n", "");
+    let mut places = Vec::new();
+    let mut keep = |row, _| {
+        places.push(import.only().place(row, Some("note")));
+        Ok(())
+    };
+    import.only().each(&mut keep).unwrap();
+    assert_eq!(places, ["items.csv row 3, column \"note\"", "items.csv row 4, column \"note\""]);
+}
+
+#[test]
+fn headers() {
+    asks(&refusal("a,1\nb,2\n", ""), "header");
+    asks(&refusal("name,,city\nAda,x,Paris\nBob,y,Rome\n", ""), "header");
+    assert_eq!(csv("a,1\nb,2\n", "header=0").only().fields, ["column_1", "column_2"]);
+    assert_eq!(csv("x,y\na,b\nc,d\n", "header=2").shown(), "c|d");
+    assert_eq!(csv("Country,2019,2020\nPeru,1,2\n", "").only().fields, ["country", "n_2019", "n_2020"]);
+    assert_eq!(csv(",price\n0,1.5\n1,2.5\n", "").only().fields, ["column_1", "price"]);
+    assert_eq!(csv("Who,,Figures\nfirst,last,n\nA,B,1\nC,D,2\n", "").only().fields, ["first", "last", "n"]);
+    assert_eq!(csv("a,A,Имя,Größe\nw,x,y,z\n", "").only().fields, ["a", "a_2", "column_3", "grosse"]);
+    assert_eq!(csv("name,price\n", "").only().rows, 0);
+    assert_eq!(csv("name\nAda\nBob; Jr\n", "").shown(), "Ada / Bob; Jr");
+}
+
+#[test]
+fn broken_quoting_is_named() {
+    says(refusal("name,n\na,1\n\"b,2\nc,3\n", ""), "row 3 opens a quote");
+    says(refusal("name,city\na,x\nDoe, J,y\nc,z\n", ""), "row 3\": \"y\" stands beyond");
+    says(csv("name,n\n\"a,1\nb,2\n\"c,3\nd,4\n", "").plan.text(), "stray quote");
+}
+
+#[test]
+fn limits() {
+    let header = |columns: usize| (0..columns).map(|at| format!("c{at}")).collect::<Vec<_>>().join(",");
+    assert_eq!(csv(header(499), "").only().fields.len(), 499);
+    for columns in [500, 20_000] {
+        assert_eq!(refusal(header(columns), "").code, Code::TooLarge);
+    }
+    says(refusal("[".repeat(1000), ""), "recursion limit");
+    says(refusal("", ""), "no rows");
+    says(refusal("<HTML><table>", ""), "is HTML");
+}
