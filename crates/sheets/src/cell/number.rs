@@ -98,6 +98,7 @@ impl Number {
         let (whole, decimals) = digits.split_once(point).unwrap_or((digits, ""));
         let is_whole = match whole.chars().find(|c| !c.is_ascii_digit()) {
             None => true,
+            Some(_) if exponent.is_some() => false,
             Some(gap) => [other, ' ', '\u{a0}', '\u{202f}', '\'', '’'].contains(&gap) && is_grouped(whole, gap),
         };
         if !is_whole || !(decimals.is_empty() || is_digits(decimals)) {

@@ -74,6 +74,23 @@ impl Sheet {
             },
             _ => full,
         };
+        // Another header after an empty row makes what is above it a title, or a table of its own.
+        let is_rival = |later: &usize| {
+            let row = rows[*later];
+            let is_repeat = row.filled().all(|(column, cell)| cell.text == rows[at].cell(column).text);
+            let follows_gap = lines.iter().all(|line| line.number + 1 != row.number);
+            follows_gap && !is_repeat && is_words(&row) && gaps(&row) == 0 && stands_out(row, &rows[later + 1..])
+        };
+        let at = match (at + 1..rows.len()).find(is_rival) {
+            Some(rival) if rival == at + 1 => rival,
+            Some(rival) => {
+                let [first, second] = [at, rival].map(|at| rows[at].number);
+                return Err(self.ask(&format!(
+                    "rows {first} and {second} both look like headers, and a sheet can hold one table"
+                )));
+            }
+            None => at,
+        };
         let (line, below) = (rows[at], &rows[at + 1..]);
         // `,Price`: a header whose first column has no name.
         let corner = lines.iter().find(|above| above.number + 1 == line.number && above.cell(0).is_empty());

@@ -109,6 +109,12 @@ impl Survey {
         if self.rows > 0 && profile.longest == 0 && notes.is_empty() {
             notes.push("every cell is empty".to_owned());
         }
+        if profile.shortened.count > 0 {
+            notes.push(format!(
+                "numbers such as {} may have lost digits before the file was saved",
+                quote(&profile.shortened.text)
+            ));
+        }
         if let Some(unit) = reader.unit {
             notes.push(format!(
                 "the {unit} of {} is dropped, and the digits kept",

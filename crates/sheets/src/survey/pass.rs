@@ -110,8 +110,11 @@ impl<'a> Pass<'a> {
         for (kept, follows_gap) in std::mem::take(&mut self.held) {
             let line = kept.line();
             // A number at the start of a row is its id, whatever it is the sum of.
-            let is_sum = !line.cell(0).is_figure() && self.adds_up(line);
-            if self.rows > 0 && (is_sum || is_called_total(line) && has_figures(line)) {
+            let is_total = match is_called_total(line) {
+                true => has_figures(line) || self.adds_up(line),
+                false => self.rows > 2 && !line.cell(0).is_figure() && self.adds_up(line),
+            };
+            if self.rows > 0 && is_total {
                 self.report.totals.add_line(line);
             } else if self.rows > 0 && self.is_remark(line, has_ended, follows_gap) {
                 self.report.remarks.add_line(line);
@@ -135,7 +138,7 @@ impl<'a> Pass<'a> {
             Mark::BOTH.into_iter().filter_map(is_in).max()
         };
         let sums: Vec<bool> = self.columns.iter().filter_map(is_sum).collect();
-        self.rows > 2 && sums.iter().filter(|is_sum| **is_sum).count() * 2 > sums.len()
+        sums.iter().filter(|is_sum| **is_sum).count() * 2 > sums.len()
     }
 
     fn is_remark(&self, line: Line, has_ended: bool, follows_gap: bool) -> bool {

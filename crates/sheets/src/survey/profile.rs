@@ -110,6 +110,8 @@ pub struct Profile {
     /// For each [`Mark`].
     pub extents: [Extent; 2],
     pub codes: Seen,
+    /// Like `1.23457E+15`, which is what Excel saves of a long number.
+    pub shortened: Seen,
     pub unit: Option<&'static str>,
     pub with_unit: u64,
     pub has_other_unit: bool,
@@ -198,6 +200,9 @@ impl Profile {
         self.numbers.add(row, cell.text, [point.is_some(), comma.is_some()], is_marked);
         for (extent, number) in self.extents.iter_mut().zip([point, comma]) {
             number.into_iter().for_each(|number| extent.add(number));
+        }
+        if number.scale < -5 && cell.kind == Kind::Written {
+            self.shortened.add(row, cell.text);
         }
         if number.is_code {
             self.codes.add(row, cell.text);

@@ -17,6 +17,7 @@ fn a_messy_file_reads_as_a_clean_one() {
         "Prices, net\n\nname;price;\nZoë;1234,5;\n\nBob;2,25;\nCy;3;\nTotal;1239,75;\nSource: us, mostly\n",
         ",,\n,Report,\n,name,price\n,Zoë,1234.5\n,Bob,2.25\n,name,price\n,Cy,3\n,,1239.75\n",
         "name,price\n----,-----\nZoë,1234.5\nBob,2.25\nCy,3\n\n(3 rows affected)\n",
+        "Report for,March\n\nname,price\nZoë,1234.5\nBob,2.25\nCy,3\n",
         "# Exported today\n# By us\nname,price\nZoë,1234.5\nBob,2.25\nCy,3\n",
     ] {
         let import = csv(text, "");
@@ -42,6 +43,8 @@ fn encodings() {
 fn what_is_left_out_or_empty_is_reported() {
     let import = csv("Stock\nname,size,n\na,1,2\n\nb,#DIV/0!,3\nc,4\nTotal,5,5\n* Counted in May\n", "");
     assert_eq!(import.shown(), "a|1|2 / b|null|3 / c|4|null");
+    assert_eq!(csv("day,item,unit,n\n2024-01-01,a,kg,1\n2024-01-02,b,kg,2\n,Total,kg,3", "").only().rows, 2);
+    says(csv("name,account\na,1.23457E+15", "").plan.text(), "may have lost digits");
     for note in
         ["row 1 (\"Stock\")", "row 4, being empty", "row 7 (\"Total\")", "row 8", "short row", "\"#DIV/0!\" in row 5"]
     {
@@ -69,6 +72,7 @@ fn rows_are_numbered_as_a_spreadsheet_shows_them() {
 
 #[test]
 fn headers() {
+    asks(&refusal("name,city\nAda,Paris\n\nitem,price\nnut,1\n", ""), "header");
     asks(&refusal("a,1\nb,2\n", ""), "header");
     asks(&refusal("name,,city\nAda,x,Paris\nBob,y,Rome\n", ""), "header");
     assert_eq!(csv("a,1\nb,2\n", "header=0").only().fields, ["column_1", "column_2"]);
