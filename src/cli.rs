@@ -10,6 +10,8 @@ use docent_engine::access::{Limits, Policy};
 use docent_engine::catalog::Agent;
 use url::Url;
 
+use crate::spreadsheets::{ExportOptions, ImportOptions};
+
 /// Lets any language model operate a business safely, over MCP and REST.
 #[derive(Parser)]
 #[command(version)]
@@ -95,6 +97,10 @@ pub enum Command {
     /// App definitions
     #[command(subcommand)]
     App(AppCommand),
+    /// Import CSV, TSV, xlsx, xls or JSON files, as one change
+    Import(Box<ImportOptions>),
+    /// Write an object's records to a CSV or xlsx file
+    Export(ExportOptions),
     /// Make an app of an existing database
     #[command(subcommand)]
     Attach(AttachCommand),
@@ -306,7 +312,7 @@ pub struct Writes {
     pub policy: Policy,
 }
 
-fn word<T: std::str::FromStr<Err = docent_model::Error>>(text: &str) -> Result<T, String> {
+pub fn word<T: std::str::FromStr<Err = docent_model::Error>>(text: &str) -> Result<T, String> {
     text.parse().map_err(|error: docent_model::Error| error.message.clone())
 }
 

@@ -4,7 +4,7 @@ use std::io::Write;
 use std::process::ExitCode;
 use std::sync::Arc;
 
-use docent_engine::access::Policy;
+use docent_engine::access::{Caller, Policy};
 use docent_engine::answer::Answer;
 use docent_engine::catalog::Agent;
 use docent_engine::{Engine, Interface, Request, Settings};
@@ -16,7 +16,7 @@ use docent_sql::{SqlConnector, SqlStore};
 use crate::cli::{AppCommand, AuditCommand, Cli, Command};
 use crate::store::{self, Location};
 use crate::vault::Vault;
-use crate::{apps, attach, manual, people, serve};
+use crate::{apps, attach, manual, people, serve, spreadsheets};
 
 pub async fn run(cli: Cli) -> Result<ExitCode> {
     let (store, location) = store::open(&cli.store)?;
@@ -60,6 +60,8 @@ async fn carry_out(
             print(&apps::install(engine, path, seed, drop_data, dry_run).await?.text());
         }
         Command::App(AppCommand::Export { app }) => print(&format!("{:#}", apps::export(engine, &app).await?)),
+        Command::Import(options) => return spreadsheets::import(engine, *options).await,
+        Command::Export(options) => spreadsheets::export(engine, options).await?,
         Command::Attach(command) => attach::run(engine, vault, command).await?,
         Command::Detach { name } => attach::detach(engine, &name).await?,
         Command::Approve { change: Some(change), comment } => {
@@ -85,8 +87,12 @@ async fn carry_out(
 
 /// The owner is at the keyboard, so there is nobody else to wait for.
 pub async fn as_owner(engine: &Engine, tool: &str, arguments: Json) -> Result<Answer> {
+    as_caller(engine, &engine.owner(Policy::Auto)?, tool, arguments).await
+}
+
+pub async fn as_caller(engine: &Engine, caller: &Caller, tool: &str, arguments: Json) -> Result<Answer> {
     let request = Request { tool, arguments, dry_run: None, agent: Agent::everything(), interface: Interface::Cli };
-    engine.execute(&engine.owner(Policy::Auto)?, request).await
+    engine.execute(caller, request).await
 }
 
 async fn call(engine: &Engine, tool: &str, arguments: String, as_json: bool) -> Result<ExitCode> {

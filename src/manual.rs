@@ -16,6 +16,8 @@ pub const TOPICS: &[Topic] = topics! {
     "screens": "Paths, narratives, parameters, forms and search by intent",
     "queries": "Filters, search, sorting, fields and paging",
     "records": "Values, lines, actions, batches and files",
+    "insight": "Totals, profiles and suggested filters",
+    "spreadsheets": "Importing and exporting CSV, xlsx and JSON",
     "changes": "Previews, commits, staleness, retries, approval, undo and history",
     "access": "Roles, permissions, memberships and approval rules",
     "apps": "The format of an app definition",

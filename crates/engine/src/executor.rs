@@ -180,7 +180,7 @@ impl Tool {
     }
 }
 
-fn logged(text: String) -> String {
+pub(crate) fn logged(text: String) -> String {
     match text.len() {
         ..=MOST_LOGGED_BYTES => text,
         bytes => json!({"start": text[..text.floor_char_boundary(MOST_LOGGED_BYTES)], "bytes": bytes}).to_string(),

@@ -62,7 +62,7 @@ pub(crate) fn describe(file: &File) -> Json {
 }
 
 impl Engine {
-    /// Stores a file, and gives the value that a write can set a `file` property to.
+    /// Stores a file, and gives the value that a write can set a `file` property to. An import takes its id.
     pub async fn upload(
         &self,
         caller: &Caller,
@@ -72,7 +72,7 @@ impl Engine {
         content: Vec<u8>,
     ) -> Result<Json> {
         caller.count_call()?;
-        let access = caller.access(app, &mut Notes::default())?;
+        let access = caller.access_or_new(self, app, &mut Notes::default())?;
         access.rights.permit_writing()?;
         let origin = Origin::of_command(caller, Interface::Rest, "upload_file");
         let store = move |ledger: &dyn Ledger| {
@@ -96,8 +96,7 @@ impl Engine {
             _ => return Err(missing()),
         };
         let text = |key: &str| file[key].as_str().unwrap_or_default().to_owned();
-        let content =
-            self.store.read(|books| books.file_content(&access.app().name, &text("id")))?.ok_or_else(missing)?;
+        let (_, content) = self.store.read(|books| books.file(&access.app().name, &text("id")))?.ok_or_else(missing)?;
         let detail = json!({"app": app, "object": object, "id": id, "field": field}).to_string();
         self.activity.log(Origin::of_command(caller, Interface::Rest, "download_file").entry("read", None, detail));
         Ok(Download { name: text("name"), media_type: text("type"), content })

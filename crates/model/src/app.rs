@@ -399,6 +399,15 @@ impl Object {
             && self.fields[field].derived.is_none()
     }
 
+    /// The names and values of a record's fields, but for the derived ones.
+    pub fn stored<'a>(&'a self, row: &'a [Value]) -> impl Iterator<Item = (&'a str, &'a Value)> {
+        self.fields
+            .iter()
+            .zip(row)
+            .filter(|(field, _)| field.derived.is_none())
+            .map(|(field, value)| (&*field.name, value))
+    }
+
     /// The title, for use inside a sentence.
     pub fn noun(&self) -> String {
         self.title.to_lowercase()

@@ -80,6 +80,9 @@ impl fmt::Display for Call {
 pub struct Problem {
     pub field: String,
     pub message: String,
+    /// `field` is Docent's own wording, as of a place in a file, and so needs no quotes.
+    #[serde(skip)]
+    pub is_worded: bool,
 }
 
 /// Boxed, so that a `Result` stays as small as its success.
@@ -151,7 +154,7 @@ impl Error {
     pub fn at(mut self, place: &str) -> Self {
         if self.problems.is_empty() {
             let message = self.message.clone();
-            self.problems.push(Problem { field: place.to_owned(), message });
+            self.problems.push(Problem { field: place.to_owned(), message, is_worded: false });
         } else {
             for problem in &mut self.problems {
                 problem.field = nest(place, &problem.field);
@@ -215,6 +218,7 @@ impl fmt::Display for Problem {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
         match self.field.as_str() {
             "" => f.write_str(&self.message),
+            place if self.is_worded => write!(f, "{place}: {}", self.message),
             field => write!(f, "{}: {}", crate::text::token(field), self.message),
         }
     }

@@ -1,12 +1,13 @@
 //! The pass that finds every bad cell, before anything is written.
 
-use std::collections::HashMap;
+use std::collections::{HashMap, HashSet};
 
 use docent_model::error::Problem;
 use docent_model::text::{counted, quote};
 use docent_model::{Error, Result, Type, Value};
 
 use crate::load::{Feed, Load};
+use crate::plan::Step;
 use crate::survey::profile::hash;
 
 const MOST_LISTED: usize = 1000;
@@ -15,31 +16,59 @@ const MOST_KEY_LETTERS: usize = 500;
 /// The sorted hashes of each new object's ids.
 pub type Ids = HashMap<usize, Vec<u64>>;
 
-#[derive(Default)]
-struct BadCells {
+#[derive(Clone, Default)]
+pub struct BadCells {
     /// By load and row.
     listed: Vec<((usize, u64), Problem)>,
     count: u64,
+    /// The loads that have any.
+    spoilt: HashSet<usize>,
 }
 
 impl BadCells {
-    fn add(&mut self, order: (usize, u64), problem: impl FnOnce() -> (String, String)) {
+    /// `order` is the index of a load and the handle of a row, and `problem` gives a place and a message.
+    pub fn add(&mut self, order: (usize, u64), problem: impl FnOnce() -> (String, String)) {
         self.count += 1;
+        self.spoilt.insert(order.0);
         // Repeated keys are found last but may stand first, so the list is cut only once it is sorted.
-        if self.listed.len() < MOST_LISTED || order < self.listed[MOST_LISTED - 1].0 {
+        if self.is_listed(order) {
             let (field, message) = problem();
             let at = self.listed.partition_point(|(other, _)| *other <= order);
-            self.listed.insert(at, (order, Problem { field, message }));
+            self.listed.insert(at, (order, Problem { field, message, is_worded: true }));
             self.listed.truncate(MOST_LISTED);
         }
+    }
+
+    /// Whether a fault in that row would be among those that are listed.
+    pub fn is_listed(&self, order: (usize, u64)) -> bool {
+        self.listed.len() < MOST_LISTED || order < self.listed[MOST_LISTED - 1].0
+    }
+
+    pub fn is_empty(&self) -> bool {
+        self.count == 0
+    }
+
+    pub fn has_any_in(&self, load: usize) -> bool {
+        self.spoilt.contains(&load)
+    }
+
+    pub fn check(&self) -> Result<()> {
+        let message = match self.count {
+            0 => return Ok(()),
+            count if count < MOST_LISTED as u64 => format!("{}; nothing was imported.", counted(count, "bad cell")),
+            count => format!("At least {count} bad cells; nothing was imported. These are the first {MOST_LISTED}."),
+        };
+        let mut error = Error::invalid(message);
+        error.problems = self.listed.iter().map(|(_, problem)| problem.clone()).collect();
+        Err(error)
     }
 }
 
 /// Checks the loads. A new object's relation has its target's index in `ids`.
-pub fn check(loads: &[&Load], ids: &Ids) -> Result<()> {
+pub fn check(steps: &[Step], ids: &Ids) -> Result<BadCells> {
     let mut bad = BadCells::default();
     let mut keys: HashMap<&str, Vec<(u64, u64, usize)>> = HashMap::new();
-    for (index, load) in loads.iter().enumerate() {
+    for (index, Step { load, .. }) in steps.iter().enumerate().filter(|(_, step)| !step.is_sound) {
         check_rows(index, load, ids, keys.entry(&load.object).or_default(), &mut bad)?;
     }
     for keys in keys.values_mut() {
@@ -48,21 +77,14 @@ pub fn check(loads: &[&Load], ids: &Ids) -> Result<()> {
             let (_, first_row, first_index) = same[0];
             for &(_, row, index) in &same[1..] {
                 bad.add((index, row), || {
-                    let (load, first) = (loads[index], loads[first_index].place(first_row, None));
+                    let (load, first) = (&steps[index].load, steps[first_index].load.place(first_row, None));
                     let advice = "Set key to the columns that identify a record, or to none.";
                     (load.place(row, Some(&load.key[0])), format!("It repeats the key of {first}. {advice}"))
                 });
             }
         }
     }
-    if bad.count == 0 {
-        return Ok(());
-    }
-    let cut =
-        if bad.count > MOST_LISTED as u64 { format!(" These are the first {MOST_LISTED}.") } else { String::new() };
-    let mut error = Error::invalid(format!("{}; nothing was imported.{cut}", counted(bad.count, "bad cell")));
-    error.problems = bad.listed.into_iter().map(|(_, problem)| problem).collect();
-    Err(error)
+    Ok(bad)
 }
 
 fn check_rows(

@@ -2,12 +2,12 @@
 
 use docent_model::app::{ID, IdFormat, Member};
 use docent_model::names::{self, Notes};
+use docent_model::naming::snake;
 use docent_model::text::{list, quote};
 use docent_model::{App, Error, FieldId, Object, Problems, Result, Type};
 
 use crate::infer::id_origin;
 use crate::load::{Feed, Load};
-use crate::naming::snake;
 use crate::options::{Settings, is_same};
 use crate::survey::Survey;
 
@@ -34,6 +34,7 @@ pub fn load(mut survey: Survey, object: &Object, app: &App, settings: &Settings)
         table: survey.table,
         feeds,
         zone: app.zone.clone(),
+        has_bad_cells: false,
     };
     Ok((load, survey.notes))
 }

@@ -10,16 +10,15 @@ mod existing;
 mod infer;
 mod load;
 mod naming;
-
 mod options;
 mod plan;
-
 mod read;
 mod route;
 mod survey;
 mod table;
 mod write;
 
+pub use check::BadCells;
 pub use load::Load;
 pub use options::Options;
 pub use plan::Plan;

@@ -20,6 +20,7 @@ pub struct Load {
     /// One for each of `fields`.
     pub(crate) feeds: Vec<Feed>,
     pub(crate) zone: TimeZone,
+    pub(crate) has_bad_cells: bool,
 }
 
 /// Where a field's values come from.
@@ -46,18 +47,22 @@ impl Feed {
 
 impl Load {
     /// Streams the rows again, each with a handle for [`Load::place`] and one value for each of `fields`.
+    ///
+    /// It passes over those that cannot be read, which are in the plan's `bad`.
     pub fn each(&self, take: &mut dyn FnMut(u64, Row) -> Result<()>) -> Result<()> {
-        let mut rows = 0;
+        let (mut rows, mut unread) = (0, 0);
         self.table.each(|handle, part, line| {
-            let mut row = Vec::with_capacity(self.feeds.len());
-            for Feed { column, reader, .. } in &self.feeds {
-                let value = reader.read(part.cell(line, *column), &self.zone);
-                row.push(value.map_err(|error| error.at(&self.table.place(handle, Some(*column))))?);
-            }
             rows += 1;
+            let mut row = Vec::with_capacity(self.feeds.len());
+            let values = self.feeds.iter().map(|feed| feed.reader.read(part.cell(line, feed.column), &self.zone));
+            row.extend(values.map_while(Result::ok));
+            if row.len() < self.feeds.len() || part.overflow(line).is_some() {
+                unread += 1;
+                return Ok(());
+            }
             take(handle, row)
         })?;
-        if rows != self.rows {
+        if rows != self.rows || unread > 0 && !self.has_bad_cells {
             return Err(Error::invalid(format!("{} changed while it was being imported.", self.table.source())));
         }
         Ok(())

@@ -1,14 +1,9 @@
-//! What the names of files and columns say, and the names that objects and fields get from them.
-
-use std::collections::HashSet;
+//! What the names of files and columns say.
 
 use docent_model::text::{fold, list, plural, quote};
 use docent_model::{Error, names};
 use heck::ToSnakeCase;
 
-/// Leaves room for an ending such as `_2`.
-const MOST_NAME_BYTES: usize = 50;
-const MOST_TITLE_LETTERS: usize = 500;
 const ID_WORDS: &str = "id code key no nr num number ref sku uuid guid";
 /// Their digits are never added up.
 const CODE_WORDS: &str = "zip zipcode postal postcode plz phone telephone tel mobile fax sku isbn ean upc gtin iban \
@@ -69,62 +64,9 @@ fn is_in(word: &str, words: &str) -> bool {
     words.split(' ').any(|known| known == word)
 }
 
-/// A name as definitions take it, or nothing where no Latin letter or digit is in the text.
-pub fn snake(text: &str, prefix: &str) -> String {
-    let text = text.replace(['\'', '’'], "").replace('%', " percent ").replace('#', " no ").replace('&', " and ");
-    let plain = text.split(|c: char| !c.is_alphanumeric() && !('\u{300}'..'\u{370}').contains(&c));
-    let words = plain.map(|word| fold(&word.replace(|c| ('\u{300}'..'\u{370}').contains(&c), "").to_snake_case()));
-    let mut name = words.collect::<Vec<_>>().join("_");
-    name.retain(|c| c.is_ascii_alphanumeric() || c == '_');
-    let mut name = name.to_snake_case();
-    if name.starts_with(|c: char| c.is_ascii_digit()) {
-        name = format!("{prefix}_{name}");
-    }
-    if name.len() > MOST_NAME_BYTES {
-        name.truncate(name[..=MOST_NAME_BYTES].rfind('_').unwrap_or(MOST_NAME_BYTES));
-    }
-    name
-}
-
-/// Wording from a file, as one short line that can be a title.
-pub fn tidy(text: &str) -> String {
-    let words = text.split(|c: char| c.is_whitespace() || c.is_control()).filter(|word| !word.is_empty());
-    words.collect::<Vec<_>>().join(" ").chars().take(MOST_TITLE_LETTERS).collect()
-}
-
-/// The model's `plural`, undone.
-pub fn singular(name: &str) -> String {
-    let is_plain = ["ss", "us", "is", "series", "species", "news"].iter().any(|end| name.ends_with(end));
-    let irregular = [("people", "person"), ("children", "child"), ("movies", "movie"), ("ouses", "ouse")];
-    let regular =
-        [("ies", "y"), ("sses", "ss"), ("uses", "us"), ("xes", "x"), ("ches", "ch"), ("shes", "sh"), ("s", "")];
-    let mut endings = irregular.iter().chain(&regular).filter(|_| !is_plain && name.len() > 2);
-    let stem = endings.find_map(|(many, one)| Some(format!("{}{one}", name.strip_suffix(many)?)));
-    stem.unwrap_or_else(|| name.to_owned())
-}
-
 /// Whether two names are of one thing, in the singular or the plural.
 pub fn is_same_noun(a: &str, b: &str) -> bool {
     plural(&names::key(a)) == plural(&names::key(b))
-}
-
-/// Names that must differ by more than case and underscores.
-#[derive(Default)]
-pub struct Taken(HashSet<String>);
-
-impl Taken {
-    /// The name, with a number if it is taken.
-    pub fn claim(&mut self, name: &str) -> String {
-        let numbered = (2..).map(|number| format!("{name}_{number}"));
-        std::iter::once(name.to_owned())
-            .chain(numbered)
-            .find(|name| self.0.insert(names::key(name)))
-            .unwrap_or_default()
-    }
-
-    pub fn has(&self, name: &str) -> bool {
-        self.0.contains(&names::key(name))
-    }
 }
 
 /// As the model's `unknown`, for names that come from a file and must be quoted.

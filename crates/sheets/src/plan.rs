@@ -2,6 +2,7 @@
 
 use docent_model::{App, Json, Problems, Result};
 
+use crate::check::BadCells;
 use crate::load::Load;
 use crate::options::{Options, Settings};
 use crate::read::Input;
@@ -12,15 +13,17 @@ const MOST_LISTED_LINES: usize = 400;
 const MOST_LISTED_NOTES: usize = 100;
 
 pub struct Plan {
-    /// The definitions of the new objects.
+    /// The definitions of the new objects, in the order of their loads.
     pub objects: Vec<Json>,
     /// Each after those that it refers to, as far as cycles allow.
     pub loads: Vec<Load>,
+    /// What the files alone show to be wrong. Whoever loads them adds what the app refuses, and then fails with all.
+    pub bad: BadCells,
     notes: Vec<String>,
 }
 
 impl Plan {
-    /// Reads every row, and fails with all the bad ones.
+    /// Reads every row.
     pub fn new(inputs: &[Input], app: &App, options: &Options) -> Result<Plan> {
         let settings = Settings::new(options)?;
         let (mut notes, mut problems) = (Vec::new(), Problems::default());
@@ -42,9 +45,12 @@ impl Plan {
         let new = problems.finish(infer::objects(fresh, app, &settings))?;
         loads.extend(new.steps);
         notes.extend(new.notes);
-        let doubtful: Vec<&Load> = loads.iter().filter(|step| !step.is_sound).map(|step| &step.load).collect();
-        check::check(&doubtful, &new.ids)?;
-        Ok(Plan { objects: new.definitions, loads: in_order(loads), notes })
+        let (steps, mut objects) = (in_order(loads), new.definitions);
+        let bad = check::check(&steps, &new.ids)?;
+        objects.sort_by_cached_key(|object| steps.iter().position(|step| object["name"] == *step.load.object));
+        let loads =
+            steps.into_iter().enumerate().map(|(at, step)| Load { has_bad_cells: bad.has_any_in(at), ..step.load });
+        Ok(Plan { objects, loads: loads.collect(), bad, notes })
     }
 
     /// The plan for a person or a model. What it leaves out, it counts.
@@ -85,7 +91,7 @@ pub(crate) struct Step {
     pub is_sound: bool,
 }
 
-fn in_order(mut steps: Vec<Step>) -> Vec<Load> {
+fn in_order(mut steps: Vec<Step>) -> Vec<Step> {
     let mut loads = Vec::new();
     while !steps.is_empty() {
         let awaited = |at: &usize| {
@@ -94,7 +100,7 @@ fn in_order(mut steps: Vec<Step>) -> Vec<Load> {
         };
         // Following what each waits for ends at one that is free, or inside a cycle.
         let next = std::iter::successors(Some(0), awaited).take(steps.len() + 1).last().unwrap_or_default();
-        loads.push(steps.remove(next).load);
+        loads.push(steps.remove(next));
     }
     loads
 }

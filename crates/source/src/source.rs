@@ -57,10 +57,13 @@ pub trait Reader: Send + Sync {
 
     fn aggregate(&self, query: &Aggregate) -> Result<Groups>;
 
+    /// From now on it is each query that has a time limit, and not the read as a whole. The read must be free to block.
+    fn go_on_at_length(&self);
+
     /// Hands over every record, a page at a time. The select's own limit does not count.
     fn each_page(&self, select: Select, take: &mut dyn FnMut(Vec<Row>) -> Result<()>) -> Result<()> {
-        const PAGE: usize = 2000;
-        let mut select = Select { limit: PAGE, ..select };
+        // Where no index has the order, each page costs a sort of all that follow it.
+        let mut select = Select { limit: if select.sort.is_empty() { 2000 } else { 50_000 }, ..select };
         loop {
             let page = self.select(&select)?;
             take(page.rows)?;
@@ -114,6 +117,8 @@ impl dyn Transaction + '_ {
 pub trait Native {
     /// Docent's own records, in this same transaction.
     fn ledger(&self) -> &dyn Ledger;
+
+    fn insert_all(&self, object: &Object, rows: &[Row]) -> Result<()>;
 
     /// Takes the counter's next number. A rollback gives it back, so committed numbers have no gaps.
     fn next_number(&self, counter: &str) -> Result<u64>;

@@ -66,7 +66,8 @@ pub trait Books: Send + Sync {
     /// Those that expire last come first.
     fn tickets(&self, kind: &str) -> Result<Vec<Ticket>>;
 
-    fn file_content(&self, app: &str, id: &str) -> Result<Option<Vec<u8>>>;
+    /// Its name and its content.
+    fn file(&self, app: &str, id: &str) -> Result<Option<(String, Vec<u8>)>>;
 
     fn change(&self, id: i64) -> Result<Option<StoredChange>>;
 

@@ -1,5 +1,6 @@
 //! What a driver provides: statements, snapshots and transactions.
 
+use std::cell::LazyCell;
 use std::sync::Arc;
 use std::time::Duration;
 
@@ -49,6 +50,9 @@ pub trait Connection: Send + Sync {
     /// See [`docent_source::Transaction::limit_queries`].
     fn limit_queries(&self, time: Duration) -> Result<()>;
 
+    /// See [`docent_source::Reader::go_on_at_length`].
+    fn go_on_at_length(&self) {}
+
     /// Takes back all that the current job has written.
     fn discard(&self) -> Result<()> {
         self.execute("ROLLBACK TO job", &[]).map(drop)
@@ -82,19 +86,16 @@ impl dyn Connection {
 
     /// Inserts rows of one width, many to a statement. `into` is a table, with its columns where the rows have only some.
     pub fn insert_all(&self, into: &str, mut rows: &[Row]) -> Result<()> {
-        while let Some(first) = rows.first() {
-            // Only a few sizes of statement are made, so that they stay prepared.
-            let count =
-                [64, 8, 1].into_iter().find(|count| *count <= rows.len() && count * first.len() < 30_000).unwrap_or(1);
-            let tuple = |row: usize| {
-                (1..=first.len())
-                    .map(|n| self.dialect().placeholder(row * first.len() + n))
-                    .collect::<Vec<_>>()
-                    .join(",")
-            };
-            let tuples: Vec<String> = (0..count).map(tuple).collect();
-            self.send(&format!("INSERT INTO {into} VALUES ({})", tuples.join("),(")), &rows[..count].concat())?;
-            rows = &rows[count..];
+        let width = rows.first().map_or(0, Vec::len);
+        // Only a few sizes of statement are made, so that they stay prepared.
+        for count in [64, 8, 1].into_iter().filter(|count| *count == 1 || count * width < 30_000) {
+            let chunks = rows.chunks_exact(count);
+            rows = chunks.remainder();
+            let tuple =
+                |row: usize| (1..=width).map(|n| self.dialect().placeholder(row * width + n)).collect::<Vec<_>>();
+            let tuples = || (0..count).map(|row| tuple(row).join(",")).collect::<Vec<_>>().join("),(");
+            let sql = LazyCell::new(|| format!("INSERT INTO {into} VALUES ({})", tuples()));
+            chunks.into_iter().try_for_each(|chunk| self.send(&sql, &chunk.concat()))?;
         }
         Ok(())
     }

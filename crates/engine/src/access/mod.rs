@@ -9,7 +9,7 @@ use std::sync::Arc;
 
 use docent_model::names::{self, Notes};
 use docent_model::role::ADMIN;
-use docent_model::{App, Call, Code, Error, Result};
+use docent_model::{App, Call, Code, Error, Result, naming};
 use docent_source::{Books, Membership};
 use jiff::Timestamp;
 pub use limits::Limits;
@@ -21,6 +21,7 @@ pub(crate) use tokens::revoke;
 
 use crate::Engine;
 use crate::directory::{Directory, Installed};
+use crate::import::LocalFiles;
 
 /// A user, as far as their credential lets them go.
 pub(crate) struct Identity {
@@ -42,6 +43,8 @@ pub(crate) struct Identity {
 pub struct Caller {
     pub(crate) identity: Arc<Identity>,
     directory: Arc<Directory>,
+    /// The files that someone at a shell has named.
+    pub(crate) files: Option<Arc<LocalFiles>>,
 }
 
 /// A caller's way into one app. Every plan starts from one; there is no other way to a source.
@@ -154,6 +157,16 @@ impl Caller {
         self.access_even_if_absent(engine, name)
             .filter(|access| access.app().version == 0)
             .ok_or_else(|| Error::new(Code::Conflict, message).at("name").then(Call::new("list_apps", json!({}))))
+    }
+
+    /// The app or, for whoever may create one, the way to that.
+    pub(crate) fn access_or_new(&self, engine: &Engine, name: &str, notes: &mut Notes) -> Result<Access> {
+        match self.access(name, notes) {
+            Err(error) if error.code == Code::NotFound && self.can_create_apps() && naming::is_plain(name) => {
+                self.access_to_new(engine, name)
+            }
+            found => found,
+        }
     }
 
     pub(crate) fn can_create_apps(&self) -> bool {

@@ -61,7 +61,7 @@ impl Receipt {
             Status::Committed | Status::Rejected | Status::Undone => onward,
         };
         let shown = skip.saturating_add(MOST_EFFECTS_SHOWN);
-        if change.body.effects.len() > shown {
+        if listed(&change).len() > shown {
             next.push(link("More effects", Call::new("get_change", json!({"change": change.name(), "skip": shown}))));
         }
         let notes = change.body.notes.clone();
@@ -157,9 +157,13 @@ impl Receipt {
         self.next.iter_mut().for_each(|link| agent.phrase(&mut link.call));
     }
 
-    pub(crate) fn effects_text(&self) -> String {
-        let effects = &self.change.body.effects;
-        let mut text = if effects.is_empty() { "\nNothing changes.".to_owned() } else { String::new() };
+    pub fn effects_text(&self) -> String {
+        let effects = listed(&self.change);
+        let mut text = match &self.change.body.import {
+            Some(import) if self.skip == 0 => format!("\n{}\n{}.", import.plan, import.summary()),
+            _ if effects.is_empty() => "\nNothing changes.".to_owned(),
+            _ => String::new(),
+        };
         if let ([subject], false) = (&self.change.body.subjects[..], self.is_committed()) {
             _ = write!(text, "\nFor {}", subject.shown);
         }
@@ -174,6 +178,9 @@ impl Receipt {
                 self.skip.saturating_add(1).min(last),
                 effects.len()
             );
+        }
+        if let Some(overflow) = &self.change.body.overflow {
+            _ = write!(text, "\nThese are the first of its effects on {} records.", overflow.records);
         }
         // What is lost is never left out.
         let (losses, others): (Vec<_>, Vec<_>) = self.change.body.data.iter().partition(|impact| impact.lost > 0);
@@ -196,6 +203,10 @@ impl Receipt {
             token(&change.user),
             self.effects_text()
         )
+    }
+
+    pub fn notes(&self) -> &[String] {
+        &self.notes
     }
 
     pub fn name(&self) -> String {
@@ -255,6 +266,12 @@ impl Receipt {
     }
 }
 
+/// The effects that the text lists. An import's plan tells of its new objects already.
+fn listed(change: &Change) -> &[Effect] {
+    let effects = &change.body.effects;
+    &effects[effects.iter().take_while(|effect| effect.is_schema && change.body.import.is_some()).count()..]
+}
+
 impl Serialize for Receipt {
     fn serialize<S: Serializer>(&self, out: S) -> Result<S::Ok, S::Error> {
         let body = &self.change.body;
@@ -276,7 +293,10 @@ impl Serialize for Receipt {
         map.serialize_entry("user", &self.change.user)?;
         map.serialize_entry("by", &body.by)?;
         let details = [
-            ("undoUntil", json!(body.archive.as_ref().map(|(_, until)| until).filter(|_| self.is_committed()))),
+            ("undoUntil", json!(body.undo_until().filter(|_| self.is_committed()))),
+            ("plan", json!(body.import.as_ref().map(|import| &import.plan))),
+            ("imported", json!(body.import.as_ref().map(|import| &import.counts))),
+            ("totalEffects", json!(body.overflow.as_ref().map(|overflow| overflow.records))),
             ("undoes", json!(body.undoes.map(name_of))),
             ("reason", json!(body.reason)),
             ("approvalUrl", json!(self.approval_url)),

@@ -39,6 +39,10 @@ pub struct Archive {
 }
 
 impl Archive {
+    pub fn new_id() -> Result<String> {
+        Ok(format!("{:016x}", getrandom::u64().map_err(Error::internal)?))
+    }
+
     /// There is none once any of it has expired.
     pub fn load(books: &dyn Books, id: &str) -> Result<Option<Self>> {
         let (mut archive, mut number, mut count) = (Self { id: id.to_owned(), ..Self::default() }, 0, 1);
@@ -84,8 +88,7 @@ pub struct Archivist<'a> {
 
 impl<'a> Archivist<'a> {
     pub fn new(ledger: &'a dyn Ledger, until: Timestamp) -> Result<Self> {
-        let id = format!("{:016x}", getrandom::u64().map_err(Error::internal)?);
-        Ok(Self { ledger, id, until, parts: 1, names: (None, None), entries: Vec::new() })
+        Ok(Self { ledger, id: Archive::new_id()?, until, parts: 1, names: (None, None), entries: Vec::new() })
     }
 
     fn write(&self, number: i64, part: &Part) -> Result<()> {

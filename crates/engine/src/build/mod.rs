@@ -25,6 +25,7 @@ use crate::access::members::Move;
 use crate::change::Effect;
 use crate::context::Context;
 use crate::directory::Installed;
+use crate::import::Import;
 
 /// A definition that has been checked whole, and how it follows from the one before.
 pub struct Blueprint {
@@ -32,6 +33,8 @@ pub struct Blueprint {
     objects: Vec<Lineage>,
     edits: Vec<Edit>,
     seed: IndexMap<String, Vec<Json>>,
+    /// What fills its new objects.
+    pub import: Option<Arc<Import>>,
     may_drop: MayDrop,
     /// For an undo, what its change replaced, and the memberships that it ended.
     undoing: Option<Archive>,
@@ -118,7 +121,7 @@ impl Blueprint {
             error.with_code(Code::Invalid).then(docent_model::Call::new("read_docs", json!({"topic": "apps"})))
         };
         problems.check().map_err(lead_on)?;
-        Ok(Self { installed, objects, edits, seed, may_drop, undoing: None, returning: Vec::new() })
+        Ok(Self { installed, objects, edits, seed, import: None, may_drop, undoing: None, returning: Vec::new() })
     }
 
     fn effects(&self) -> Vec<Effect> {

@@ -80,7 +80,7 @@ impl Body {
             "it deletes part of the app".to_owned()
         } else if self.undo == Undo::None {
             "it cannot be undone".to_owned()
-        } else if records > MOST_UNASKED {
+        } else if records > MOST_UNASKED || self.overflow.is_some() {
             format!("it touches more than {MOST_UNASKED} records")
         } else {
             return None;

@@ -1,18 +1,22 @@
 //! What is stored of a change. For a committed one it is the audit entry's detail.
 
+use std::collections::HashSet;
+
 use docent_model::definition::Event;
 use docent_model::names::{self, Notes};
+use docent_model::role::ADMIN;
 use docent_model::text::counted;
 use docent_model::{App, Json, JsonMap};
 use jiff::Timestamp;
 use serde::{Deserialize, Serialize};
 
-use super::{Decision, Effect, Hold, Renaming};
+use super::{Decision, Effect, Hold, Overflow, Renaming};
 use crate::Interface;
 use crate::access::Caller;
 use crate::build::Impact;
 use crate::catalog::{Agent, Arguments, Tool};
 use crate::context::Origin;
+use crate::import::Imported;
 
 #[derive(Clone, Default, Serialize, Deserialize)]
 #[serde(default, rename_all = "camelCase")]
@@ -55,6 +59,11 @@ pub struct Body {
     /// Where a change to an app keeps what it replaced, and until when.
     #[serde(skip_serializing_if = "Option::is_none")]
     pub archive: Option<(String, Timestamp)>,
+    /// Where its effects on records are, if it has too many to hold. It then has only the first few itself.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub overflow: Option<Overflow>,
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub import: Option<Imported>,
     /// The change that this one takes back.
     #[serde(skip_serializing_if = "Option::is_none")]
     pub undoes: Option<i64>,
@@ -146,6 +155,25 @@ impl Body {
         self.data.iter().any(|impact| impact.lost > 0)
     }
 
+    pub fn undo_until(&self) -> Option<Timestamp> {
+        self.archive.as_ref().map(|(_, until)| *until).or(self.overflow.as_ref().map(|overflow| overflow.until))
+    }
+
+    /// One body for a change to records and a change to the app.
+    pub fn joined(mut self, mut schema: Body) -> Body {
+        schema.effects.append(&mut self.effects);
+        self.notes.append(schema.notes);
+        self.leave_to_admins();
+        Body { effects: schema.effects, data: schema.data, archive: schema.archive, renaming: schema.renaming, ..self }
+    }
+
+    /// For a change of which only an admin can see all, and so be the second person.
+    pub fn leave_to_admins(&mut self) {
+        let mut reasons = HashSet::new();
+        self.holds.retain(|hold| reasons.insert(hold.reason.clone()));
+        self.holds.iter_mut().for_each(|hold| hold.role = ADMIN.to_owned());
+    }
+
     /// Whether it changes the app itself, or who may use it.
     pub fn changes_app(&self) -> bool {
         self.archive.is_some() || self.effects.iter().any(|effect| effect.is_schema)
@@ -163,6 +191,10 @@ impl Body {
 
     pub fn summary(&self, app: &App) -> String {
         match self.effects.as_slice() {
+            _ if let Some(import) = &self.import => import.summary(),
+            [first, ..] if let Some(overflow) = &self.overflow => {
+                format!("{}, and {}", first.summary(app), counted(overflow.records.saturating_sub(1), "more record"))
+            }
             [] => "Nothing changes".to_owned(),
             [only] => only.summary(app),
             [first, others @ ..] => {

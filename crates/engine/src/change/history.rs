@@ -99,7 +99,9 @@ impl Engine {
                 let Some(mut change) = change.filter(|change| wanted.takes(change)) else { continue };
                 if let Some((_, Some(object))) = only {
                     change.body.effects.retain(|effect| !effect.is_schema && effect.object == object.name);
-                    if change.body.effects.is_empty() {
+                    let is_imported =
+                        change.body.import.as_ref().is_some_and(|own| own.counts.contains_key(&object.name));
+                    if change.body.effects.is_empty() && !is_imported {
                         continue;
                     }
                 }
@@ -140,6 +142,7 @@ impl Engine {
                     let mut change =
                         self.store.read(|books| Change::load_up_to_date(stored.clone(), books, access, &renames))?;
                     change.body.effects.retain(|effect| is_own(effect) || is_line(effect));
+                    (change.body.import, change.body.overflow) = (None, None);
                     let change = access.read(|desk| change.clone().seen_by(caller, desk, &renames))?;
                     if let Some(change) =
                         change.filter(|change| wanted.takes(change) && !change.body.effects.is_empty())

@@ -6,11 +6,14 @@ mod effect;
 mod flow;
 mod history;
 mod journal;
+mod overflow;
 mod renames;
 mod same;
 mod sight;
 mod undo;
 mod work;
+
+use std::sync::Arc;
 
 pub use approval::{Decision, Hold};
 pub use body::{Body, Compensation, Need, READ, Subject, Undo};
@@ -21,6 +24,7 @@ use docent_source::StoredChange;
 pub use effect::Effect;
 pub use history::Wanted;
 use jiff::Timestamp;
+pub use overflow::{Fresh, Overflow, Overflowed, Part};
 pub use renames::{Renames, Renaming};
 use serde_json::json;
 
@@ -28,6 +32,7 @@ use crate::access::Access;
 use crate::access::members::Move;
 use crate::build::Blueprint;
 use crate::catalog::{Arguments, Tool};
+use crate::import::Import;
 use crate::write::Operation;
 
 const MOST_KEY_BYTES: usize = 255;
@@ -50,6 +55,18 @@ pub enum Plan {
     /// Takes these effects back.
     Restore(Vec<Effect>),
     Compensate(Vec<Compensation>),
+    /// The part of an import that goes into existing objects.
+    Import(Arc<Import>),
+    /// Takes back the effects of a change that had too many to hold.
+    RestoreOverflow(Overflowed),
+    /// Records, and then other objects of the app.
+    Both(Box<Plan>, Box<Blueprint>),
+}
+
+impl Plan {
+    fn blueprint(&self) -> Option<&Blueprint> {
+        if let Plan::Schema(blueprint) | Plan::Both(_, blueprint) = self { Some(blueprint) } else { None }
+    }
 }
 
 impl Proposal {
@@ -176,7 +193,7 @@ impl Change {
     }
 
     pub fn can_be_undone(&self) -> bool {
-        let is_kept = self.body.archive.as_ref().is_none_or(|(_, until)| *until > Timestamp::now());
+        let is_kept = self.body.undo_until().is_none_or(|until| until > Timestamp::now());
         self.status == Status::Committed && self.body.undo != Undo::None && is_kept
     }
 

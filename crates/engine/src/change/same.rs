@@ -27,6 +27,12 @@ pub fn difference(app: &App, shown: &Body, fresh: &Body) -> Option<String> {
     if losses(shown) != losses(fresh) {
         return Some("It would delete or alter other values than it showed.".to_owned());
     }
+    if let Some((was, is)) = shown.import.as_ref().zip(fresh.import.as_ref()).filter(|(was, is)| was != is) {
+        return Some(match was.counts == is.counts {
+            true => "Its files, or the records that they change, are no longer as they were.".to_owned(),
+            false => format!("It showed: {}. Now it would be: {}.", was.summary(), is.summary()),
+        });
+    }
     if let Some((was, _)) = shown.subjects.iter().zip(&fresh.subjects).find(|(was, is)| was.digest != is.digest) {
         return Some(format!("It was for {}, which has changed.", was.shown));
     }

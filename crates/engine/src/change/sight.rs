@@ -65,9 +65,9 @@ impl Change {
         self.is_partial = effects.len() < count
             || effects.iter().zip(&self.body.effects).any(|(seen, all)| seen.names().count() < all.names().count());
         let body = &mut self.body;
-        (body.effects, body.data) = (effects, Vec::new());
+        (body.effects, body.data, body.overflow) = (effects, Vec::new(), None);
         if !is_own {
-            (body.arguments, body.output, body.notes, body.subjects, body.by.token) = Default::default();
+            (body.arguments, body.output, body.notes, body.subjects, body.by.token, body.import) = Default::default();
         }
         Ok(())
     }

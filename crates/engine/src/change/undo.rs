@@ -7,7 +7,7 @@ use jiff::Timestamp;
 use serde_json::json;
 
 use super::flow::{Found, reload};
-use super::{Body, Hold, Need, Plan, Proposal, Status, Undo, name_of};
+use super::{Body, Effect, Hold, Need, Overflowed, Plan, Proposal, Renames, Status, Undo, name_of};
 use crate::access::Access;
 use crate::access::members::Move;
 use crate::build::{Archive, Blueprint};
@@ -33,20 +33,38 @@ impl Proposal {
         if body.changes_app() { access.rights.permit_building() } else { access.rights.permit_writing_records() }?;
         body.needs.iter().try_for_each(|need| need.permit(&access))?;
         let moves = || body.effects.iter().filter_map(Move::reversing).collect();
+        let records: Vec<Effect> = body.effects.iter().filter(|effect| !effect.is_schema).cloned().collect();
+        let expired = || {
+            let until = body.undo_until().unwrap_or_default();
+            refuse(Code::Expired, &format!("what it replaced was kept only until {until}"))
+        };
+        let records = match &body.overflow {
+            Some(overflow) => {
+                access.rights.permit_building()?;
+                let renames = engine.store.read(|books| Renames::of(books, &change.app))?;
+                let entry = change.entry.unwrap_or_default();
+                Some(Plan::RestoreOverflow(Overflowed { overflow: overflow.clone(), renames, entry }))
+            }
+            None => (!records.is_empty()).then_some(Plan::Restore(records)),
+        };
         let plan = match (change.status, body.undo, &body.archive) {
             (Status::Undone, ..) => return refuse(Code::Conflict, "that has been done already"),
             (Status::Committed, Undo::None, _) => return refuse(Code::Refused, "it has effects outside Docent"),
             (Status::Committed, Undo::Compensate, _) => Plan::Compensate(body.compensations),
-            (Status::Committed, _, Some((archive, until))) => {
-                let kept = engine.store.read(|books| Archive::load(books, archive))?;
-                let Some(kept) = kept.filter(|_| *until > Timestamp::now()) else {
-                    return refuse(Code::Expired, &format!("what it replaced was kept only until {until}"));
-                };
+            (Status::Committed, ..) if body.undo_until().is_some_and(|until| until <= Timestamp::now()) => {
+                return expired();
+            }
+            (Status::Committed, _, Some((archive, _))) => {
+                let Some(kept) = engine.store.read(|books| Archive::load(books, archive))? else { return expired() };
                 let blueprint = Blueprint::restoring(context, &access, kept, moves());
-                Plan::Schema(Box::new(blueprint.map_err(|error| cannot(&name, &access, error))?))
+                let blueprint = Box::new(blueprint.map_err(|error| cannot(&name, &access, error))?);
+                match records {
+                    Some(records) => Plan::Both(Box::new(records), blueprint),
+                    None => Plan::Schema(blueprint),
+                }
             }
             (Status::Committed, ..) if body.changes_app() => Plan::Members(moves()),
-            (Status::Committed, ..) => Plan::Restore(body.effects),
+            (Status::Committed, ..) => records.unwrap_or(Plan::Restore(Vec::new())),
             _ => return refuse(Code::Conflict, "it has not been saved"),
         };
         arguments.0.insert("change".to_owned(), name.into());

@@ -16,6 +16,7 @@ use super::{Body, Change, Plan, Proposal, Renames, Status, name_of, same, undo};
 use crate::Interface;
 use crate::answer::{Answer, Link, Receipt};
 use crate::audit::digest;
+use crate::build::Blueprint;
 use crate::context::Origin;
 use crate::read::{Desk, RecordPlan};
 use crate::screens::{self, links};
@@ -46,7 +47,7 @@ impl Work {
         let installed = &self.proposal.access.installed;
         // An attached app's definition and members are in the store all the same.
         let source = match self.proposal.plan {
-            Plan::Schema(_) | Plan::Members(_) => self.store.native(Arc::clone(&installed.app)),
+            Plan::Schema(_) | Plan::Both(..) | Plan::Members(_) => self.store.native(Arc::clone(&installed.app)),
             _ => Arc::clone(&installed.source),
         };
         let (meter, queued) = (Arc::clone(&self.proposal.access.identity.meter), Instant::now());
@@ -91,7 +92,7 @@ impl Work {
     /// Runs the whole write, and leaves it in the transaction.
     pub fn rehearse(&self, transaction: &Shared, problems: Problems) -> Result<Body> {
         let Proposal { tool, arguments, key, undoing, .. } = &self.proposal;
-        let mut body = self.carry_out(transaction, problems).map_err(|error| match undoing {
+        let mut body = self.carry_out(&self.proposal.plan, transaction, problems).map_err(|error| match undoing {
             Some(undoing) => undo::cannot(&name_of(undoing.change), &self.proposal.access, error),
             None => error,
         })?;
@@ -100,9 +101,14 @@ impl Work {
         Ok(Body { tool: (*tool).to_owned(), arguments: arguments.clone(), key: key.clone(), by, undoes, ..body })
     }
 
-    fn carry_out(&self, transaction: &Shared, mut problems: Problems) -> Result<Body> {
-        let Proposal { access, tool, plan, undoing, .. } = &self.proposal;
+    fn carry_out(&self, plan: &Plan, transaction: &Shared, mut problems: Problems) -> Result<Body> {
+        let (Proposal { access, tool, undoing, .. }, until) = (&self.proposal, crate::after(self.undo_time));
         let session = || Session::for_writing(access.clone(), Arc::clone(transaction));
+        let at_length = || Session::at_length(access.clone(), Arc::clone(transaction));
+        let reshape = |blueprint: &Blueprint| {
+            let applied = blueprint.apply(access, transaction, until);
+            applied.map_err(|error| error.then(Call::new("read_docs", json!({"topic": "building"}))))
+        };
         let needs = undoing.as_ref().map_or(&[][..], |undoing| &undoing.needs);
         match plan {
             Plan::Records(operations) => session().run(operations, *tool == "apply_batch", problems).map_err(|error| {
@@ -111,10 +117,13 @@ impl Work {
                     None => error,
                 }
             }),
-            Plan::Schema(blueprint) => {
-                let applied =
-                    problems.check().and_then(|()| blueprint.apply(access, transaction, crate::after(self.undo_time)));
-                applied.map_err(|error| error.then(Call::new("read_docs", json!({"topic": "building"}))))
+            Plan::Schema(blueprint) => problems.check().and_then(|()| reshape(blueprint)),
+            Plan::Both(records, blueprint) => {
+                Ok(self.carry_out(records, transaction, problems)?.joined(reshape(blueprint)?))
+            }
+            Plan::Import(import) => problems.check().and_then(|()| at_length().import(import, until)),
+            Plan::RestoreOverflow(change) => {
+                problems.check().and_then(|()| at_length().restore_overflow(change, until))
             }
             Plan::Members(moves) => {
                 let mut body = problems.finish(Ok(Body::default()))?;
@@ -123,7 +132,7 @@ impl Work {
                 }
                 Ok(body)
             }
-            Plan::Restore(effects) => problems.check().and_then(|()| session().restore(effects, needs)),
+            Plan::Restore(effects) => problems.check().and_then(|()| at_length().restore(effects, needs)),
             Plan::Compensate(actions) => problems.check().and_then(|()| session().compensate(actions, needs)),
         }
     }
@@ -203,7 +212,7 @@ impl Work {
         match &self.approver {
             Some(Approver { access, decision, .. }) => {
                 // A change to the app has altered its tables by now. Only an admin can have come to see one.
-                if !body.changes_app() {
+                if !body.changes_app() || !body.holds.is_empty() {
                     let desk = Desk::new(access.clone(), Arc::clone(transaction) as _);
                     let bar = body.bar_to_approving(&self.origin.user, &desk)?;
                     bar.map_or(Ok(()), |why| Err(Error::new(Code::Forbidden, why)))?;
@@ -304,7 +313,10 @@ impl Work {
         change.narrow(&desk)?;
         let is_committed = matches!(change.status, Status::Committed | Status::Undone);
         let resource = match &self.proposal.plan {
-            Plan::Schema(blueprint) if is_committed && change.entry.is_none() => {
+            plan if is_committed
+                && change.entry.is_none()
+                && let Some(blueprint) = plan.blueprint() =>
+            {
                 desk.access = desk.access.as_app(&blueprint.installed);
                 matches!(self.origin.tool, "create_app" | "update_app")
                     .then(|| blueprint.installed.document())

@@ -85,6 +85,10 @@ impl Desk {
         Ok(self.figures(records, vec![metric.figure(&self.app().objects[records.object])])?.swap_remove(0))
     }
 
+    pub fn go_on_at_length(&self) {
+        self.reader.go_on_at_length();
+    }
+
     /// Hands over every record, reading a page at a time. The select's own limit does not count.
     pub fn each(&self, select: Select, mut take: impl FnMut(Row) -> Result<()>) -> Result<()> {
         let select = self.access.rights.view().select(&select, &self.subject(None))?;

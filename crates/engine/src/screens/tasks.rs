@@ -19,7 +19,7 @@ const WRITES: [(Event, &[&str]); 3] =
 
 /// The tools that a screen offers, beside those that its own actions stand for.
 const ROOT_TOOLS: &[&str] = &["read_docs", "list_apps", "get_change", "undo_change", "list_calls", "create_app"];
-const APP_TOOLS: &[&str] = &["describe_app", "apply_batch", "list_changes"];
+const APP_TOOLS: &[&str] = &["describe_app", "apply_batch", "list_changes", "import_records"];
 
 #[derive(Clone)]
 pub struct Task {

@@ -7,6 +7,7 @@ mod discovery;
 mod insight;
 pub mod records;
 mod screens;
+mod spreadsheets;
 pub mod writes;
 
 use crate::catalog::{Kind, Parameter, Tool};
@@ -18,6 +19,7 @@ pub const FAMILIES: &[(&str, &[Tool])] = &[
     ("Writing records", writes::TOOLS),
     ("Changes", changes::TOOLS),
     ("Insight", insight::TOOLS),
+    ("Spreadsheets", spreadsheets::TOOLS),
     ("Building", building::TOOLS),
     ("Access", access::TOOLS),
 ];

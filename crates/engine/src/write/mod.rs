@@ -6,7 +6,10 @@ mod action;
 mod attached;
 mod caller;
 mod draft;
+mod filling;
+mod import;
 mod outcome;
+mod overflow;
 mod records;
 mod storing;
 mod undo;
@@ -21,6 +24,7 @@ use docent_model::names::Notes;
 use docent_model::text::token;
 use docent_model::{App, Code, Error, Json, JsonMap, Object, ObjectId, Problems, Result, Row};
 use docent_source::Transaction;
+pub use filling::{Filler, fingerprint};
 use indexmap::IndexMap;
 use outcome::Touched;
 use parking_lot::Mutex;
@@ -31,7 +35,7 @@ use crate::read::Desk;
 
 /// Other writes wait while a change runs, so it has a limit.
 const CHANGE_TIME: Duration = Duration::from_secs(10);
-const MOST_RECORDS: usize = 20_000;
+pub const MOST_RECORDS: usize = 20_000;
 const MOST_DEPTH: usize = 32;
 
 #[derive(Clone)]
@@ -108,6 +112,15 @@ impl Session {
     pub fn for_writing(access: Access, transaction: Arc<dyn Transaction>) -> Arc<Self> {
         let desk = Desk::new(access, Arc::clone(&transaction) as _);
         Self::new(desk, Some(transaction), Some(Instant::now() + CHANGE_TIME))
+    }
+
+    /// For work whose size is known beforehand. An admin's has no limit, as a migration has none.
+    pub fn at_length(access: Access, transaction: Arc<dyn Transaction>) -> Arc<Self> {
+        if access.rights.is_admin() {
+            Self::for_seeding(access, transaction)
+        } else {
+            Self::for_writing(access, transaction)
+        }
     }
 
     pub fn for_seeding(access: Access, transaction: Arc<dyn Transaction>) -> Arc<Self> {

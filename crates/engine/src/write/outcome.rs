@@ -64,29 +64,28 @@ impl Session {
     fn validate(&self, touched: &IndexMap<Key, Touched>) -> Result<()> {
         let mut problems = Problems::default();
         for ((object, _), touched) in touched {
-            let object = &self.app().objects[*object];
-            let Some(row) = touched.after.as_ref().filter(|_| touched.lines_changed || touched.before != touched.after)
-            else {
-                continue;
-            };
-            let refuse = |why: &str| {
-                Ok::<_, Error>(Error::new(Code::Refused, format!("{}: {why}", self.mention(object, row)?.0)))
-            };
-            for (field, value) in object.fields.iter().zip(row).filter(|(field, _)| field.derived.is_some()) {
-                if let Err(error) = field.check(value) {
-                    problems.push(self.about_field(object, field, refuse(&error.message)?));
-                }
-            }
-            for rule in &object.validations {
-                if !self.desk.on(object, row).holds(&rule.check)? {
-                    problems.push(refuse(&rule.reason)?);
-                }
-            }
-            if problems.is_enough() {
-                break;
+            if let Some(row) = touched.to_validate().filter(|_| !problems.is_enough()) {
+                self.faults(&self.app().objects[*object], row)?.into_iter().for_each(|fault| problems.push(fault));
             }
         }
         problems.check()
+    }
+
+    pub(super) fn faults(&self, object: &Object, row: &Row) -> Result<Vec<Error>> {
+        let mut faults = Vec::new();
+        let refuse =
+            |why: &str| Ok::<_, Error>(Error::new(Code::Refused, format!("{}: {why}", self.mention(object, row)?.0)));
+        for (field, value) in object.fields.iter().zip(row).filter(|(field, _)| field.derived.is_some()) {
+            if let Err(error) = field.check(value) {
+                faults.push(self.about_field(object, field, refuse(&error.message)?));
+            }
+        }
+        for rule in &object.validations {
+            if !self.desk.on(object, row).holds(&rule.check)? {
+                faults.push(refuse(&rule.reason)?);
+            }
+        }
+        Ok(faults)
     }
 
     /// A record whose totals merely follow others meets only the rules that read those totals.
@@ -124,6 +123,10 @@ impl Session {
 }
 
 impl Touched {
+    pub fn to_validate(&self) -> Option<&Row> {
+        self.after.as_ref().filter(|_| self.lines_changed || self.before != self.after)
+    }
+
     fn effect(self, object: &Object, id: String) -> Option<Effect> {
         let (before, after) = (self.before.as_ref(), self.after.as_ref());
         let op = match (before, after) {

@@ -149,14 +149,7 @@ impl Session {
             self.pass_id(object, row[ID].text())?;
         }
         given.iter().try_for_each(|&field| self.pass_number(object, field, row[field].text()))?;
-        for (id, field) in object.fields.iter().enumerate().filter(|(id, _)| !given.contains(id)) {
-            if let Some(Derived::Rollup { metric: Metric::Count | Metric::Sum(_), .. }) = field.derived {
-                row[id] = field.kind.fit(Value::Integer(0))?;
-            } else if let Some(default) = &field.default {
-                let value = default.eval(&self.desk.on(object, &row)).and_then(|value| self.computed(field, value));
-                row[id] = value.map_err(|error| self.about_field(object, field, error))?;
-            }
-        }
+        self.fill_defaults(object, &mut row, |field| given.contains(&field))?;
         if hand != Hand::Seed {
             row = self.run_before_hooks(object, Event::Create, None, row)?;
         }
@@ -166,6 +159,23 @@ impl Session {
         let id = row[ID].text().to_owned();
         self.touch(object, &id, None, |touched| touched.id_was_generated = id_was_generated);
         self.store(object, None, row).map(|()| id)
+    }
+
+    pub(super) fn fill_defaults(
+        &self,
+        object: &Object,
+        row: &mut Row,
+        is_given: impl Fn(FieldId) -> bool,
+    ) -> Result<()> {
+        for (id, field) in object.fields.iter().enumerate().filter(|(id, _)| !is_given(*id)) {
+            if let Some(Derived::Rollup { metric: Metric::Count | Metric::Sum(_), .. }) = field.derived {
+                row[id] = field.kind.fit(Value::Integer(0))?;
+            } else if let Some(default) = &field.default {
+                let value = default.eval(&self.desk.on(object, row)).and_then(|value| self.computed(field, value));
+                row[id] = value.map_err(|error| self.about_field(object, field, error))?;
+            }
+        }
+        Ok(())
     }
 
     /// Sets fields whose values have been checked.

@@ -80,7 +80,7 @@ impl Session {
         })
     }
 
-    fn object_now(&self, name: &str) -> Result<&Object> {
+    pub(super) fn object_now(&self, name: &str) -> Result<&Object> {
         let gone = || self.withhold(Error::new(Code::Conflict, format!("The object {name} is gone.")));
         self.app().objects.iter().find(|object| object.name == name).ok_or_else(gone)
     }

@@ -1,15 +1,18 @@
-//! Uploading and downloading files.
+//! Uploading and downloading files, and exporting lists.
 
 use std::sync::Arc;
 
+use axum::body::Body;
 use axum::extract::State;
-use axum::http::{StatusCode, header};
+use axum::http::{HeaderName, StatusCode, header};
 use axum::response::{IntoResponse, Response};
+use docent_engine::{Export, Interface};
 use docent_model::{Error, names};
 use percent_encoding::{NON_ALPHANUMERIC, utf8_percent_encode};
+use tokio_util::io::ReaderStream;
 
 use super::reply::{self, Failure};
-use super::{Authenticated, Server};
+use super::{Authenticated, Server, rest};
 
 pub const UPLOAD: &str = "/api/v1/files/{app}";
 pub const DOWNLOAD: &str = "/api/v1/data/{app}/{object}/{id}/{field}";
@@ -33,21 +36,28 @@ pub async fn upload(State(server): State<Arc<Server>>, mut request: Authenticate
     Ok(reply::json(StatusCode::CREATED, &file))
 }
 
-/// A browser is told to save the file, and never to run it.
 pub async fn download(State(server): State<Arc<Server>>, mut request: Authenticated) -> Result<Response, Failure> {
     let place: [String; 4] = request.path_values().await?;
     let file = server.engine.download(&request.caller, place.each_ref().map(String::as_str))?;
-    let headers = [
-        (header::CONTENT_TYPE, file.media_type),
-        (
-            header::CONTENT_DISPOSITION,
-            format!(
-                "attachment; filename*=UTF-8''{}",
-                utf8_percent_encode(&file.name, NON_ALPHANUMERIC).to_string().replace("%2E", ".")
-            ),
-        ),
+    Ok((to_save(&file.name, file.media_type), file.content).into_response())
+}
+
+pub async fn export(State(server): State<Arc<Server>>, mut request: Authenticated) -> Result<Response, Failure> {
+    let arguments = rest::arguments(Export::TOOL, &request.path().await?, &request)?;
+    let Export { name, format, file, .. } =
+        server.engine.export(&request.caller, Interface::Rest, arguments.into()).await?;
+    let length = [(header::CONTENT_LENGTH, file.metadata().map_err(Error::internal)?.len())];
+    let body = Body::from_stream(ReaderStream::with_capacity(tokio::fs::File::from_std(file), 1 << 16));
+    Ok((to_save(&name, format.media_type().to_owned()), length, body).into_response())
+}
+
+/// A browser is told to save the file, and never to run it.
+fn to_save(name: &str, media_type: String) -> [(HeaderName, String); 4] {
+    let name = utf8_percent_encode(name, NON_ALPHANUMERIC).to_string().replace("%2E", ".").replace("%5F", "_");
+    [
+        (header::CONTENT_TYPE, media_type),
+        (header::CONTENT_DISPOSITION, format!("attachment; filename*=UTF-8''{name}")),
         (header::X_CONTENT_TYPE_OPTIONS, "nosniff".to_owned()),
         (header::CONTENT_SECURITY_POLICY, "sandbox; default-src 'none'".to_owned()),
-    ];
-    Ok((headers, file.content).into_response())
+    ]
 }

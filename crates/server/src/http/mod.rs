@@ -77,6 +77,7 @@ fn routes() -> Router<Arc<Server>> {
         .route("/openapi.json", get(openapi::document))
         .route(files::UPLOAD, post(files::upload))
         .route(files::DOWNLOAD, get(files::download))
+        .route(docent_engine::Export::TOOL.api.path, get(files::export))
         .method_not_allowed_fallback(refuse(Code::MethodNotAllowed, "This method is not allowed:"))
         .fallback(refuse(Code::NotFound, "There is no route"))
 }

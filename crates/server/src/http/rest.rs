@@ -57,7 +57,7 @@ async fn call(
     Ok(response)
 }
 
-fn arguments(tool: &Tool, path: &RawPathParams, request: &Authenticated) -> Result<JsonMap> {
+pub fn arguments(tool: &Tool, path: &RawPathParams, request: &Authenticated) -> Result<JsonMap> {
     let mut arguments = JsonMap::new();
     let mut add = |name: &str, value: Json| match arguments.insert(name.to_owned(), value) {
         Some(_) => Err(Error::invalid("This is given twice. Separate the items of a list with commas.").at(name)),

@@ -166,6 +166,10 @@ fn effects(receipt: &Receipt, change: &Json) -> Markup {
     let list = |key: &str| change[key].as_array().cloned().unwrap_or_default();
     html! {
         h2 { @if receipt.is_committed() { "What it did" } @else { "What it would do" } }
+        @if let Some(plan) = change["plan"].as_str() { p.notice { (bare(&change["summary"])) } pre { (plan) } }
+        @if let Some(total) = change["totalEffects"].as_u64() {
+            p.notice { "It touches " (counted(total, "record")) ". Only the first are shown." }
+        }
         @for impact in list("data") {
             p.notice.bad[impact["lost"] != 0] {
                 strong { (bare(&impact["object"])) @if let Some(field) = impact["field"].as_str() { "." (field) } ": " }

@@ -56,7 +56,7 @@ impl Reader {
             Type::Id | Type::Relation(_) | Type::Email | Type::Url => kind.fit(text.into()),
             Type::Integer | Type::Decimal(_) | Type::Float => self.number(cell),
             Type::Boolean => cell.boolean().map(Value::Boolean).ok_or_else(|| expected("true or false", &text.into())),
-            Type::Date | Type::DateTime => self.time(text, zone),
+            Type::Date | Type::DateTime | Type::LocalTime => self.time(text, zone),
             Type::Json => kind.fit(Value::Json(Arc::new(json(cell)?))),
             Type::Relations(_) => ids(text),
         }
@@ -93,6 +93,8 @@ impl Reader {
         let instant = match offset {
             _ if self.kind == Type::Date && is_midnight => return Ok(Value::Date(date)),
             _ if self.kind == Type::Date => return Err(wrong("a date without a time")),
+            None if self.kind == Type::LocalTime => return self.kind.fit(Value::LocalTime(local)),
+            Some(_) if self.kind == Type::LocalTime => return Err(wrong("a time without a UTC offset")),
             Some(offset) => offset.to_timestamp(local),
             None if !text.contains(':') => zone.to_timestamp(local),
             None if zone.to_ambiguous_timestamp(local).is_ambiguous() => {

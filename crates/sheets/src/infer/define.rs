@@ -1,5 +1,6 @@
 //! The definitions of new objects.
 
+use docent_model::naming::{Taken, snake};
 use docent_model::text::{plural, quote};
 use docent_model::{Error, Json, Result, Type, names};
 use heck::ToTitleCase;
@@ -7,7 +8,7 @@ use serde_json::json;
 
 use super::Draft;
 use crate::load::Feed;
-use crate::naming::{Taken, is_same_noun, snake};
+use crate::naming::is_same_noun;
 use crate::options::{Settings, is_same};
 
 /// An id takes no aliases, so this sentence in its object's description lets a later import match the column.

@@ -1,9 +1,10 @@
 //! Which columns identify a new object's records. A column must be named like a key, not merely be unique.
 
 use docent_model::Result;
+use docent_model::naming::snake;
 
 use super::Draft;
-use crate::naming::{self, Heading, is_same_noun, snake};
+use crate::naming::{self, Heading, is_same_noun};
 use crate::options::{Settings, is_same};
 use crate::survey::profile::hash;
 

@@ -5,6 +5,7 @@ mod keys;
 mod kinds;
 mod relations;
 
+use docent_model::naming::{Taken, line, singular, snake};
 use docent_model::{App, Json, Result, Type, names};
 
 pub use define::id_origin;
@@ -12,7 +13,7 @@ pub use define::id_origin;
 use crate::cell::Reader;
 use crate::check::Ids;
 use crate::load::{Feed, Load};
-use crate::naming::{Heading, Taken, singular, snake, tidy};
+use crate::naming::Heading;
 use crate::options::Settings;
 use crate::plan::Step;
 use crate::survey::Survey;
@@ -84,7 +85,7 @@ pub fn objects(tables: Vec<(String, Survey)>, app: &App, settings: &Settings) ->
     app.objects.iter().for_each(|object| _ = taken.claim(&object.name));
     let draft = |(wording, survey): (String, Survey)| {
         let name = taken.claim(&object_name(&wording, app, settings));
-        Draft { name, wording: tidy(&wording), survey, id: None, unique: Vec::new(), links: Vec::new() }
+        Draft { name, wording: line(&wording), survey, id: None, unique: Vec::new(), links: Vec::new() }
     };
     let mut drafts: Vec<Draft> = tables.into_iter().map(draft).collect();
     let names: Vec<String> = drafts.iter().map(|draft| draft.name.clone()).collect();
@@ -110,7 +111,17 @@ pub fn objects(tables: Vec<(String, Survey)>, app: &App, settings: &Settings) ->
         new.ids.extend(draft.id.and_then(|id| draft.survey.profiles[id].hashes.take()).map(|ids| (index, ids)));
         let Survey { table, rows, notes, has_long_rows, .. } = draft.survey;
         new.steps.push(Step {
-            load: Load { object: draft.name, is_new: true, fields, key, rows, table, feeds, zone: app.zone.clone() },
+            load: Load {
+                object: draft.name,
+                is_new: true,
+                fields,
+                key,
+                rows,
+                table,
+                feeds,
+                zone: app.zone.clone(),
+                has_bad_cells: false,
+            },
             targets: draft.links.iter().map(|link| names[link.target].clone()).collect(),
             is_sound: is_sound && !has_long_rows && draft.unique.is_empty(),
         });

@@ -1,11 +1,11 @@
 //! Finding the row that names the columns, below any title.
 
+use docent_model::naming;
 use docent_model::text::quote;
 use docent_model::{Code, Error, Result};
 
 use super::{KeptLine, Line, Rows, Sheet};
 use crate::cell::{Cell, Mark};
-use crate::naming::tidy;
 
 const SAMPLE_ROWS: usize = 100;
 
@@ -21,7 +21,8 @@ impl Sheet {
     /// `None` where the sheet is empty.
     pub fn header(&self, given: Option<usize>) -> Result<Option<Header>> {
         if let Rows::Records(keys, _) = &self.rows {
-            return Ok((!keys.is_empty()).then(|| Header { row: 0, names: keys.iter().map(|key| tidy(key)).collect() }));
+            return Ok((!keys.is_empty())
+                .then(|| Header { row: 0, names: keys.iter().map(|key| naming::line(key)).collect() }));
         }
         let (mut kept, mut is_empty) = (Vec::new(), true);
         self.each(&mut |line| {
@@ -46,7 +47,7 @@ impl Sheet {
             Rows::Cells(grid) => grid.width,
             _ => line.map_or_else(|| lines.iter().map(|line| line.width()).max().unwrap_or_default(), Line::width),
         };
-        let name = |at| tidy(line.map_or("", |line| line.cell(at).text));
+        let name = |at| naming::line(line.map_or("", |line| line.cell(at).text));
         Ok(Some(Header { row: line.map_or(0, |line| line.number), names: (0..width).map(name).collect() }))
     }
 

@@ -6,13 +6,14 @@ pub mod profile;
 mod report;
 mod shapes;
 
+use docent_model::naming::singular;
 use docent_model::text::{list_up_to, quote};
 use docent_model::{Code, Error, Result, names};
 
 use pass::Pass;
 use profile::Profile;
 
-use crate::naming::{Heading, singular};
+use crate::naming::Heading;
 use crate::options::Settings;
 use crate::read::MOST_COLUMNS;
 use crate::table::Table;

@@ -81,7 +81,7 @@ fn format(kind: &Type) -> Format {
         Type::Integer | Type::Decimal(Some(0)) => "0".to_owned(),
         Type::Decimal(Some(scale)) => format!("0.{}", "0".repeat(*scale as usize)),
         Type::Date => "yyyy-mm-dd".to_owned(),
-        Type::DateTime => "yyyy-mm-dd hh:mm:ss".to_owned(),
+        Type::DateTime | Type::LocalTime => "yyyy-mm-dd hh:mm:ss".to_owned(),
         _ => "General".to_owned(),
     })
 }
@@ -95,6 +95,7 @@ fn number(value: &Value, zone: &TimeZone) -> Option<f64> {
             value.to_float().filter(|_| number.trimmed().digits().max(whole) <= MOST_DIGITS)
         }
         Value::Date(date) => serial((*date).into()),
+        Value::LocalTime(local) => serial(*local),
         Value::DateTime(instant) => serial(super::local(*instant, zone)?),
         _ => None,
     }

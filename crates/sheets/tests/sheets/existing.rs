@@ -20,7 +20,7 @@ fn plan(text: &str, given: &str) -> Result<Plan> {
         ],
     });
     let app = app(json!({"name": "shop", "timeZone": "Europe/Berlin", "objects": [product]}));
-    Plan::new(&[file("Articles (1).csv", text)], &app, &options(given))
+    Plan::new(&[file("Articles (1).csv", text)], &app, &options(given)).and_then(|plan| plan.bad.check().map(|()| plan))
 }
 
 #[test]

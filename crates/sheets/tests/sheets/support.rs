@@ -71,6 +71,7 @@ pub struct Import {
 
 pub fn try_import(inputs: &[Input], given: &str) -> Result<Import> {
     let plan = Plan::new(inputs, &App::absent("test"), &options(given))?;
+    plan.bad.check()?;
     let import = Import { app: app(json!({"name": "test", "objects": plan.objects})), plan };
     for load in &import.plan.loads {
         let (object, rows) = (import.app.objects.iter().find(|o| o.name == load.object).unwrap(), rows(load));

@@ -92,6 +92,10 @@ impl Reader for Rows {
     fn aggregate(&self, aggregate: &Aggregate) -> Result<Groups> {
         self.on(|connection| self.schema().aggregate(connection, aggregate))
     }
+
+    fn go_on_at_length(&self) {
+        self.connection.iter().for_each(|connection| connection.go_on_at_length());
+    }
 }
 
 impl Source for Attached {

@@ -181,10 +181,10 @@ impl Books for SqlLedger {
         self.find_tickets(kind, "ORDER BY expires DESC", None)
     }
 
-    fn file_content(&self, app: &str, id: &str) -> Result<Option<Vec<u8>>> {
-        let sql = "SELECT content FROM docent_files WHERE app=$1 AND id=$2";
-        let content = self.all(sql, &[app.into(), id.into()], "t", Cells::text::<String>)?.pop();
-        content.map(|content| BASE64_STANDARD.decode(content).map_err(Error::internal)).transpose()
+    fn file(&self, app: &str, id: &str) -> Result<Option<(String, Vec<u8>)>> {
+        let sql = "SELECT name,content FROM docent_files WHERE app=$1 AND id=$2";
+        let file = self.all(sql, &[app.into(), id.into()], "tt", |cells| (cells.text(), cells.text::<String>()))?.pop();
+        file.map(|(name, content)| Ok((name, BASE64_STANDARD.decode(content).map_err(Error::internal)?))).transpose()
     }
 
     fn change(&self, id: i64) -> Result<Option<StoredChange>> {

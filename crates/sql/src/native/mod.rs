@@ -70,4 +70,8 @@ impl Reader for Records {
     fn aggregate(&self, aggregate: &Aggregate) -> Result<Groups> {
         self.schema().aggregate(self.connection(), aggregate)
     }
+
+    fn go_on_at_length(&self) {
+        self.connection().go_on_at_length();
+    }
 }

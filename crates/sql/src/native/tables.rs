@@ -18,6 +18,15 @@ struct Index {
     statement: String,
 }
 
+impl Index {
+    /// Whether it serves a relation to records that may be stored later. Without it, SQLite would then search the
+    /// whole table for each of those.
+    fn looks_ahead(&self, object: &Object) -> bool {
+        matches!(self.fields[..], [field] if object.fields[field].kind.target().is_some_and(|target| target >= object.id))
+            && !self.statement.starts_with("CREATE UNIQUE")
+    }
+}
+
 pub fn lists(object: &Object) -> impl Iterator<Item = FieldId> {
     (0..object.fields.len()).filter(|&field| matches!(object.fields[field].kind, Type::Relations(_)))
 }
@@ -40,7 +49,7 @@ impl Tables<'_> {
         self.pairs().filter_map(|(new, old)| Some((old?.0, new))).filter(|(old, new)| old.name != new.name)
     }
 
-    /// Everything but the new indexes.
+    /// Everything but the new indexes that can wait.
     pub fn statements(&self) -> Vec<String> {
         let (dialect, app) = (self.dialect, &*self.reshape.new);
         let [mut sql, last] = dialect.around_reshape(&self.reshape.old, app);
@@ -95,6 +104,11 @@ impl Tables<'_> {
                     dialect.new_name(app, &format!("{links}$target"))
                 ));
             }
+        }
+        for (new, _) in self.pairs().filter(|(_, old)| old.is_none()) {
+            sql.extend(
+                self.indexes(app, new).into_iter().filter(|index| index.looks_ahead(new)).map(|index| index.statement),
+            );
         }
         sql.extend(last);
         sql
@@ -166,11 +180,11 @@ impl Tables<'_> {
 
     pub fn new_indexes(&self) -> Vec<String> {
         let missing = |(new, old): (&Object, Option<(&Object, &Kept)>)| {
-            let staying = old.map(|(old, kept)| self.staying_indexes(old, new, kept)).unwrap_or_default();
-            self.indexes(&self.reshape.new, new)
-                .into_iter()
-                .filter(move |index| !staying.contains(&index.name))
-                .map(|index| index.statement)
+            let staying = old.map(|(old, kept)| self.staying_indexes(old, new, kept));
+            let mut indexes = self.indexes(&self.reshape.new, new);
+            indexes
+                .retain(|index| !staying.as_ref().map_or(index.looks_ahead(new), |names| names.contains(&index.name)));
+            indexes.into_iter().map(|index| index.statement)
         };
         self.pairs().flat_map(missing).collect()
     }

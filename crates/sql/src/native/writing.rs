@@ -67,24 +67,36 @@ impl Records {
         self.connection().send(&sql, std::slice::from_ref(id))
     }
 
-    /// Where the rows are one value longer than their object's, that is each one's position.
-    fn insert_all(&self, object: &Object, rows: &[Row]) -> Result<()> {
-        let (mut columns, mut stored) = (Vec::new(), Vec::new());
-        for row in rows {
-            let mut values;
-            (columns, values) = self.columns(object, row, 0..object.fields.len(), true);
-            if let Some(position) = row.get(object.fields.len()) {
-                columns.push(ROW.to_owned());
-                values.push(position.clone());
+    /// With `positions`, the rows take those places in the order of creation.
+    fn add(&self, object: &Object, rows: &[Row], positions: Option<&[Value]>) -> Result<()> {
+        let (connection, width) = (self.connection(), object.fields.len());
+        let dialect = connection.dialect();
+        let within = if let Words::Within(column) = dialect.words() { Some(column) } else { None };
+        let extra = within.into_iter().chain(positions.map(|_| ROW)).map(str::to_owned);
+        let columns: Vec<String> = (0..width).map(|field| column(object, field)).chain(extra).collect();
+        let stored = |(index, row): (usize, &Row)| {
+            let mut values = Vec::with_capacity(columns.len());
+            values.extend(row.iter().zip(&object.fields).map(|(value, field)| dialect.stored(value, &field.kind)));
+            values.extend(within.map(|_| self.words(object, row)));
+            values.extend(positions.map(|positions| positions[index].clone()));
+            values
+        };
+        let stored: Vec<Row> = rows.iter().enumerate().map(stored).collect();
+        connection.insert_all(&format!("{} ({})", self.table(&object.name), columns.join(",")), &stored)?;
+        match (dialect.words(), positions) {
+            (Words::Beside(ending), Some(positions)) => {
+                // One at a time, since each statement of many rows would make SQLite write out what it has gathered.
+                let sql = format!(
+                    "INSERT INTO {} (rowid,words) VALUES ($1,$2)",
+                    self.table(&[&object.name, ending].concat())
+                );
+                for (row, position) in rows.iter().zip(positions) {
+                    connection.send(&sql, &[position.clone(), self.words(object, row)])?;
+                }
             }
-            stored.push(values);
+            _ => rows.iter().try_for_each(|row| self.index_beside(object, &row[ID], Some(row)))?,
         }
-        self.connection().insert_all(&format!("{} ({})", self.table(&object.name), columns.join(",")), &stored)?;
-        for row in rows {
-            self.index_beside(object, &row[ID], Some(row))?;
-            lists(object).try_for_each(|field| self.link(object, field, row))?;
-        }
-        Ok(())
+        lists(object).try_for_each(|field| rows.iter().try_for_each(|row| self.link(object, field, row)))
     }
 
     fn rewrite(&self, object: &Object, row: &Row, fields: &[FieldId], with_words: bool) -> Result<()> {
@@ -167,7 +179,7 @@ impl Records {
 
 impl Transaction for Records {
     fn insert(&self, object: &Object, row: &Row, _: &[FieldId]) -> Result<String> {
-        self.insert_all(object, std::slice::from_ref(row)).map(|()| row[ID].text().to_owned())
+        self.add(object, std::slice::from_ref(row), None).map(|()| row[ID].text().to_owned())
     }
 
     fn update(&self, object: &Object, before: &Row, after: &Row) -> Result<()> {
@@ -188,9 +200,9 @@ impl Transaction for Records {
         let (Some(first), Some(last)) = (rows.first(), rows.last()) else { return Ok(()) };
         let taken = format!("SELECT count(*) FROM {table} WHERE {ROW}>=$1 AND {ROW}<=$2");
         if self.connection().number(&taken, &[first[width].clone(), last[width].clone()])? > 0 {
-            return self.insert_all(object, &rows.iter().map(|row| row[..width].to_vec()).collect::<Vec<_>>());
+            return self.insert_all(object, rows);
         }
-        self.insert_all(object, rows)?;
+        self.add(object, rows, Some(&rows.iter().map(|row| row[width].clone()).collect::<Vec<_>>()))?;
         self.connection().dialect().after_placing(&table).map_or(Ok(()), |sql| self.connection().send(&sql, &[]))
     }
 
@@ -210,6 +222,14 @@ impl Transaction for Records {
 impl Native for Records {
     fn ledger(&self) -> &dyn Ledger {
         &self.ledger
+    }
+
+    fn insert_all(&self, object: &Object, rows: &[Row]) -> Result<()> {
+        if let Words::Within(_) = self.connection().dialect().words() {
+            return self.add(object, rows, None);
+        }
+        let last = self.connection().number(&format!("SELECT max({ROW}) FROM {}", self.table(&object.name)), &[])?;
+        self.add(object, rows, Some(&(last + 1..).take(rows.len()).map(Value::Integer).collect::<Vec<_>>()))
     }
 
     fn next_number(&self, counter: &str) -> Result<u64> {

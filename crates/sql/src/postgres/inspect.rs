@@ -128,7 +128,7 @@ pub fn layout(connection: &dyn Connection, schemas: &[String]) -> Result<Layout>
     }
     let mut tables: BTreeMap<i64, Table> = found.iter().map(|found| (found.id, table(found))).collect();
     let mut with = |id: i64, edit: &mut dyn FnMut(&mut Table)| {
-        tables.get_mut(&id).map(|table| edit(table)).map(|()| tables[&id].address())
+        tables.get_mut(&id).map(&mut edit).map(|()| tables[&id].address())
     };
     for found in all::<FoundColumn>(connection, COLUMNS)? {
         with(found.of, &mut |table| table.columns.push(column(&found)));

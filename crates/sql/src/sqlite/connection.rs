@@ -167,6 +167,10 @@ impl Connection for Handle {
         Ok(())
     }
 
+    fn go_on_at_length(&self) {
+        *self.job_deadline.lock() = None;
+    }
+
     fn alter(&self, statements: &[String]) -> Result<()> {
         self.limit_job(NO_LIMIT);
         statements.iter().try_for_each(|statement| self.batch(statement))

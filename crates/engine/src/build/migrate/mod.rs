@@ -134,6 +134,7 @@ impl<'a> Migration<'a> {
         let reshaped = transaction.native()?.reshape(&reshape)?;
         let session = Session::for_seeding(access.as_app(installed), Arc::clone(&reshaped));
         session.seed(seed)?;
+        self.load_records(&session, reshaped.native()?)?;
         self.restore_records(&session, &*reshaped)?;
         self.carry_over(&session, &*reshaped)?;
         self.problems.check()?;

@@ -5,27 +5,21 @@ use std::collections::{HashMap, HashSet};
 use docent_model::app::ID;
 use docent_model::names::Notes;
 use docent_model::query::Select;
-use docent_model::text::{counted, hex, list_up_to, token};
+use docent_model::text::{counted, list_up_to, token};
 use docent_model::{Code, Error, Json, Object, Result, Row, Type};
-use docent_source::Transaction;
-use sha2::{Digest, Sha256};
+use docent_source::{Native, Transaction};
 
 use super::{MOST_SHOWN, Migration, every};
 use crate::build::Impact;
 use crate::change::Renaming;
-use crate::write::{Hand, Session};
+use crate::import::fields_of;
+use crate::write::{Filler, Hand, Session};
 
 pub(super) const PAGE: usize = 2000;
 
 /// Stands for what is stored in a record.
 pub(super) fn fingerprint(object: &Object, row: &Row) -> Json {
-    let mut hash = Sha256::new();
-    for (field, value) in
-        object.fields.iter().zip(row).filter(|(field, value)| field.derived.is_none() && !value.is_null())
-    {
-        hash.update(format!("{}\0{}\0", field.name, value.to_json()));
-    }
-    hex(&hash.finalize()[..8]).into()
+    crate::write::fingerprint(object.stored(row)).into()
 }
 
 impl<'a> Migration<'a> {
@@ -107,6 +101,24 @@ impl<'a> Migration<'a> {
                 );
                 self.problems.push(Error::new(Code::Conflict, message));
             }
+        }
+        Ok(())
+    }
+
+    /// Fills an import's new objects. Its plan has checked their keys and relations, and they have no other rules.
+    pub(super) fn load_records(&mut self, session: &Session, native: &dyn Native) -> Result<()> {
+        let Some(import) = &self.blueprint.import else { return Ok(()) };
+        for load in import.plan.loads.iter().filter(|load| load.is_new) {
+            let object = session.app().object(&load.object, &mut Notes::default())?;
+            let (fields, mut filler) = (fields_of(load, object)?, Filler::new(native, object));
+            self.archivist.turn_to(None, Some(object.name.clone()))?;
+            load.each(&mut |_, values| {
+                let row = filler.row(&fields, values)?;
+                self.archivist.value(row[ID].text(), Json::Null, fingerprint(object, &row))?;
+                import.advance();
+                filler.add(row)
+            })?;
+            filler.flush()?;
         }
         Ok(())
     }
