@@ -15,7 +15,8 @@ const MOST_NAMED: usize = 40;
 pub async fn run(engine: &Engine, vault: &Vault, command: AttachCommand) -> Result<()> {
     let (name, attachment, options) = match command {
         AttachCommand::Sqlite { name, file, options } => {
-            let path = std::path::absolute(&file)
+            let path = std::fs::metadata(&file)
+                .and_then(|_| std::path::absolute(&file))
                 .map_err(|error| Error::invalid(format!("Cannot use {}: {error}.", file.display())))?;
             let target = path.to_str().ok_or_else(|| Error::invalid("The file's path is not text."))?.to_owned();
             (

@@ -71,7 +71,7 @@ impl Store {
         Ok(())
     }
 
-    fn command(&self, arguments: &[&str]) -> Command {
+    pub fn command(&self, arguments: &[&str]) -> Command {
         let mut command = Command::new(&self.program);
         command.args(arguments).env("DOCENT_DATA", &self.folder).env("DOCENT_DATABASE_URL", &self.database_url);
         command

@@ -4,6 +4,7 @@ mod building;
 mod data;
 mod docent;
 mod load;
+mod own_data;
 mod peer;
 mod process;
 mod scenarios;
@@ -39,7 +40,7 @@ struct Options {
     rounds: usize,
     #[arg(long, default_value_t = 16)]
     connections: usize,
-    /// Run only the operations whose names contain this, or only "Rules" or "Building"
+    /// Run only the operations whose names contain this, or only "Rules", "Building" or "Import"
     #[arg(long, default_value = "")]
     only: String,
 }
@@ -59,7 +60,7 @@ fn main() -> Result<()> {
             database_url: database(name)?,
         })
     };
-    if options.only != "Building" {
+    if !matches!(options.only.as_str(), "Building" | "Import") {
         let data = data::Data::generate(options.orders);
         compare(
             &options,
@@ -68,7 +69,10 @@ fn main() -> Result<()> {
             &peer::Toolbox::fill(&options.toolbox, folder.path(), &database("toolbox")?, &data)?,
         )?;
     }
-    if "Building".contains(&options.only) { building::run(new_store, options.records) } else { Ok(()) }
+    if "Building".contains(&options.only) {
+        building::run(new_store, options.records)?;
+    }
+    if "Import".contains(&options.only) { own_data::run(new_store, options.records) } else { Ok(()) }
 }
 
 fn compare(options: &Options, data: &data::Data, store: &docent::Store, toolbox: &peer::Toolbox) -> Result<()> {

@@ -1,6 +1,6 @@
 //! Sends every call that the screens print, from the root on, under each agent and role.
 
-use std::collections::{HashSet, VecDeque};
+use std::collections::{HashMap, HashSet, VecDeque};
 
 use crate::support::*;
 
@@ -25,14 +25,41 @@ fn sorted(calls: &[Json]) -> Vec<String> {
 
 /// Gives the commits that were printed, which are left unsent so that the data holds still.
 pub fn crawl(client: &Client, at_least: usize) -> Vec<Json> {
+    crawl_sample(client, at_least, usize::MAX)
+}
+
+/// A call without its values, and with a record's path cut down to its object's.
+fn shape(call: &Json) -> String {
+    let arguments = &call["arguments"];
+    let keys = |json: &Json| json.as_object().map(|keys| keys.keys().cloned().collect::<Vec<_>>());
+    let path = arguments["path"].as_str().map(|path| match path.rsplit_once('/') {
+        Some((above, _)) if path.matches('/').count() > 2 => format!("{above}/"),
+        _ => path.to_owned(),
+    });
+    json!([
+        call["tool"],
+        path,
+        arguments["object"],
+        arguments["action"],
+        keys(arguments),
+        keys(&arguments["parameters"])
+    ])
+    .to_string()
+}
+
+/// For an app with many records: it sends at most so many calls of each shape.
+pub fn crawl_sample(client: &Client, at_least: usize, most_alike: usize) -> Vec<Json> {
+    let mut alike: HashMap<String, usize> = HashMap::new();
     let listed = column(&client.rpc("tools/list", json!({}))["result"]["tools"], "name");
     let tool = |name: &str| items(&listed).iter().find(|listed| text(listed).ends_with(name)).unwrap().clone();
     let mut queue = VecDeque::from([json!({"tool": tool("browse_screens"), "arguments": {}})]);
     let (mut seen, mut commits) = (HashSet::new(), Vec::new());
     while let Some(call) = queue.pop_front() {
-        if !seen.insert(call.to_string()) {
+        let sent = alike.entry(shape(&call)).or_default();
+        if *sent == most_alike || !seen.insert(call.to_string()) {
             continue;
         }
+        *sent += 1;
         assert!(items(&listed).contains(&call["tool"]), "{call} uses a tool that {} does not list", client.agent);
         if call["tool"] == "commit_change" {
             commits.push(call);

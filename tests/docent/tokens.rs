@@ -56,7 +56,7 @@ fn nothing_grows_with_the_number_of_objects() {
     let (screen, description) =
         (docent.text("browse_screens", json!({"path": "/lab"})), docent.text("describe_app", json!({})));
     assert_has(&screen, &["more"]);
-    assert_has(&description, &["and 100 more"]);
+    assert_has(&description, &["and 200 more"]);
     assert!(tokens(&screen) < 1500 && tokens(&description) < 1500, "{} and {}", tokens(&screen), tokens(&description));
     assert_has(docent.text("browse_screens", json!({"query": "find thing299"})), &["/lab/Thing299"]);
 }

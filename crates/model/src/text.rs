@@ -33,7 +33,12 @@ pub fn fold(text: &str) -> String {
 
 /// The folded runs of letters and digits.
 pub fn words(text: &str) -> Vec<String> {
-    fold(text).split(|c: char| !c.is_alphanumeric()).filter(|word| !word.is_empty()).map(str::to_owned).collect()
+    runs(&fold(text)).map(str::to_owned).collect()
+}
+
+/// The runs of letters and digits, as they stand.
+pub fn runs(text: &str) -> impl Iterator<Item = &str> {
+    text.split(|c: char| !c.is_alphanumeric()).filter(|word| !word.is_empty())
 }
 
 /// SQL's `LIKE`: `%` is any run of characters and `_` is one.

@@ -1,5 +1,7 @@
 //! One table on its way into one object.
 
+use std::sync::mpsc;
+
 use docent_model::text::{counted, list, list_up_to, quote};
 use docent_model::{Error, Result, Row};
 use jiff::tz::TimeZone;
@@ -8,6 +10,8 @@ use crate::cell::Reader;
 use crate::table::Table;
 
 const MOST_LISTED_COLUMNS: usize = 100;
+const PAGE_BYTES: usize = 256 << 10;
+const PAGES_AHEAD: usize = 16;
 
 pub struct Load {
     pub object: String,
@@ -50,6 +54,29 @@ impl Load {
     ///
     /// It passes over those that cannot be read, which are in the plan's `bad`.
     pub fn each(&self, take: &mut dyn FnMut(u64, Row) -> Result<()>) -> Result<()> {
+        // Another thread reads ahead, since whoever takes the rows has much to do with each.
+        let (sender, pages) = mpsc::sync_channel(PAGES_AHEAD);
+        let read = move || {
+            let (mut page, mut bytes) = (Vec::new(), 0);
+            self.read(&mut |handle, row| {
+                bytes += row.iter().map(|value| size_of_val(value) + value.text().len()).sum::<usize>();
+                page.push((handle, row));
+                if bytes < PAGE_BYTES {
+                    return Ok(());
+                }
+                bytes = 0;
+                sender.send(std::mem::take(&mut page)).map_err(Error::internal)
+            })?;
+            sender.send(page).map_err(Error::internal)
+        };
+        std::thread::scope(|scope| {
+            let reading = scope.spawn(read);
+            pages.into_iter().flatten().try_for_each(|(handle, row)| take(handle, row))?;
+            reading.join().unwrap_or_else(|_| Err(Error::internal("a reader panicked")))
+        })
+    }
+
+    fn read(&self, take: &mut dyn FnMut(u64, Row) -> Result<()>) -> Result<()> {
         let (mut rows, mut unread) = (0, 0);
         self.table.each(|handle, part, line| {
             rows += 1;

@@ -9,7 +9,7 @@ use docent_model::app::ID;
 use docent_model::expr::{Comparison, Expr, Function, Path, Reduce, Values};
 use docent_model::query::{Aggregate, Columns, Select, Selection, Sort};
 use docent_model::text::words;
-use docent_model::{App, Error, FieldId, Object, Result, Row, Type, Value};
+use docent_model::{App, Code, Error, FieldId, Object, Result, Row, Type, Value};
 use jiff::tz::TimeZone;
 
 use crate::{Reader, Source, Transaction};
@@ -113,7 +113,12 @@ impl<'a> Exam<'a> {
             self.fetch(Selection::by(self.object, ID, "no~such'id"), vec![], vec![])?,
             vec![],
         )?;
-        for field in (0..self.object.fields.len()).filter(|&field| !self.object.fields[field].kind.is_json()) {
+        // What a type cannot hold, such as an endless date, comes as text, and only the source can order it.
+        let has_order = |&field: &FieldId| {
+            let kind = &self.object.fields[field].kind;
+            !kind.is_json() && self.rows.iter().all(|row| row[field].kind().is_like(kind))
+        };
+        for field in (0..self.object.fields.len()).filter(has_order) {
             self.filters(field)?;
             self.sorts(field)?;
             self.groups(field)?;
@@ -255,8 +260,13 @@ impl<'a> Exam<'a> {
         if let Some(field) = (1..row.len()).find(is_free) {
             let mut edited = row.clone();
             edited[field] = "'".into();
-            transaction.update(object, row, &edited)?;
-            self.expect("an update", &stored()?[0][field], &edited[field])?;
+            match transaction.update(object, row, &edited) {
+                // A type that Docent does not know is text too, but takes only its own spellings.
+                Err(error) if error.code == Code::Invalid => {
+                    self.expect("a refused update", stored()?, vec![row.clone()])?
+                }
+                done => done.and_then(|()| self.expect("an update", &stored()?[0][field], &edited[field]))?,
+            }
             transaction.discard()?;
         }
         if object.children.is_empty() {

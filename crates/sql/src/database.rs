@@ -44,6 +44,22 @@ pub trait Connection: Send + Sync {
         self.execute(sql, parameters).map(drop)
     }
 
+    /// Inserts rows of one width, many to a statement. `into` is a table, with its columns where the rows have only some.
+    fn insert_all(&self, into: &str, mut rows: &[Row]) -> Result<()> {
+        let width = rows.first().map_or(0, Vec::len);
+        // Only a few sizes of statement are made, so that they stay prepared.
+        for count in [64, 8, 1].into_iter().filter(|count| *count == 1 || count * width < 30_000) {
+            let chunks = rows.chunks_exact(count);
+            rows = chunks.remainder();
+            let tuple =
+                |row: usize| (1..=width).map(|n| self.dialect().placeholder(row * width + n)).collect::<Vec<_>>();
+            let tuples = || (0..count).map(|row| tuple(row).join(",")).collect::<Vec<_>>().join("),(");
+            let sql = LazyCell::new(|| format!("INSERT INTO {into} VALUES ({})", tuples()));
+            chunks.into_iter().try_for_each(|chunk| self.send(&sql, &chunk.concat()))?;
+        }
+        Ok(())
+    }
+
     /// Runs statements that change tables' shapes. The rest of the job has no time limit.
     fn alter(&self, statements: &[String]) -> Result<()>;
 
@@ -82,21 +98,5 @@ impl dyn Connection {
         let version =
             self.number("SELECT version FROM docent_apps WHERE name_key=$1", &[Value::Text(names::key(&app.name))])?;
         if version == app.version { Ok(()) } else { Err(moved()) }
-    }
-
-    /// Inserts rows of one width, many to a statement. `into` is a table, with its columns where the rows have only some.
-    pub fn insert_all(&self, into: &str, mut rows: &[Row]) -> Result<()> {
-        let width = rows.first().map_or(0, Vec::len);
-        // Only a few sizes of statement are made, so that they stay prepared.
-        for count in [64, 8, 1].into_iter().filter(|count| *count == 1 || count * width < 30_000) {
-            let chunks = rows.chunks_exact(count);
-            rows = chunks.remainder();
-            let tuple =
-                |row: usize| (1..=width).map(|n| self.dialect().placeholder(row * width + n)).collect::<Vec<_>>();
-            let tuples = || (0..count).map(|row| tuple(row).join(",")).collect::<Vec<_>>().join("),(");
-            let sql = LazyCell::new(|| format!("INSERT INTO {into} VALUES ({})", tuples()));
-            chunks.into_iter().try_for_each(|chunk| self.send(&sql, &chunk.concat()))?;
-        }
-        Ok(())
     }
 }

@@ -76,7 +76,7 @@ pub trait Dialect: Send + Sync {
     fn words(&self) -> Words;
 
     /// What is bound to index these words.
-    fn words_value(&self, words: &[String]) -> String;
+    fn words_value(&self, words: &[&str]) -> String;
 
     /// What is bound to find words that begin with each of `words`.
     fn search_pattern(&self, words: &[String]) -> String;

@@ -140,6 +140,11 @@ impl Client {
         self.call("commit_change", json!({"change": preview["change"]}))
     }
 
+    #[track_caller]
+    pub fn undo(&self, change: &Json) -> Json {
+        self.write("undo_change", json!({"change": change["change"]}))
+    }
+
     /// Gives the new id.
     #[track_caller]
     pub fn create(&self, object: &str, data: Json) -> String {

@@ -22,9 +22,13 @@ impl Database {
         Self { server: server.to_owned(), url: format!("{}/{name}", server.rsplit_once('/').unwrap().0), name }
     }
 
+    pub fn run(&self, sql: &str) {
+        Client::connect(&self.url, NoTls).unwrap().batch_execute(sql).unwrap();
+    }
+
     pub fn rows(&self, sql: &str) -> Vec<Vec<Json>> {
         let mut client = Client::connect(&self.url, NoTls).unwrap();
-        client.batch_execute("SET search_path=docent").unwrap();
+        client.batch_execute("SET search_path=docent,public").unwrap();
         let micros = |time: SystemTime| time.duration_since(SystemTime::UNIX_EPOCH).unwrap().as_micros();
         let cell = |row: &postgres::Row, index: usize| match *row.columns()[index].type_() {
             Type::INT4 => json!(row.get::<_, Option<i32>>(index)),

@@ -2,6 +2,7 @@
 
 mod browser;
 mod client;
+mod conformance;
 mod database;
 
 use std::io::{BufRead, BufReader, Write};
@@ -69,6 +70,21 @@ impl Store {
         let output = self.try_run(arguments);
         assert!(output.status.success(), "docent {arguments:?}: {}", printed(&output));
         String::from_utf8(output.stdout).unwrap().trim_end().to_owned()
+    }
+
+    /// What the command prints; it must fail.
+    #[track_caller]
+    pub fn refusal(&self, arguments: &[&str]) -> String {
+        let output = self.try_run(arguments);
+        assert_eq!(output.status.code(), Some(1), "docent {arguments:?}: {}", printed(&output));
+        printed(&output)
+    }
+
+    /// Writes a file beside the store, and gives its path.
+    pub fn file(&self, name: &str, content: impl AsRef<[u8]>) -> String {
+        let path = self.folder().join(name);
+        std::fs::write(&path, content).unwrap();
+        path.display().to_string()
     }
 
     pub fn try_install(&self, definition: &str) -> Output {

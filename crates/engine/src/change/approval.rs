@@ -3,7 +3,7 @@
 use docent_model::definition::Event;
 use docent_model::role::ADMIN;
 use docent_model::text::{quote, token};
-use docent_model::{App, Code, Error, Result};
+use docent_model::{Code, Error, Result};
 use docent_source::Ledger;
 use serde::{Deserialize, Serialize};
 use serde_json::json;
@@ -14,6 +14,7 @@ use crate::Engine;
 use crate::access::{Access, Caller, Policy, members};
 use crate::answer::{Answer, Receipt};
 use crate::context::Origin;
+use crate::directory::Installed;
 use crate::read::Desk;
 use crate::signin::Person;
 
@@ -46,7 +47,7 @@ pub struct Approver {
 
 impl Body {
     /// Why it must wait for a person, if it must, as words that follow "because".
-    pub fn reason_to_wait(&self, app: &App, policy: Policy) -> Option<String> {
+    pub fn reason_to_wait(&self, installed: &Installed, policy: Policy) -> Option<String> {
         if !self.holds.is_empty() {
             let mut rules: Vec<String> = Vec::new();
             for Hold { role, reason, .. } in &self.holds {
@@ -60,22 +61,34 @@ impl Body {
         }
         match policy {
             Policy::Auto => None,
-            Policy::Confirm => self.risk(app),
-            Policy::Ask | Policy::Read => self.risk(app).or(Some("every write from this connection does".to_owned())),
+            Policy::Confirm => self.risk(installed),
+            Policy::Ask | Policy::Read => {
+                self.risk(installed).or(Some("every write from this connection does".to_owned()))
+            }
         }
     }
 
-    fn risk(&self, app: &App) -> Option<String> {
+    fn risk(&self, installed: &Installed) -> Option<String> {
+        let (app, is_attached) = (&*installed.app, installed.attachment.is_some());
         let schema = || self.effects.iter().filter(|effect| effect.is_schema);
         let is_about_access = |effect: &super::Effect| {
             matches!(effect.object.as_str(), "role" | "permission" | members::KIND)
                 || effect.op == Event::Update && effect.names().any(|key| key == "approvals")
+        };
+        let shows_more = |effect: &super::Effect| {
+            let is_mapped =
+                effect.op == Event::Create || effect.names().any(|key| matches!(&**key, "table" | "column"));
+            is_mapped
+                && effect.op != Event::Delete
+                && matches!(effect.object.as_str(), "object" | "property" | "relation")
         };
         let records = self.effects.iter().filter(|effect| !effect.is_schema && !effect.is_derived(app)).count();
         Some(if self.loses_data() {
             "it deletes or alters stored data".to_owned()
         } else if self.tool != "create_app" && schema().any(is_about_access) {
             "it changes who may do what".to_owned()
+        } else if is_attached && schema().any(shows_more) {
+            "it shows more of an attached database".to_owned()
         } else if schema().any(|effect| effect.op == Event::Delete) {
             "it deletes part of the app".to_owned()
         } else if self.undo == Undo::None {

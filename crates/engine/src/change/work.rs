@@ -157,7 +157,7 @@ impl Work {
     }
 
     fn reason_to_wait(&self, body: &Body) -> Option<String> {
-        body.reason_to_wait(&self.proposal.access.installed.app, self.proposal.access.identity.policy)
+        body.reason_to_wait(&self.proposal.access.installed, self.proposal.access.identity.policy)
     }
 
     /// `stale` is the change that it takes the place of.

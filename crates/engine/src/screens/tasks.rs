@@ -361,7 +361,7 @@ impl Task {
             }
             (Runs::Object(Operation::Write(Event::Create)), _) => false,
             (Runs::Object(_), None) => false,
-            (Runs::Tool(tool), _) if tool.power == Power::Build => false,
+            (Runs::Tool(tool), _) if tool.power >= Power::Write => false,
             _ => {
                 !self.values().any(|input| input.required) && !self.action(place).is_some_and(Action::guards_parameters)
             }

@@ -19,7 +19,8 @@ use crate::screens::links;
 
 /// An app with more objects than this is described by their names alone.
 const MOST_DESCRIBED: usize = 12;
-const MOST_NAMED: usize = 200;
+const MOST_NAMED: usize = 100;
+const MOST_LISTS: usize = 30;
 
 pub const TOOLS: &[Tool] = &[
     Tool {
@@ -126,6 +127,9 @@ fn describe_app(context: &mut Context, arguments: Arguments) -> Result<Step> {
     if arguments.has("object") {
         let object = records::object(context, &access, &arguments)?;
         let (json, mut text) = describe_object(&access, object, Input::in_full);
+        if !object.description.is_empty() {
+            _ = write!(text, "\n{}", object.description);
+        }
         for rule in &object.validations {
             _ = write!(text, "\nRule: {}", rule.reason);
         }
@@ -176,6 +180,7 @@ fn describe_object(access: &Access, object: &Object, show: fn(&Input) -> String)
             app.objects[list.object].plural.to_lowercase()
         )
     });
+    let lines = (!object.children.is_empty()).then(|| list_up_to(lines, MOST_LISTS));
     let members: Vec<String> = fields.iter().map(show).chain(lines).collect();
     let mut text = format!("{}(id, {})", object.name, members.join(", "));
     if operations == ["read"] {

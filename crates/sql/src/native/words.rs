@@ -15,7 +15,8 @@ pub fn common(field: &Field) -> impl Iterator<Item = &str> {
 }
 
 pub fn shortened(word: &str) -> &str {
-    word.char_indices().nth(MOST_LETTERS).map_or(word, |(end, _)| &word[..end])
+    let end = (word.len() > MOST_LETTERS).then(|| word.char_indices().nth(MOST_LETTERS));
+    end.flatten().map_or(word, |(end, _)| &word[..end])
 }
 
 /// The texts of a record that are indexed.
@@ -26,12 +27,17 @@ pub fn texts<'a>(object: &'a Object, row: &'a Row) -> impl Iterator<Item = &'a s
     object.searched().filter(is_rare).map(|field| row[field].text())
 }
 
-pub fn of(object: &Object, row: &Row) -> Vec<String> {
+pub fn folded(object: &Object, row: &Row) -> String {
+    text::fold(&texts(object, row).collect::<Vec<_>>().join(" "))
+}
+
+/// The words of a folded text. Repeats do no harm, so they are taken out only where room is short.
+pub fn of(folded: &str) -> Vec<&str> {
     let (mut seen, mut bytes) = (std::collections::HashSet::new(), 0);
-    let words = texts(object, row).flat_map(text::words).map(|word| shortened(&word).to_owned());
-    let fits = |word: &String| {
+    let words = text::runs(folded).map(shortened).filter(|word| folded.len() <= MOST_BYTES || seen.insert(*word));
+    let fits = |word: &&str| {
         bytes += word.len();
         bytes <= MOST_BYTES
     };
-    words.filter(|word| seen.insert(word.clone())).take_while(fits).collect()
+    words.take_while(fits).collect()
 }

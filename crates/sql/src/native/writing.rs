@@ -37,7 +37,7 @@ impl Records {
     }
 
     fn words(&self, object: &Object, row: &Row) -> Value {
-        Value::Text(self.connection().dialect().words_value(&words::of(object, row)))
+        Value::Text(self.connection().dialect().words_value(&words::of(&words::folded(object, row))))
     }
 
     /// Sets a record's words, or removes them, where they have a table of their own.
@@ -85,14 +85,9 @@ impl Records {
         connection.insert_all(&format!("{} ({})", self.table(&object.name), columns.join(",")), &stored)?;
         match (dialect.words(), positions) {
             (Words::Beside(ending), Some(positions)) => {
-                // One at a time, since each statement of many rows would make SQLite write out what it has gathered.
-                let sql = format!(
-                    "INSERT INTO {} (rowid,words) VALUES ($1,$2)",
-                    self.table(&[&object.name, ending].concat())
-                );
-                for (row, position) in rows.iter().zip(positions) {
-                    connection.send(&sql, &[position.clone(), self.words(object, row)])?;
-                }
+                let into = format!("{} (rowid,words)", self.table(&[&object.name, ending].concat()));
+                let words = rows.iter().zip(positions).map(|(row, at)| vec![at.clone(), self.words(object, row)]);
+                connection.insert_all(&into, &words.collect::<Vec<_>>())?;
             }
             _ => rows.iter().try_for_each(|row| self.index_beside(object, &row[ID], Some(row)))?,
         }

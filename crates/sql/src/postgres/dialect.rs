@@ -210,7 +210,7 @@ impl Dialect for PostgresDialect {
     }
 
     /// A word is letters and digits, so quoting it needs no escapes.
-    fn words_value(&self, words: &[String]) -> String {
+    fn words_value(&self, words: &[&str]) -> String {
         words.iter().flat_map(|word| ["'", word, "' "]).collect()
     }
 

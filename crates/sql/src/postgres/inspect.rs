@@ -127,9 +127,8 @@ pub fn layout(connection: &dyn Connection, schemas: &[String]) -> Result<Layout>
         return Err(Error::new(Code::NotFound, format!("The database has no table in a schema {}.", quote(unknown))));
     }
     let mut tables: BTreeMap<i64, Table> = found.iter().map(|found| (found.id, table(found))).collect();
-    let mut with = |id: i64, edit: &mut dyn FnMut(&mut Table)| {
-        tables.get_mut(&id).map(&mut edit).map(|()| tables[&id].address())
-    };
+    let mut with =
+        |id: i64, edit: &mut dyn FnMut(&mut Table)| tables.get_mut(&id).map(edit).map(|()| tables[&id].address());
     for found in all::<FoundColumn>(connection, COLUMNS)? {
         with(found.of, &mut |table| table.columns.push(column(&found)));
     }

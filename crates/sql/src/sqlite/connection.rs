@@ -2,7 +2,7 @@
 
 use std::path::Path;
 use std::sync::Arc;
-use std::sync::atomic::{AtomicU64, Ordering};
+use std::sync::atomic::{AtomicBool, AtomicU64, Ordering};
 use std::time::{Duration, Instant};
 
 use docent_model::{Code, Error, Result, Row, Type, Value};
@@ -18,6 +18,10 @@ use crate::dialect::Dialect;
 use crate::writer::Writing;
 
 pub const NO_LIMIT: Duration = Duration::from_secs(365 * 24 * 3600);
+const USUAL_CACHE: &str = "PRAGMA cache_size=-8000";
+/// A load writes all over its indexes, so it keeps more of them at hand.
+const BULK_CACHE: &str = "PRAGMA cache_size=-48000";
+const BULK_ROWS: usize = 5000;
 const ROWS_BETWEEN_ANALYSES: u64 = 20_000;
 
 pub struct Handle {
@@ -31,6 +35,7 @@ pub struct Handle {
     statement_time: Mutex<Duration>,
     /// How many rows had been changed when the planner's statistics were last looked at.
     analysed_at: AtomicU64,
+    has_bulk_cache: AtomicBool,
     own_words: Explain,
 }
 
@@ -57,8 +62,9 @@ impl Handle {
         let deadline = Arc::new(Mutex::new(None));
         let watched = Arc::clone(&deadline);
         connection.execute_batch(
-            "PRAGMA synchronous=FULL; PRAGMA fullfsync=ON; PRAGMA foreign_keys=ON; PRAGMA temp_store=MEMORY; PRAGMA cache_size=-8000",
+            "PRAGMA synchronous=FULL; PRAGMA fullfsync=ON; PRAGMA foreign_keys=ON; PRAGMA temp_store=MEMORY",
         )?;
+        connection.execute_batch(USUAL_CACHE)?;
         // Without this, SQLite plans a cached statement again for each new parameter.
         connection.set_db_config(DbConfig::SQLITE_DBCONFIG_ENABLE_QPSG, true)?;
         connection.set_prepared_statement_cache_capacity(256);
@@ -72,6 +78,7 @@ impl Handle {
             query_time,
             statement_time: Mutex::new(query_time),
             analysed_at: AtomicU64::new(0),
+            has_bulk_cache: AtomicBool::new(false),
             own_words,
         })
     }
@@ -162,6 +169,20 @@ impl Connection for Handle {
         changed.map(|changed| changed as u64).map_err(|error| self.explain(error))
     }
 
+    /// One at a time. For a statement of many rows, SQLite would keep a copy of each page that it touches.
+    fn insert_all(&self, into: &str, rows: &[Row]) -> Result<()> {
+        let Some(first) = rows.first() else { return Ok(()) };
+        if rows.len() >= BULK_ROWS && !self.has_bulk_cache.swap(true, Ordering::Relaxed) {
+            self.batch(BULK_CACHE)?;
+        }
+        let connection = self.connection.lock();
+        let sql = format!("INSERT INTO {into} VALUES (?{})", ",?".repeat(first.len() - 1));
+        let insert = |mut statement: rusqlite::CachedStatement| {
+            rows.iter().try_for_each(|row| statement.execute(params_from_iter(row.iter().map(Bound))).map(drop))
+        };
+        connection.prepare_cached(&sql).and_then(insert).map_err(|error| self.explain(error))
+    }
+
     fn limit_queries(&self, time: Duration) -> Result<()> {
         *self.statement_time.lock() = time.min(self.query_time);
         Ok(())
@@ -198,6 +219,9 @@ impl Writing for Handle {
 
     /// SQLite analyses only the tables whose size has moved much.
     fn rest(&self) {
+        if self.has_bulk_cache.swap(false, Ordering::Relaxed) {
+            _ = self.batch(USUAL_CACHE);
+        }
         let changed = self.connection.lock().total_changes();
         if changed - self.analysed_at.load(Ordering::Relaxed) >= ROWS_BETWEEN_ANALYSES {
             self.analysed_at.store(changed, Ordering::Relaxed);

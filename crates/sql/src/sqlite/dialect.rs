@@ -114,7 +114,7 @@ impl Dialect for SqliteDialect {
         Words::Beside(WORDS)
     }
 
-    fn words_value(&self, words: &[String]) -> String {
+    fn words_value(&self, words: &[&str]) -> String {
         words.join(" ")
     }
 
