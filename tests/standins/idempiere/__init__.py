@@ -1,0 +1,1 @@
+"""A stand-in for an iDempiere server with the REST plugin, faults included."""

@@ -1,0 +1,93 @@
+"""Access and refresh tokens. They look like JWTs but are only ever looked up."""
+
+import base64
+import secrets
+import time
+from dataclasses import dataclass
+
+from .wire import ApiError, Json, encode
+
+ACCESS_SECONDS = 3600
+
+
+@dataclass(frozen=True)
+class Session:
+    """A role of -1 marks a login that has not chosen its parameters yet."""
+
+    name: str
+    user: int
+    client: int = -1
+    role: int = -1
+    org: int = -1
+    warehouse: int | None = None
+
+
+NOBODY = Session("", -1)
+STATIC = {"static-garden-admin": Session("GardenAdmin", 101, 11, 102, 11, 103)}
+
+
+@dataclass
+class Chain:
+    """One login and every token refreshed from it."""
+
+    session: Session
+    newest_refresh: str = ""
+    revoked: bool = False
+
+
+def refused(detail: str) -> ApiError:
+    return ApiError(401, "Authenticate error", detail)
+
+
+class Tokens:
+    def __init__(self) -> None:
+        self._access: dict[str, tuple[Chain, float]] = {}
+        self._refresh: dict[str, Chain] = {}
+
+    def issue(self, chain: Chain) -> Json:
+        expiry = int(time.time()) + ACCESS_SECONDS
+        token = _jwt({"sub": chain.session.name, "iss": "idempiere.org", "exp": expiry})
+        self._access[token] = chain, expiry
+        if chain.session.role < 0:
+            return {"token": token}
+        chain.newest_refresh = _jwt({"iss": "idempiere.org"})
+        self._refresh[chain.newest_refresh] = chain
+        return {"token": token, "refresh_token": chain.newest_refresh}
+
+    def verify(self, authorization: str) -> Session:
+        scheme, _, token = authorization.partition(" ")
+        if scheme != "Bearer" or not token:
+            raise ApiError(401)
+        if token in STATIC:
+            return STATIC[token]
+        if token not in self._access:
+            raise ApiError(401, "The token's signature is invalid")
+        chain, expiry = self._access[token]
+        if chain.revoked:
+            raise ApiError(401, "Token is revoked")
+        if expiry <= time.time():
+            raise ApiError(401, f"The Token has expired on {time.strftime('%Y-%m-%dT%H:%M:%SZ', time.gmtime(expiry))}.")
+        return chain.session
+
+    def refresh(self, token: str, client: int, user: int) -> Json:
+        chain = self._refresh.get(token)
+        if chain and token != chain.newest_refresh:
+            chain.revoked = True
+        if not chain or chain.revoked or (client, user) != (chain.session.client, chain.session.user):
+            raise refused("Invalid refresh token")
+        return self.issue(chain)
+
+    def log_out(self, token: str) -> None:
+        if token in STATIC:
+            self._access[token] = Chain(STATIC.pop(token)), 0
+        if token not in self._access:
+            raise refused("The token's signature is invalid")
+        self._access[token][0].revoked = True
+
+    def expire(self) -> None:
+        self._access = {token: (chain, time.time() - 1) for token, (chain, _) in self._access.items()}
+
+
+def _jwt(claims: Json) -> str:
+    parts = encode({"alg": "HS512", "typ": "JWT"}), encode(claims), secrets.token_bytes(32)
+    return ".".join(base64.urlsafe_b64encode(part).decode().rstrip("=") for part in parts)
