@@ -2,11 +2,42 @@
 
 import traceback
 
-from . import auth, control, models, writes
+from . import (
+    attachments,
+    auth,
+    batch,
+    control,
+    health,
+    jobs,
+    models,
+    processes,
+    references,
+    window_writes,
+    windows,
+    workflow,
+    writes,
+)
 from .call import Call, Routes
 from .wire import ApiError, Reply
 
-ROUTES: list[Routes] = [module.routes for module in (control, auth, models, writes)]
+batch_routes = Routes("/api/v1/batch")
+
+# Attachments come before models, which would take the word for a column's name.
+ROUTES: list[Routes] = [
+    control.routes,
+    auth.routes,
+    attachments.routes,
+    models.routes,
+    writes.routes,
+    windows.routes,
+    window_writes.routes,
+    references.routes,
+    processes.routes,
+    jobs.routes,
+    workflow.routes,
+    health.routes,
+    batch_routes,
+]
 PUBLIC = {"POST /api/v1/auth/tokens", "POST /api/v1/auth/refresh", "POST /api/v1/auth/logout", "GET /api/v1/health"}
 
 
@@ -19,6 +50,11 @@ def answer(call: Call) -> Reply:
         # The real server also turns whatever it did not expect into a 500.
         traceback.print_exc()
         return ApiError(500, "Server error", repr(error)).reply()
+
+
+@batch_routes.on("POST /")
+def run_batch(call: Call) -> Reply:
+    return batch.run(call, answer)
 
 
 def _dispatch(call: Call) -> Reply:

@@ -55,8 +55,9 @@ class Routes:
         self._routes: list[tuple[str, re.Pattern[str], list[str], Handler]] = []
 
     def on(self, route: str) -> Callable[[Handler], Handler]:
-        method, path = route.split()
-        pattern = re.compile(self._prefix + path.replace("*", "([^/]+)").replace("#", r"(-?\d+)") + "/?")
+        method, suffix = route.split()
+        path = self._prefix + suffix.rstrip("/")
+        pattern = re.compile(path.replace("*", "([^/]+)").replace("#", r"(-?\d+)") + "/?")
 
         def register(handler: Handler) -> Handler:
             self._routes.append((method, pattern, re.findall("[*#]", path), handler))

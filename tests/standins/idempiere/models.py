@@ -14,7 +14,7 @@ YAML_TYPES = {Kind.INTEGER: "integer", Kind.DECIMAL: "number", Kind.FLAG: "boole
 )
 
 
-@routes.on("GET /?")
+@routes.on("GET /")
 def list_models(call: Call) -> Reply:
     rows = query.active(query.search(call, call.dictionary["ad_table"], call.query.get("$filter", ""), "TableName"))
     models = [

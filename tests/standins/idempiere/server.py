@@ -10,6 +10,7 @@ from urllib.parse import parse_qsl, unquote
 
 from .app import answer
 from .call import Call
+from .processes import finish_due_jobs
 from .wire import ApiError, Reply, decode
 from .world import Fault, World
 
@@ -42,6 +43,7 @@ class Connection(BaseHTTPRequestHandler):
         options = dict(parse_qsl(query, keep_blank_values=True))
         call = Call(world, self.command, path, options, decode(self._body()), self.headers.get("Authorization", ""))
         with world.lock:
+            finish_due_jobs(world)
             if path.startswith("/_standin/"):
                 fault, reply = None, answer(call)
             else:

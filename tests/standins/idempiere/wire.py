@@ -32,7 +32,7 @@ class ApiError(Exception):
         self.status, self.title, self.detail = status, title, detail
 
     def reply(self) -> Reply:
-        body = present({"title": self.title or None, "status": self.status, "detail": self.detail or None})
+        body = {"title": self.title or None, "status": self.status} | present({"detail": self.detail or None})
         return Reply(body if self.title or self.detail else None, self.status)
 
 
