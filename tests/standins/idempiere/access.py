@@ -53,6 +53,14 @@ def may_write(call: Call, row: Row) -> bool:
     return row.get("ad_client_id") == call.session.client and row.get("ad_org_id") in orgs
 
 
+def level_allows(call: Call, table: Table) -> bool:
+    """Any role reads a table of any access level, but writes only those of its own."""
+    levels = call.store.get("ad_role", call.session.role)["userlevel"]
+    return "S" in levels or any(
+        int(table.row["accesslevel"]) & bit for name, bit in (("C", 2), ("O", 1)) if name in levels
+    )
+
+
 def open_record(call: Call, table: Table, key: str) -> Row:
     if UUID.fullmatch(key):
         found = call.store.where(table.key, f"{table.key}_uu", key)

@@ -3,7 +3,7 @@
 from collections.abc import Iterator
 
 from . import documents, render, saving, values
-from .access import may_write, open_record, open_table
+from .access import level_allows, may_write, open_record, open_table
 from .call import Call, Routes
 from .defaults import new_row
 from .dictionary import Table
@@ -23,7 +23,7 @@ def create(call: Call, name: str) -> Reply:
 @routes.on("PUT /*/*")
 def update(call: Call, name: str, key: str) -> Reply:
     table = open_table(call, name)
-    row, body = _writable(call, open_record(call, table, key)), call.json()
+    row, body = _writable(call, table, open_record(call, table, key)), call.json()
     with call.store.transaction():
         _change(call, table, row, body)
         details: Json = {}
@@ -38,7 +38,7 @@ def update(call: Call, name: str, key: str) -> Reply:
 def delete(call: Call, name: str, key: str) -> Reply:
     table = open_table(call, name)
     with call.store.transaction():
-        saving.delete(call, table, _writable(call, open_record(call, table, key)))
+        saving.delete(call, table, _writable(call, table, open_record(call, table, key)))
     return Reply({"msg": "Deleted"})
 
 
@@ -58,7 +58,7 @@ def _insert(call: Call, table: Table, body: Json, inherited: Row) -> Row:
     values.check_names(table, body)
     given = values.supplied(call, list(table.columns.values()), body)
     row = new_row(call, table, inherited | given) | inherited | given
-    return saving.save(call, table, _writable(call, row), {})
+    return saving.save(call, table, _writable(call, table, row), {})
 
 
 def _change(call: Call, table: Table, row: Row, body: Json) -> Row:
@@ -99,7 +99,7 @@ def _inherited(table: Table, row: Row) -> Row:
     return {table.id_column: row[table.id_column], "ad_org_id": row["ad_org_id"]}
 
 
-def _writable(call: Call, row: Row) -> Row:
-    if not may_write(call, row):
+def _writable(call: Call, table: Table, row: Row) -> Row:
+    if not (may_write(call, row) and level_allows(call, table)):
         raise ApiError(403, "Update error", "Role does not have access")
     return row
