@@ -10,6 +10,7 @@ use docent_engine::access::{Limits, Policy};
 use docent_engine::catalog::Agent;
 use url::Url;
 
+use crate::attach::AttachCommand;
 use crate::spreadsheets::{ExportOptions, ImportOptions};
 
 /// Lets any language model operate a business safely, over MCP and REST.
@@ -101,11 +102,13 @@ pub enum Command {
     Import(Box<ImportOptions>),
     /// Write an object's records to a CSV or xlsx file
     Export(ExportOptions),
-    /// Make an app of an existing database
+    /// Make an app of an existing database or ERP
     #[command(subcommand)]
     Attach(AttachCommand),
-    /// Remove an attached app. Its database stays as it is
+    /// Remove an attached app. Its system stays as it is
     Detach { name: String },
+    /// Try each thing that Docent takes for granted of an attached system. It writes nothing
+    Doctor { app: String },
     /// Commit a change that waits for a person or, with none named, list them
     Approve {
         change: Option<String>,
@@ -148,49 +151,6 @@ pub struct SiteOptions {
     /// Docent's id at that provider. Its secret is read from DOCENT_OIDC_CLIENT_SECRET
     #[arg(long, env = "DOCENT_OIDC_CLIENT_ID", value_name = "ID", requires = "oidc_issuer")]
     pub oidc_client_id: Option<String>,
-}
-
-#[derive(Subcommand)]
-pub enum AttachCommand {
-    /// Attach a SQLite file. For a name that is attached already, this replaces its file and options
-    Sqlite {
-        name: String,
-        file: PathBuf,
-        #[command(flatten)]
-        options: AttachOptions,
-    },
-    /// Attach a PostgreSQL database. For a name that is attached already, this replaces its URL and options
-    Postgres {
-        name: String,
-        /// postgres://USER:PASSWORD@HOST/DATABASE, which is stored encrypted; or env:VARIABLE, of which only the name is
-        url: String,
-        /// Only this schema [default: all]
-        #[arg(long, value_name = "NAME", value_delimiter = ',')]
-        schema: Vec<String>,
-        #[command(flatten)]
-        options: AttachOptions,
-    },
-    /// Print each attached app and whether its database is up
-    List,
-    /// Bring an app into line with its database, keeping what admins have laid over it
-    Refresh {
-        name: String,
-        /// Only show what would change
-        #[arg(long)]
-        dry_run: bool,
-    },
-    /// The same as `docent detach`
-    Detach { name: String },
-}
-
-#[derive(Args)]
-pub struct AttachOptions {
-    /// Let records be written. Without it, the connection itself is read-only
-    #[arg(long)]
-    pub writable: bool,
-    /// Only show what would change
-    #[arg(long)]
-    pub dry_run: bool,
 }
 
 #[derive(Subcommand)]

@@ -63,6 +63,7 @@ async fn carry_out(
         Command::Import(options) => return spreadsheets::import(engine, *options).await,
         Command::Export(options) => spreadsheets::export(engine, options).await?,
         Command::Attach(command) => attach::run(engine, vault, command).await?,
+        Command::Doctor { app } => return attach::doctor(engine, &app),
         Command::Detach { name } => attach::detach(engine, &name).await?,
         Command::Approve { change: Some(change), comment } => {
             print(&engine.approve(&engine.person_at_shell()?, &change, &comment).await?.text());

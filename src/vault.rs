@@ -8,7 +8,7 @@ use aws_lc_rs::aead::{AES_256_GCM, Aad, NONCE_LEN, Nonce, RandomizedNonceKey};
 use aws_lc_rs::digest::{SHA256, digest};
 use base64::prelude::{BASE64_STANDARD, Engine};
 use docent_model::{Code, Error, Result};
-use docent_sql::Reveal;
+use docent_source::Reveal;
 
 use crate::store::data_folder;
 
@@ -33,7 +33,11 @@ impl Vault {
         Self { data }
     }
 
+    /// The name of a variable is no secret, and nor is nothing.
     pub fn seal(&self, secret: &str) -> Result<String> {
+        if secret.is_empty() || secret.starts_with(BY_NAME) {
+            return Ok(secret.to_owned());
+        }
         let (key, mut sealed) = (self.key(true)?, secret.as_bytes().to_vec());
         let nonce = key.seal_in_place_append_tag(Aad::empty(), &mut sealed).map_err(Error::internal)?;
         Ok(format!("{SEALED}{}", BASE64_STANDARD.encode([nonce.as_ref(), &sealed[..]].concat())))
@@ -47,15 +51,18 @@ impl Vault {
     fn reveal(&self, target: &str) -> Result<String> {
         if let Some(name) = target.strip_prefix(BY_NAME) {
             return std::env::var(name)
-                .map_err(|_| unavailable(format!("Its URL is read from {name}, which is not set.")));
+                .map_err(|_| unavailable(format!("Its credentials are read from {name}, which is not set.")));
         }
         let Some(sealed) = target.strip_prefix(SEALED) else { return Ok(target.to_owned()) };
         let (key, mut bytes) = (self.key(false)?, BASE64_STANDARD.decode(sealed).map_err(Error::internal)?);
         let open = |(nonce, rest): (&mut [u8; NONCE_LEN], &mut [u8])| {
             String::from_utf8(key.open_in_place(Nonce::from(&*nonce), Aad::empty(), rest).ok()?.to_vec()).ok()
         };
-        let wrong =
-            || unavailable(format!("Its URL was sealed with another key. Set {KEY} to that one, or attach it again."));
+        let wrong = || {
+            unavailable(format!(
+                "Its credentials were sealed with another key. Set {KEY} to that one, or attach it again."
+            ))
+        };
         bytes.split_first_chunk_mut().and_then(open).ok_or_else(wrong)
     }
 

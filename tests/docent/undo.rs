@@ -317,14 +317,15 @@ fn there_and_back(docent: &Docent, seed: u64, steps: usize, write: impl Fn(&mut 
         assert!(undone.get("error").is_none(), "seed {seed}: {call} gave {undone} after:\n{}", calls.join("\n"));
         let (now, before) = (state(docent).to_string(), before.to_string());
         let at = now.bytes().zip(before.bytes()).take_while(|(a, b)| a == b).count().saturating_sub(200);
-        assert!(now == before, "seed {seed}: undoing {call} left\n{:.500}\nnot\n{:.500}", &now[at..], &before[at..]);
+        let (left, due, calls) = (&now[at..], &before[at..], calls.join("\n"));
+        assert!(now == before, "seed {seed}: undoing {call} left\n{left:.500}\nnot\n{due:.500}\nafter:\n{calls}");
     }
     docent.store.run(&["audit", "verify"]);
 }
 
 #[test]
 fn any_changes_undone_in_reverse_give_back_the_first_state() {
-    for seed in 1..=seeds(4) {
+    for seed in (1..=seeds(3)).chain([20]) {
         let docent = Docent::lab();
         for (object, data) in [
             ("team", json!({})),

@@ -6,7 +6,7 @@ use std::time::Instant;
 use docent_model::names::Notes;
 use docent_model::text::quote_up_to;
 use docent_model::{Code, Error, Json, Result};
-use docent_source::{Attachment, Care, Connector};
+use docent_source::{Account, Attachment, Care, Connector, Finding, Survey};
 use serde_json::json;
 use tokio::task::block_in_place;
 
@@ -47,8 +47,38 @@ impl Engine {
                 Error::new(Code::Conflict, format!("An app named {name} exists already. Choose another name."))
             })?,
         };
-        let layout = access.installed.attachment.as_ref().map(|own| own.layout.clone()).unwrap_or_default();
-        self.follow(&owner, access, Attachment { layout, ..attachment }, Care::Attended, dry_run).await
+        let Attachment { layout, mut linked, target, .. } = access.installed.attachment.clone().unwrap_or_default();
+        // A password is for the server that it was given for.
+        linked.retain(|_, _| target == attachment.target);
+        self.follow(&owner, access, Attachment { layout, linked, ..attachment }, Care::Attended, dry_run).await
+    }
+
+    /// Gives a user an account of their own in an ERP or, with none, takes it away.
+    pub async fn link(&self, name: &str, user: &str, account: Option<Account>) -> Result<()> {
+        let owner = self.owner(Policy::Auto)?;
+        let (access, mut attachment) = attached(&owner, name)?;
+        if !access.is_erp() || account.is_some() && self.store.read(|books| books.user(user))?.is_none() {
+            return Err(Error::invalid("An account links a user of Docent to an attached ERP. Check both names."));
+        }
+        let is_linking = account.is_some();
+        match account {
+            Some(account) => attachment.linked.insert(user.to_owned(), account),
+            None => attachment.linked.remove(user),
+        };
+        let (mut context, document) = (Context::new(self, &owner), access.installed.document()?);
+        let blueprint =
+            Blueprint::attaching(&mut context, &access, Survey { attachment, document, notes: Vec::new() })?;
+        if is_linking {
+            blueprint.installed.source_for(user)?.status()?;
+        }
+        let (tool, arguments) =
+            (if is_linking { "link_account" } else { "unlink_account" }, json!({"app": name, "user": user}));
+        self.save(&mut context, access, (tool, arguments), blueprint, Desire::Commit).await.map(drop)
+    }
+
+    /// Tries each thing that Docent takes for granted of an app's system.
+    pub fn examine(&self, name: &str) -> Result<Vec<Finding>> {
+        Ok(self.owner(Policy::Read)?.access(name, &mut Notes::default())?.installed.source.examine())
     }
 
     /// Brings an attached app into line with its system.
@@ -79,15 +109,32 @@ impl Engine {
             return Err(Error::new(Code::Conflict, "Only a person can refresh it."));
         }
         survey.notes.iter().for_each(|note| context.notes.add(note.clone()));
-        let plan = Plan::Schema(Box::new(Blueprint::attaching(&mut context, &access, survey)?));
+        let blueprint = Blueprint::attaching(&mut context, &access, survey)?;
         let tool = if care == Care::Unattended { "follow_source" } else { "attach_source" };
         let arguments =
             json!({"app": name, "kind": attachment.kind, "target": attachment.shown, "writable": attachment.writable});
-        let proposal =
-            Proposal::new(access, tool, Arguments(arguments.as_object().cloned().unwrap_or_default()), plan)?;
-        let (origin, desire) =
-            (Origin::of_command(owner, Interface::Cli, tool), if dry_run { Desire::Preview } else { Desire::Commit });
-        self.propose(&mut context, &origin, *proposal, desire).await
+        self.save(
+            &mut context,
+            access,
+            (tool, arguments),
+            blueprint,
+            if dry_run { Desire::Preview } else { Desire::Commit },
+        )
+        .await
+    }
+
+    async fn save(
+        &self,
+        context: &mut Context<'_>,
+        access: Access,
+        (tool, arguments): (&'static str, Json),
+        blueprint: Blueprint,
+        desire: Desire,
+    ) -> Result<Answer> {
+        let arguments = Arguments(arguments.as_object().cloned().unwrap_or_default());
+        let proposal = Proposal::new(access, tool, arguments, Plan::Schema(Box::new(blueprint)))?;
+        let origin = Origin::of_command(context.caller, Interface::Cli, tool);
+        self.propose(context, &origin, *proposal, desire).await
     }
 
     /// After an error that says that a database no longer fits its app: whether the app has now followed it.

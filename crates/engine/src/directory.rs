@@ -56,6 +56,10 @@ impl Installed {
                 engine.store.native(Arc::new(app))
             }
         };
+        let actions = source.app().objects.iter().flat_map(|object| &object.actions).chain(&source.app().actions);
+        for action in actions.filter(|action| action.call.is_some() && !source.capabilities().is_erp) {
+            problems.add(&format!("actions.{}", action.name), "Only an action of an attached ERP has a call.");
+        }
         Ok(Self::of(source, definition, attachment, problems))
     }
 
@@ -72,6 +76,10 @@ impl Installed {
 
     pub fn absent(store: &dyn Store, name: &str) -> Arc<Self> {
         Self::of(store.native(Arc::new(App::absent(name))), "null".to_owned(), None, &mut Problems::default())
+    }
+
+    pub fn source_for(&self, user: &str) -> Result<Arc<dyn Source>> {
+        Ok(self.source.as_user(user)?.unwrap_or_else(|| Arc::clone(&self.source)))
     }
 
     pub fn lens(&self, role: &str) -> Option<Arc<Lens>> {

@@ -10,12 +10,13 @@ use docent_source::{File, Ledger};
 use serde_json::json;
 use sha2::{Digest, Sha256};
 
-use crate::access::Caller;
+use crate::access::{Access, Caller};
 use crate::context::Origin;
 use crate::{Engine, Interface};
 
 /// How long an upload waits for a record to take it up.
 const UPLOAD_TIME: Duration = Duration::from_secs(8 * 24 * 3600);
+const UNTYPED: &str = "application/octet-stream";
 
 pub struct Download {
     pub name: String,
@@ -31,7 +32,7 @@ pub(crate) fn add(
     content: &[u8],
 ) -> Result<File> {
     let name = name.rsplit(['/', '\\']).next().unwrap_or_default().trim();
-    let media_type = media_type.unwrap_or("application/octet-stream").trim();
+    let media_type = media_type.unwrap_or(UNTYPED).trim();
     if content.len() > MOST_FILE_BYTES {
         return Err(Error::new(Code::TooLarge, format!("A file can be at most {} MiB.", MOST_FILE_BYTES >> 20)));
     }
@@ -54,6 +55,37 @@ pub(crate) fn add(
         size: content.len() as i64,
     };
     ledger.add_file(app, &file, content, crate::after(UPLOAD_TIME)).map(|()| file)
+}
+
+/// The id of a file that an ERP has given to that user. Nobody else's download of it can match this.
+fn output_id(user: &str, name: &str, content: &[u8]) -> String {
+    format!(
+        "output_{}",
+        hex(&Sha256::new_with_prefix(format!("{user}\0{name}\0")).chain_update(content).finalize()[..16])
+    )
+}
+
+/// Keeps reports and the like for their user to download, and notes where.
+pub(crate) fn keep_outputs(
+    ledger: &dyn Ledger,
+    (app, user): (&str, &str),
+    files: Vec<(String, Vec<u8>)>,
+    notes: &mut Notes,
+) -> Result<()> {
+    for (name, content) in files {
+        let (id, size) = (output_id(user, &name, &content), content.len() as i64);
+        notes.add(format!(
+            "Download {} ({size} bytes) over HTTP, within 8 days: GET /api/v1/files/{app}/{id}",
+            quote(&name)
+        ));
+        ledger.add_file(
+            app,
+            &File { id, name, media_type: UNTYPED.to_owned(), size },
+            &content,
+            crate::after(UPLOAD_TIME),
+        )?;
+    }
+    Ok(())
 }
 
 /// A file as a record holds it.
@@ -82,7 +114,30 @@ impl Engine {
         self.store.write(store).await
     }
 
-    /// A file is reached only through a record that holds it, and so only with the right to read that record.
+    /// Keeps the files that a read has given. It blocks.
+    pub(crate) fn keep_for(&self, access: &Access, files: Vec<(String, Vec<u8>)>) -> Result<Notes> {
+        if files.is_empty() {
+            return Ok(Notes::default());
+        }
+        let (app, user, mut notes) = (access.app().name.clone(), access.identity.user.clone(), Notes::default());
+        let keeping =
+            self.store.write(move |ledger| keep_outputs(ledger, (&app, &user), files, &mut notes).map(|()| notes));
+        tokio::task::block_in_place(|| tokio::runtime::Handle::current().block_on(keeping))
+    }
+
+    pub fn download_output(&self, caller: &Caller, [app, id]: [&str; 2]) -> Result<Download> {
+        caller.count_call()?;
+        let access = caller.access(app, &mut Notes::default())?;
+        let file = self.store.read(|books| books.file(&access.app().name, id))?;
+        let missing = || Error::new(Code::NotFound, format!("No file {} is kept for you.", quote(id)));
+        let (name, content) =
+            file.filter(|(name, content)| output_id(caller.user(), name, content) == id).ok_or_else(missing)?;
+        let detail = json!({"app": app, "id": id}).to_string();
+        self.activity.log(Origin::of_command(caller, Interface::Rest, "download_file").entry("read", None, detail));
+        Ok(Download { name, media_type: UNTYPED.to_owned(), content })
+    }
+
+    /// Any other file is reached only through a record that holds it, and so only with the right to read that record.
     pub fn download(&self, caller: &Caller, [app, object, id, field]: [&str; 4]) -> Result<Download> {
         caller.count_call()?;
         let notes = &mut Notes::default();

@@ -29,7 +29,7 @@ use std::time::{Duration, Instant};
 pub use audit::Head;
 use docent_model::{Json, Result};
 pub use docent_sheets::Format;
-pub use docent_source::{Attachment, Token};
+pub use docent_source::Token;
 use docent_source::{Connector, Store};
 pub use executor::{Interface, Request};
 pub use export::Export;

@@ -47,6 +47,8 @@ pub struct App {
 #[derive(Debug)]
 pub struct Module {
     pub about: About,
+    /// The one that it lies in, which comes before it.
+    pub parent: Option<usize>,
 }
 
 #[derive(Debug, Default)]
@@ -196,6 +198,10 @@ pub struct Action {
     pub guards: Vec<Rule>,
     pub set: Vec<(FieldId, Expr)>,
     pub script: Option<Script>,
+    /// The operation of an ERP that it runs.
+    pub call: Option<String>,
+    /// For an action of the app, the module on whose screen it is.
+    pub module: Option<usize>,
     pub undo: Reversal,
 }
 

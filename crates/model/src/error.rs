@@ -51,7 +51,7 @@ codes! {
     ScriptFailed "script_failed" 422 "One of the app's scripts has a fault. Nothing was written."
     RateLimited "rate_limited" 429 "Too many calls or tries. Nothing was done; `retryAfter` gives the seconds to wait."
     Internal "internal" 500 "A fault in Docent. Nothing was written."
-    Unavailable "unavailable" 503 "The store is busy, full, unreadable or from a newer release; or an attached database is down or has changed."
+    Unavailable "unavailable" 503 "The store is busy, full, unreadable or from a newer release; or an attached system is down or has changed."
 }
 
 /// A tool call that can be sent as it stands.

@@ -4,6 +4,7 @@
 
 mod attached;
 pub mod conformance;
+mod errand;
 mod source;
 mod store;
 mod stored;
@@ -11,8 +12,9 @@ mod stored;
 use std::pin::Pin;
 use std::sync::Arc;
 
-pub use attached::{Attachment, Care, Caveat, Connector, Outcome, Outside, Survey};
+pub use attached::{Account, Attachment, Care, Caveat, Connector, Outcome, Outside, Reveal, Survey};
 use docent_model::{Error, Result};
+pub use errand::{Aftermath, Backend, Errand, Finding, Foreseen, Jobs, Reply};
 pub use source::{Capabilities, Home, Native, Reader, Source, Transaction, WRITE_QUERY_TIME};
 pub use store::{Books, Ledger, Store};
 pub use stored::*;

@@ -7,7 +7,7 @@ use docent_model::evolve::Reshape;
 use docent_model::query::{Aggregate, Groups, Page, Select};
 use docent_model::{App, Code, Error, FieldId, Object, Result, Row};
 
-use crate::{Job, Ledger, Outside, Pending, complete};
+use crate::{Backend, Errand, Finding, Job, Jobs, Ledger, Outside, Pending, Reply, complete};
 
 /// Other writes wait for a query inside a write, so unless it is given more, it has no longer than this.
 pub const WRITE_QUERY_TIME: Duration = Duration::from_secs(2);
@@ -17,6 +17,8 @@ pub struct Capabilities {
     /// What kind of system it is, such as `native`.
     pub kind: &'static str,
     pub writable: bool,
+    /// It has rules of its own and is reached by requests, so a write to it can be checked but not rehearsed.
+    pub is_erp: bool,
 }
 
 /// Its jobs fail with a transient error once the app has another definition than [`Source::app`].
@@ -34,6 +36,25 @@ pub trait Source: Send + Sync {
     /// Fails where the source cannot be reached. Gives what an admin should know of it.
     fn status(&self) -> Result<Vec<String>> {
         Ok(Vec::new())
+    }
+
+    /// For a source with several ways in, each one's state. Anyone who may use the app is told.
+    fn backends(&self) -> Vec<Backend> {
+        Vec::new()
+    }
+
+    /// The same source as that user of Docent reaches it, where the system tells users apart.
+    fn as_user(&self, _user: &str) -> Result<Option<Arc<dyn Source>>> {
+        Ok(None)
+    }
+
+    fn jobs(&self) -> Option<&dyn Jobs> {
+        None
+    }
+
+    /// Tries each thing that Docent takes for granted of the system, and writes nothing.
+    fn examine(&self) -> Vec<Finding> {
+        vec![Finding { assumption: "It answers".to_owned(), outcome: self.status().map(|notes| notes.join(" ")) }]
     }
 }
 
@@ -56,6 +77,11 @@ pub trait Reader: Send + Sync {
     fn select(&self, select: &Select) -> Result<Page>;
 
     fn aggregate(&self, query: &Aggregate) -> Result<Groups>;
+
+    /// Runs an errand that only reads.
+    fn consult(&self, _: &Errand) -> Result<Reply> {
+        Err(Error::new(Code::Refused, "This app's system cannot do that."))
+    }
 
     /// From now on it is each query that has a time limit, and not the read as a whole. The read must be free to block.
     fn go_on_at_length(&self);
@@ -104,6 +130,13 @@ pub enum Home<'a> {
 }
 
 impl dyn Transaction + '_ {
+    pub fn outside(&self) -> Result<&dyn Outside> {
+        match self.home() {
+            Home::Outside(outside) => Ok(outside),
+            Home::Store(_) => Err(Error::new(Code::Refused, "Only an attached ERP can do this.")),
+        }
+    }
+
     /// For work that only an app in the store can come to.
     pub fn native(&self) -> Result<&dyn Native> {
         match self.home() {

@@ -16,5 +16,5 @@ mod sqlite;
 mod store;
 mod writer;
 
-pub use attached::{Reveal, SqlConnector};
+pub use attached::SqlConnector;
 pub use store::SqlStore;

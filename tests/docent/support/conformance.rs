@@ -4,8 +4,8 @@ use std::sync::Arc;
 use std::time::Duration;
 
 use docent_model::Problems;
-use docent_source::Attachment;
-use docent_sql::{Reveal, SqlConnector, SqlStore};
+use docent_source::{Attachment, Reveal};
+use docent_sql::{SqlConnector, SqlStore};
 
 use super::Store;
 

@@ -10,7 +10,7 @@ use std::sync::Arc;
 use docent_model::names::{self, Notes};
 use docent_model::role::ADMIN;
 use docent_model::{App, Call, Code, Error, Result, naming};
-use docent_source::{Books, Membership};
+use docent_source::{Books, Membership, Source};
 use jiff::Timestamp;
 pub use limits::Limits;
 pub(crate) use limits::Meter;
@@ -20,6 +20,7 @@ pub use tokens::NewToken;
 pub(crate) use tokens::revoke;
 
 use crate::Engine;
+use crate::catalog::Reach;
 use crate::directory::{Directory, Installed};
 use crate::import::LocalFiles;
 
@@ -59,6 +60,15 @@ impl Access {
     /// The app as the caller's role sees it.
     pub fn app(&self) -> &App {
         &self.rights.view().app
+    }
+
+    /// The app's source, under the caller's own account where it has one.
+    pub fn source(&self) -> Result<Arc<dyn Source>> {
+        self.installed.source_for(&self.identity.user)
+    }
+
+    pub fn is_erp(&self) -> bool {
+        self.installed.source.capabilities().is_erp
     }
 
     /// The same caller with the rights of an app itself, under which its scripts and rules run.
@@ -183,6 +193,10 @@ impl Caller {
     /// The caller's rights in each app that they can see.
     pub fn rights(&self) -> impl Iterator<Item = Rights> {
         self.apps().map(|access| access.rights)
+    }
+
+    pub fn reach(&self) -> Reach {
+        Reach { power: self.power(), has_jobs: self.apps().any(|access| access.installed.source.jobs().is_some()) }
     }
 
     /// Whether this is an owner, with a credential that nothing narrows to some apps or to a role.

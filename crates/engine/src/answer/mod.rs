@@ -88,7 +88,7 @@ impl List {
         Self { plural: object.plural.clone(), key: "records", table, guidance: Guidance::new(call) }
     }
 
-    pub(crate) fn of_groups(title: &str, table: Table, call: (&'static str, Call)) -> Self {
+    pub(crate) fn titled(title: &str, table: Table, call: (&'static str, Call)) -> Self {
         Self { plural: title.to_owned(), key: "records", table, guidance: Guidance::new(call) }
     }
 

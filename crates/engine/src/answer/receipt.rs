@@ -216,6 +216,7 @@ impl Receipt {
     pub(super) fn text(&self) -> String {
         let (name, body) = (self.change.name(), &self.change.body);
         let mut text = match self.status() {
+            Status::Preview if body.is_unrehearsed => "Preview, not saved yet. The ERP may still refuse it:".to_owned(),
             Status::Preview => "Preview, not saved yet:".to_owned(),
             Status::Committed => match body.undoes {
                 Some(undone) => format!("Saved as {name}, which undoes {}:", name_of(undone)),
@@ -229,9 +230,7 @@ impl Receipt {
                 format!("Not saved: {name} waits for a person's approval, because {reason}. Tell the user{link}")
             }
             Status::OutcomeUnknown => {
-                format!(
-                    "{name} may or may not have been saved: the database's answer was lost. Do not make the write anew."
-                )
+                format!("{name} may or may not have been saved: the answer to it was lost. Do not make the write anew.")
             }
             Status::Rejected => format!("Not saved: a person rejected {name}."),
             Status::Expired if body.replaced_by.is_some() => {
@@ -276,7 +275,7 @@ impl Serialize for Receipt {
     fn serialize<S: Serializer>(&self, out: S) -> Result<S::Ok, S::Error> {
         let body = &self.change.body;
         let effects: Vec<_> = (body.effects.iter())
-            .map(|e| json!({"op": e.op, "object": e.object, "id": e.id, "before": e.before, "after": e.after}))
+            .map(|e| json!({"op": e.verb(), "object": e.object, "id": e.id, "before": e.before, "after": e.after}))
             .collect();
         let mut map = out.serialize_map(None)?;
         map.serialize_entry("change", &self.change.name())?;
@@ -286,7 +285,7 @@ impl Serialize for Receipt {
         map.serialize_entry("output", &body.output)?;
         let tool = Tool::named(&body.tool).filter(|_| !body.arguments.is_empty());
         map.serialize_entry("request", &tool.map(|tool| tool.api.request(&body.arguments)))?;
-        map.serialize_entry("rehearsed", &true)?;
+        map.serialize_entry("rehearsed", &!body.is_unrehearsed)?;
         map.serialize_entry("undo", &body.undo)?;
         map.serialize_entry("app", &self.change.app)?;
         map.serialize_entry("tool", &body.tool)?;

@@ -16,7 +16,7 @@ type Entry = (String, Json, Json);
 #[serde(rename_all = "camelCase")]
 enum Part {
     /// It is the first part, and is written last.
-    Definitions { before: Json, after: Json, version: i64, parts: i64 },
+    Definitions { before: Json, after: Json, version: i64, parts: i64, mark: String },
     /// Of one field, like `lead.value`, by its old and its new name. A new object's stand for whole records.
     Values { was: Option<String>, is: Option<String>, entries: Vec<Entry> },
     /// Of a deleted object. Each row has a value for each field, then its position.
@@ -25,7 +25,8 @@ enum Part {
 
 #[derive(Default)]
 pub struct Archive {
-    pub id: String,
+    /// Marks the names that its change has deleted. An undo takes it over, so every step of a chain knows them.
+    pub mark: String,
     /// The definition to go back to, with `renamedFrom` where the change renamed something.
     pub before: Json,
     pub after: Json,
@@ -45,12 +46,13 @@ impl Archive {
 
     /// There is none once any of it has expired.
     pub fn load(books: &dyn Books, id: &str) -> Result<Option<Self>> {
-        let (mut archive, mut number, mut count) = (Self { id: id.to_owned(), ..Self::default() }, 0, 1);
+        let (mut archive, mut number, mut count) = (Self::default(), 0, 1);
         while number < count {
             let Some(part) = books.archived(id, number)? else { return Ok(None) };
             match serde_json::from_str(&part).map_err(Error::internal)? {
-                Part::Definitions { before, after, version, parts } => {
-                    (archive.before, archive.after, archive.version, count) = (before, after, version, parts);
+                Part::Definitions { before, after, version, parts, mark } => {
+                    (archive.before, archive.after, archive.version, archive.mark) = (before, after, version, mark);
+                    count = parts;
                 }
                 Part::Values { was: Some(was), entries, .. } => {
                     archive
@@ -79,7 +81,8 @@ impl Archive {
 /// Writes an archive a part at a time.
 pub struct Archivist<'a> {
     ledger: &'a dyn Ledger,
-    pub id: String,
+    id: String,
+    pub mark: String,
     pub until: Timestamp,
     parts: i64,
     names: (Option<String>, Option<String>),
@@ -87,8 +90,10 @@ pub struct Archivist<'a> {
 }
 
 impl<'a> Archivist<'a> {
-    pub fn new(ledger: &'a dyn Ledger, until: Timestamp) -> Result<Self> {
-        Ok(Self { ledger, id: Archive::new_id()?, until, parts: 1, names: (None, None), entries: Vec::new() })
+    pub fn new(ledger: &'a dyn Ledger, until: Timestamp, undoing: Option<&Archive>) -> Result<Self> {
+        let id = Archive::new_id()?;
+        let mark = undoing.map_or(&id[..6], |undone| &undone.mark).to_owned();
+        Ok(Self { ledger, id, mark, until, parts: 1, names: (None, None), entries: Vec::new() })
     }
 
     fn write(&self, number: i64, part: &Part) -> Result<()> {
@@ -121,7 +126,7 @@ impl<'a> Archivist<'a> {
 
     pub fn finish(mut self, before: Json, after: Json, version: i64) -> Result<(String, Timestamp)> {
         self.flush()?;
-        self.write(0, &Part::Definitions { before, after, version, parts: self.parts })?;
+        self.write(0, &Part::Definitions { before, after, version, parts: self.parts, mark: self.mark.clone() })?;
         Ok((self.id, self.until))
     }
 }

@@ -122,7 +122,7 @@ pub fn declare_modules<'a>(document: &mut Json, modules: impl Iterator<Item = &'
 
 /// What was in a deleted module moves up to the app.
 pub fn leave_module(document: &mut Json, module: &str) {
-    for list in ["objects", "pages"] {
+    for list in ["modules", "objects", "actions", "pages"] {
         for item in list_mut(document, list).iter_mut().filter_map(Json::as_object_mut) {
             item.retain(|key, value| {
                 key != "module" || names::key(value.as_str().unwrap_or_default()) != names::key(module)

@@ -65,7 +65,11 @@ impl Blueprint {
             let before = (archive.before.clone(), access.installed.attachment.clone());
             Self::planned(context, access, before, MayDrop::Anything, Evolution::restore)
         } else {
-            let document = evolve::reverse(&archive.after, &archive.before, &access.installed.document()?)?;
+            // An app that has grown since the change that made it stays, with what is newer.
+            let before = Some(archive.before.clone())
+                .filter(Json::is_object)
+                .unwrap_or_else(|| json!({"name": access.app().name}));
+            let document = evolve::reverse(&archive.after, &before, &access.installed.document()?)?;
             Self::new(context, access, document, MayDrop::Anything)
         };
         Ok(Self { undoing: Some(archive), returning, ..restored? })

@@ -6,6 +6,18 @@ use serde_json::json;
 
 use super::Tool;
 use crate::access::Power;
+use crate::tools::jobs;
+
+/// What a caller may do in any app, and what their apps support.
+#[derive(Clone, Copy)]
+pub struct Reach {
+    pub power: Power,
+    pub has_jobs: bool,
+}
+
+impl Reach {
+    pub const ALL: Self = Self { power: Power::Build, has_jobs: true };
+}
 
 pub struct Agent {
     pub id: &'static str,
@@ -104,8 +116,9 @@ impl Agent {
         self.lists.is_none_or(|tools| tools.contains(&tool))
     }
 
-    pub fn tools(&self, power: Power) -> impl Iterator<Item = &'static Tool> {
-        Tool::all().filter(move |tool| self.lists(tool.name) && power.covers(tool.power))
+    pub fn tools(&self, reach: Reach) -> impl Iterator<Item = &'static Tool> {
+        let is_of_use = move |tool: &Tool| reach.has_jobs || !jobs::TOOLS.iter().any(|own| own.name == tool.name);
+        Tool::all().filter(move |tool| self.lists(tool.name) && reach.power.covers(tool.power) && is_of_use(tool))
     }
 
     pub fn name_of(&self, tool: &'static str) -> &'static str {
@@ -134,8 +147,8 @@ impl Agent {
         )
     }
 
-    pub fn describe(&self, power: Power) -> Json {
-        let tools: Vec<&str> = self.tools(power).map(|tool| self.name_of(tool.name)).collect();
+    pub fn describe(&self, reach: Reach) -> Json {
+        let tools: Vec<&str> = self.tools(reach).map(|tool| self.name_of(tool.name)).collect();
         json!({"id": self.id, "description": self.description, "tools": tools})
     }
 }

@@ -4,7 +4,7 @@ mod agents;
 mod arguments;
 pub mod reference;
 
-pub use agents::Agent;
+pub use agents::{Agent, Reach};
 pub(crate) use arguments::Arguments;
 pub use arguments::{Kind, Parameter};
 use docent_model::names::{self, Named};
@@ -109,7 +109,7 @@ impl Tool {
     /// Any tool's name is accepted under any agent, but only the agent's own are suggested.
     pub(crate) fn find(name: &str, agent: &Agent, context: &mut Context) -> Result<&'static Tool> {
         let Some(tool) = names::find(name, Self::all())? else {
-            let listed = agent.tools(context.caller.power()).map(|tool| agent.name_of(tool.name));
+            let listed = agent.tools(context.caller.reach()).map(|tool| agent.name_of(tool.name));
             return Err(names::unknown("tool", name, listed).with_code(Code::UnknownTool));
         };
         if !tool.aliases().any(|alias| alias == name) {

@@ -4,17 +4,19 @@ use std::fmt::Write;
 
 use docent_model::{Code, Json};
 
-use super::{Agent, Tool};
+use super::{Agent, Reach, Tool};
 use crate::access::Power;
 use crate::tools::FAMILIES;
 
 /// `examples` holds arguments by the name of their tool.
 pub fn tools(examples: &Json) -> String {
-    let mut page = "# Tools\n\nGenerated from the catalog. The examples are for the demo.\n".to_owned();
+    let mut page =
+        "# Tools\n\nGenerated from the catalog. The examples are for the demo or, for jobs, an attached ERP.\n"
+            .to_owned();
     page.push_str("\n## Agents\n\n| Agent | What it is for | Tools |\n|---|---|---|\n");
     for agent in Agent::all() {
         let names: Vec<String> =
-            agent.tools(Power::Build).map(|tool| format!("`{}`", agent.name_of(tool.name))).collect();
+            agent.tools(Reach::ALL).map(|tool| format!("`{}`", agent.name_of(tool.name))).collect();
         let names = if names.len() == Tool::all().count() { "all".to_owned() } else { names.join(", ") };
         _ = writeln!(page, "| `{}` | {} | {names} |", agent.id, agent.description);
     }

@@ -91,6 +91,8 @@ impl Body {
             "it shows more of an attached database".to_owned()
         } else if schema().any(|effect| effect.op == Event::Delete) {
             "it deletes part of the app".to_owned()
+        } else if self.is_unrehearsed {
+            "it writes to an ERP".to_owned()
         } else if self.undo == Undo::None {
             "it cannot be undone".to_owned()
         } else if records > MOST_UNASKED || self.overflow.is_some() {

@@ -67,6 +67,12 @@ pub struct Body {
     /// The change that this one takes back.
     #[serde(skip_serializing_if = "Option::is_none")]
     pub undoes: Option<i64>,
+    /// Its system could only check it.
+    #[serde(skip_serializing_if = "std::ops::Not::not")]
+    pub is_unrehearsed: bool,
+    /// The screen that shows its result, where its system has named one: a path below the app, and parameters.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub screen: Option<(String, JsonMap)>,
     /// By which an outside system can tell how its transaction ended.
     #[serde(skip_serializing_if = "String::is_empty")]
     pub ticket: String,

@@ -42,12 +42,23 @@ pub struct Effect {
     /// It is about an item of the app's definition, and `object` is that item's kind.
     #[serde(default, skip_serializing_if = "std::ops::Not::not")]
     pub is_schema: bool,
+    /// It is about something that an ERP is asked to do, and `object` is that thing's kind.
+    #[serde(default, skip_serializing_if = "std::ops::Not::not")]
+    pub is_errand: bool,
 }
 
 impl Effect {
     /// The object whose record it is about.
     pub fn of<'a>(&self, app: &'a App) -> Option<&'a Object> {
-        app.objects.iter().find(|object| !self.is_schema && object.name == self.object)
+        app.objects.iter().find(|object| self.is_about_record() && object.name == self.object)
+    }
+
+    pub fn is_about_record(&self) -> bool {
+        !self.is_schema && !self.is_errand
+    }
+
+    pub fn verb(&self) -> &'static str {
+        if self.is_errand && self.op == Event::Create { "run" } else { self.op.name() }
     }
 
     pub fn field<'a>(&self, app: &'a App, name: &str) -> Option<&'a Field> {
@@ -72,6 +83,7 @@ impl Effect {
     pub fn summary(&self, app: &App) -> String {
         let summary = match self.op {
             Event::Update => format!("{}: {}", token(&self.id), self.values(app)),
+            Event::Create if self.is_errand => format!("Run {} {}: {}", self.object, token(&self.id), self.values(app)),
             Event::Create => format!("New {} {}: {}", self.object, token(&self.id), self.values(app)),
             Event::Delete => format!("Delete {} {}", self.object, token(&self.id)),
         };
@@ -84,7 +96,7 @@ impl Effect {
             self.label.as_deref().filter(|_| self.op == Event::Update).map(|label| format!(" {}", quote(label)));
         let line = format!(
             "{} {} {}{}: {}",
-            self.op.name(),
+            self.verb(),
             self.object,
             token(&self.id),
             label.unwrap_or_default(),
@@ -104,7 +116,7 @@ impl Effect {
         };
         let label = self.label.as_deref().map(|label| format!(" {}", quote(label))).unwrap_or_default();
         let kind = self.of(app).map_or_else(|| self.object.clone(), Object::noun);
-        let verb = heck::ToTitleCase::to_title_case(self.op.name());
+        let verb = heck::ToTitleCase::to_title_case(self.verb());
         let side = |side: &Option<JsonMap>, name: &str| {
             side.as_ref().map(|values| {
                 values.get(name).filter(|value| !value.is_null()).map(|v| labelled(name, v)).unwrap_or_default()

@@ -51,7 +51,7 @@ impl Body {
             [Some(own), effect.owner_in(app).map(|(object, id)| (object, id, false))]
         };
         let mut records: Vec<_> =
-            self.effects.iter().filter(|effect| !effect.is_schema).flat_map(of).flatten().collect();
+            self.effects.iter().filter(|effect| effect.is_about_record()).flat_map(of).flatten().collect();
         records.sort_unstable_by(|a, b| b.cmp(a));
         records.dedup_by_key(|(object, id, _)| (*object, *id));
         records

@@ -9,14 +9,20 @@ use std::time::Duration;
 use docent_model::definition::Event;
 use docent_model::{App, Error, JsonMap, Result};
 use docent_source::{Books, Home, Ledger, Outcome, Outside};
+use jiff::Timestamp;
 
+use super::errand::Ending;
 use super::flow::reload;
 use super::work::{Shared, Work};
 use super::{Body, Change, Effect, Status};
 use crate::Engine;
 use crate::access::Caller;
 use crate::context::Origin;
+use crate::files::keep_outputs;
 use crate::read::Desk;
+
+/// An ERP may be at work on a request for this long, so until then it proves nothing that its effects are not there.
+const DOUBT_TIME: Duration = Duration::from_secs(15 * 60);
 
 /// A change's id, and the status that it was found in.
 pub type Standing = (i64, Status);
@@ -83,8 +89,9 @@ impl Work {
         })?;
         let (id, committed) = (journalled.id, outside.commit());
         let outcome = *committed.as_ref().unwrap_or(&Outcome::NotSaved);
+        let ending = Ending::of(outcome, outside, &self.desk(transaction).as_app(), &journalled.body);
         let settled = self.in_store(transaction, None, move |work, ledger| {
-            settle(ledger, &work.origin, &work.proposal.access.installed.app, id, outcome, work.preview_lifetime)
+            settle(ledger, &work.origin, &work.proposal.access.installed.app, id, ending, work.preview_lifetime)
         });
         // From here on nothing may look like a failure that is worth another try, unless it surely saved nothing.
         committed.map(|_| settled.unwrap_or(journalled))
@@ -97,20 +104,23 @@ fn settle(
     origin: &Origin,
     app: &App,
     id: i64,
-    outcome: Outcome,
+    ending: Ending,
     lifetime: Duration,
 ) -> Result<Change> {
     let mut change = reload(ledger, id)?;
-    match outcome {
+    match ending {
         _ if change.status != Status::OutcomeUnknown => return Ok(change),
-        Outcome::Saved => return change.save(ledger, origin, app),
-        Outcome::Unknown => {
+        Ending::Saved(mut body, files) => {
+            keep_outputs(ledger, (&change.app, &change.user), files, &mut body.notes)?;
+            return Change { body: *body, ..change }.save(ledger, origin, app);
+        }
+        Ending::Unknown => {
             return origin.audit(ledger, change.status.name(), Some(id), "{}".to_owned()).map(|()| change);
         }
-        Outcome::NotSaved => (change.status, change.expires) = (Status::Preview, Some(crate::after(lifetime))),
+        Ending::NotSaved => (change.status, change.expires) = (Status::Preview, Some(crate::after(lifetime))),
     }
     change.body.decision = None;
-    change.body.notes.add("It was sent before, and the database did not save it.".to_owned());
+    change.body.notes.add("It was sent before, and was not saved.".to_owned());
     ledger.save_change(&change.stored()?).map(|()| change)
 }
 
@@ -126,17 +136,24 @@ impl Engine {
             ..sender
         };
         // As a write, it comes after the transaction in question wherever writers take turns.
+        let source = installed.source_for(&change.user)?;
         let ask = move |transaction: Shared| {
-            let Home::Outside(outside) = transaction.home() else { return Ok(Outcome::Unknown) };
-            let desk = Desk::new(access, Arc::clone(&transaction) as _);
-            outside.outcome_of(&change.body.ticket)?.map_or_else(|| judge(&desk, &change.body.effects), Ok)
+            let (desk, outside, body) =
+                (Desk::new(access, Arc::clone(&transaction) as _), transaction.outside()?, &change.body);
+            let outcome = match outside.outcome_of(&body.ticket)?.map_or_else(|| judge(&desk, &body.effects), Ok)? {
+                Outcome::NotSaved if body.is_unrehearsed && Timestamp::now() < body.by.at + DOUBT_TIME => {
+                    Outcome::Unknown
+                }
+                outcome => outcome,
+            };
+            Ok(Ending::of(outcome, outside, &desk, body))
         };
-        match installed.source.write(ask).await? {
-            Outcome::Unknown => Ok(()),
-            outcome => {
+        match source.write(ask).await? {
+            Ending::Unknown => Ok(()),
+            ending => {
                 let lifetime = self.settings.preview_lifetime;
                 self.store
-                    .write(move |ledger| settle(ledger, &origin, &installed.app, id, outcome, lifetime).map(drop))
+                    .write(move |ledger| settle(ledger, &origin, &installed.app, id, ending, lifetime).map(drop))
                     .await
             }
         }

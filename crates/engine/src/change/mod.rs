@@ -3,6 +3,7 @@
 mod approval;
 mod body;
 mod effect;
+mod errand;
 mod flow;
 mod history;
 mod journal;
@@ -20,7 +21,7 @@ pub use body::{Body, Compensation, Need, READ, Subject, Undo};
 use docent_model::names::Named;
 use docent_model::text::quote;
 use docent_model::{Call, Code, Error, Json, JsonMap, Result};
-use docent_source::StoredChange;
+use docent_source::{Errand, StoredChange};
 pub use effect::Effect;
 pub use history::Wanted;
 use jiff::Timestamp;
@@ -55,6 +56,7 @@ pub enum Plan {
     /// Takes these effects back.
     Restore(Vec<Effect>),
     Compensate(Vec<Compensation>),
+    Errand(Errand),
     /// The part of an import that goes into existing objects.
     Import(Arc<Import>),
     /// Takes back the effects of a change that had too many to hold.

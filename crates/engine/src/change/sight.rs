@@ -67,7 +67,8 @@ impl Change {
         let body = &mut self.body;
         (body.effects, body.data, body.overflow) = (effects, Vec::new(), None);
         if !is_own {
-            (body.arguments, body.output, body.notes, body.subjects, body.by.token, body.import) = Default::default();
+            (body.arguments, body.output, body.notes, body.subjects, body.by.token, body.import, body.screen) =
+                Default::default();
         }
         Ok(())
     }
@@ -78,6 +79,8 @@ impl Body {
     pub fn effects_in_sight(&self, desk: &Desk, is_own: bool) -> Result<Vec<Effect>> {
         let mut seen = Vec::new();
         for effect in &self.effects {
+            // An errand holds what its caller has asked for, which no rule on records can narrow.
+            seen.extend((effect.is_errand && (is_own || desk.access.rights.view().is_whole())).then(|| effect.clone()));
             let Some(object) = effect.of(desk.app()) else { continue };
             let is_named = |need: &super::Need| need.is_about(&effect.object, &effect.id);
             if !(is_own && self.needs.iter().any(is_named) || self.has_in_sight(desk, object, effect)?) {

@@ -48,7 +48,7 @@ impl Work {
         // An attached app's definition and members are in the store all the same.
         let source = match self.proposal.plan {
             Plan::Schema(_) | Plan::Both(..) | Plan::Members(_) => self.store.native(Arc::clone(&installed.app)),
-            _ => Arc::clone(&installed.source),
+            _ => self.proposal.access.source()?,
         };
         let (meter, queued) = (Arc::clone(&self.proposal.access.identity.meter), Instant::now());
         let work = Arc::new(self);
@@ -96,6 +96,7 @@ impl Work {
             Some(undoing) => undo::cannot(&name_of(undoing.change), &self.proposal.access, error),
             None => error,
         })?;
+        body.is_unrehearsed = self.proposal.access.is_erp() && !body.changes_app();
         body.holds.extend(undoing.iter().flat_map(|undoing| undoing.holds.clone()));
         let (by, undoes) = (Sender::now(&self.origin), undoing.as_ref().map(|undoing| undoing.change));
         Ok(Body { tool: (*tool).to_owned(), arguments: arguments.clone(), key: key.clone(), by, undoes, ..body })
@@ -125,6 +126,7 @@ impl Work {
             Plan::RestoreOverflow(change) => {
                 problems.check().and_then(|()| at_length().restore_overflow(change, until))
             }
+            Plan::Errand(errand) => problems.check().and_then(|()| Body::of_errand(transaction.outside()?, errand)),
             Plan::Members(moves) => {
                 let mut body = problems.finish(Ok(Body::default()))?;
                 for step in moves {
@@ -374,6 +376,12 @@ impl Change {
 /// Where a change leads once it is settled: to its record, and to the steps that the record can take next.
 pub fn onward(desk: &Desk, change: &Change) -> Result<Vec<Link>> {
     let (app, first) = (desk.app(), change.body.effects.first());
+    if let Some((path, parameters)) = &change.body.screen {
+        let parameters = Some(parameters).filter(|parameters| !parameters.is_empty());
+        let call =
+            Call::new("render_screen", json!({"path": format!("/{}/{path}", app.name), "parameters": parameters}));
+        return Ok(vec![Link { label: "Open".to_owned(), call }]);
+    }
     let object = first.and_then(|effect| effect.of(app));
     let row = unless_down(first.zip(object).map_or(Ok(None), |(effect, object)| desk.get(object, &effect.id)))?;
     if let Some((object, row)) = object.zip(row) {

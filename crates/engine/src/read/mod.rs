@@ -11,7 +11,7 @@ use std::sync::{Arc, OnceLock};
 use docent_model::expr::Expr;
 use docent_model::query::{Aggregate, Groups, Metric, Page, Select, Selection};
 use docent_model::{App, Error, Result, Row, Value};
-use docent_source::Reader;
+use docent_source::{Errand, Reader, Reply};
 use jiff::Timestamp;
 use jiff::civil::Date;
 pub use list::ListPlan;
@@ -30,7 +30,7 @@ pub struct Desk {
 
 impl Access {
     pub fn read<T>(&self, mut work: impl FnMut(&Desk) -> Result<T>) -> Result<T> {
-        self.installed.source.read(|reader| work(&Desk::new(self.clone(), Arc::clone(reader))))
+        self.source()?.read(|reader| work(&Desk::new(self.clone(), Arc::clone(reader))))
     }
 }
 
@@ -83,6 +83,10 @@ impl Desk {
 
     pub fn measure(&self, records: &Selection, metric: Metric) -> Result<Value> {
         Ok(self.figures(records, vec![metric.figure(&self.app().objects[records.object])])?.swap_remove(0))
+    }
+
+    pub fn consult(&self, errand: &Errand) -> Result<Reply> {
+        self.reader.consult(errand)
     }
 
     pub fn go_on_at_length(&self) {

@@ -54,7 +54,8 @@ pub fn home(app: &App, object: Option<ObjectId>) -> String {
 }
 
 pub fn page(app: &App, page: &Page) -> String {
-    let parent = page.object.map_or_else(|| module(app, page.module), |object| list(app, &app.objects[object]));
+    let object = page.object.map(|object| &app.objects[object]).filter(|object| object.module == page.module);
+    let parent = object.map_or_else(|| module(app, page.module), |object| list(app, object));
     format!("{parent}/{}", page.name)
 }
 

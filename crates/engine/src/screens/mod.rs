@@ -66,7 +66,7 @@ fn draw(context: &mut Context, place: &Place, parameters: JsonMap, depth: Depth)
             Spot::App => skip().and_then(|skip| access.read(|desk| overviews::app(desk, place, depth, skip))),
             Spot::Design => takes_none().and_then(|()| overviews::design(access, place)),
             Spot::Access => takes_none().and_then(|()| overviews::access(access, place)),
-            Spot::Module(module) => skip().map(|skip| overviews::module(access.app(), *module, skip)),
+            Spot::Module(module) => skip().map(|skip| overviews::module(place, access.app(), *module, skip)),
             Spot::Record(object, id) => takes_none().and_then(|()| {
                 let object = &access.app().objects[*object];
                 let mut screen = access.read(|desk| record::screen(desk, object, id, depth))?;

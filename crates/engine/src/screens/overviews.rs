@@ -59,16 +59,7 @@ pub fn app(desk: &Desk, place: &Place, depth: Depth, skip: usize) -> Result<Scre
     let mut screen = Screen::new(links::app(app), &app.title, &app.description, &facts);
     screen.ui_narrative.actions.extend(search_offer(app, Some(links::app(app))));
     super::record::add_tasks(desk, place, None, depth, &mut screen)?;
-    let modules = app.modules.iter().enumerate().map(|(index, module)| {
-        let inside =
-            app.objects.iter().filter(|object| object.module == Some(index)).map(|object| object.plural.to_lowercase());
-        let label = match list_up_to(inside.clone(), 4) {
-            _ if inside.count() == 0 => module.title.clone(),
-            inside => format!("{} ({inside})", module.title),
-        };
-        (label, links::module(app, Some(index)))
-    });
-    add_links(&mut screen, modules.chain(contents(app, None)).collect(), Some(skip));
+    add_links(&mut screen, contents(app, None), Some(skip));
     if rights.power() == Power::Build {
         screen.link("Change the app itself", links::open(links::design(app)));
     }
@@ -113,22 +104,32 @@ fn of_tools(app: &App, place: &Place, mut screen: Screen, topic: &str) -> Screen
     screen
 }
 
-pub fn module(app: &App, index: usize, skip: usize) -> Screen {
-    let (module, contents) = (&app.modules[index], contents(app, Some(index)));
+pub fn module(place: &Place, app: &App, index: usize, skip: usize) -> Screen {
+    let (module, mut contents) = (&app.modules[index], contents(app, Some(index)));
+    let forms = place.tasks().into_iter().filter(|task| task.is_permitted);
+    contents.extend(forms.map(|task| (task.label, links::form(&place.path(), &task.name))));
     let facts = format!("This part of {} has {}.", app.title, counted(contents.len() as u64, "screen"));
-    let mut screen = Screen::new(links::module(app, Some(index)), &module.title, &module.description, &facts);
+    let mut screen = Screen::new(place.path(), &module.title, &module.description, &facts);
     add_links(&mut screen, contents, Some(skip));
-    screen.link(&app.title, links::open(links::app(app)));
+    let (label, call) = Spot::way_up(app, module.parent, &screen.path);
+    screen.link(label, call);
     screen
 }
 
-/// The lists and pages of a module or, with none, those outside every module.
+/// The modules, lists and pages in a module or, with none, outside every module.
 pub fn contents(app: &App, module: Option<usize>) -> Vec<(String, String)> {
-    let lists =
-        app.objects.iter().filter(|object| object.module == module).map(|o| (o.plural.clone(), links::list(app, o)));
+    let objects = |module: Option<usize>| app.objects.iter().filter(move |object| object.module == module);
+    let modules = app.modules.iter().enumerate().filter(|(_, inner)| inner.parent == module).map(|(index, inner)| {
+        let label = match objects(Some(index)).map(|object| object.plural.to_lowercase()).collect::<Vec<_>>() {
+            inside if inside.is_empty() => inner.title.clone(),
+            inside => format!("{} ({})", inner.title, list_up_to(inside, 4)),
+        };
+        (label, links::module(app, Some(index)))
+    });
+    let lists = objects(module).map(|object| (object.plural.clone(), links::list(app, object)));
     let pages =
         app.pages.iter().filter(|page| page.module == module).map(|page| (page.title.clone(), links::page(app, page)));
-    lists.chain(pages).collect()
+    modules.chain(lists).chain(pages).collect()
 }
 
 /// `skip` is for a screen that takes that parameter.

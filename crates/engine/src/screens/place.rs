@@ -1,6 +1,6 @@
 //! Reading a path: `/app/Module/Object`, then a page or a record, then an action's form.
 
-use docent_model::app::ID;
+use docent_model::app::{ID, Page};
 use docent_model::names::{self, Named, Notes};
 use docent_model::text::{list, quote};
 use docent_model::{App, Code, Error, Object, ObjectId, Result};
@@ -74,21 +74,22 @@ impl Spot {
             let is_near = |of: Option<usize>| module.is_none() || of == module;
             let objects = objects.clone().filter(|(of, _)| is_near(*of)).map(|(of, child)| (of == module, child));
             let pages = pages.clone().filter(|(page, _)| is_near(page.module));
-            let pages = pages
-                .map(|(page, child)| (page.module == module && (page.object.is_none() || page.object == head), child));
-            let (direct, deeper): (Vec<_>, Vec<_>) = objects.chain(pages).partition(|(is_direct, _)| *is_direct);
+            let is_under_list =
+                |page: &Page| page.object.is_some_and(|own| Some(own) != head && app.objects[own].module == module);
+            let pages = pages.map(|(page, child)| (page.module == module && !is_under_list(page), child));
+            let modules =
+                app.modules.iter().enumerate().filter(|(_, inner)| is_near(inner.parent)).map(|(index, inner)| {
+                    (
+                        inner.parent == module,
+                        Child { name: inner.name.clone(), about: inner, spot: Spot::of_module(app, index) },
+                    )
+                });
+            let (direct, deeper): (Vec<_>, Vec<_>) =
+                modules.chain(objects).chain(pages).partition(|(is_direct, _)| *is_direct);
             [direct, deeper].map(|children| children.into_iter().map(|(_, child)| child).collect::<Vec<_>>())
         };
         match *self {
-            Spot::App => {
-                let modules = app.modules.iter().enumerate().map(|(index, module)| Child {
-                    name: module.name.clone(),
-                    about: module,
-                    spot: Spot::of_module(app, index),
-                });
-                let [direct, deeper] = below(None, None);
-                [modules.chain(direct).collect(), deeper]
-            }
+            Spot::App => below(None, None),
             Spot::Module(module) => below(Some(module), None),
             Spot::List(id) if links::heads_module(app, &app.objects[id]) => below(app.objects[id].module, Some(id)),
             Spot::List(id) => {
@@ -258,7 +259,7 @@ impl Place {
         Some(&access.app().objects[object])
     }
 
-    pub fn page(&self) -> Option<&docent_model::app::Page> {
+    pub fn page(&self) -> Option<&Page> {
         if let Place::In(access, Spot::Page(page)) = self { Some(&access.app().pages[*page]) } else { None }
     }
 }

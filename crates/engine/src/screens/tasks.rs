@@ -20,6 +20,7 @@ const WRITES: [(Event, &[&str]); 3] =
 /// The tools that a screen offers, beside those that its own actions stand for.
 const ROOT_TOOLS: &[&str] = &["read_docs", "list_apps", "get_change", "undo_change", "list_calls", "create_app"];
 const APP_TOOLS: &[&str] = &["describe_app", "apply_batch", "list_changes", "import_records"];
+const JOB_TOOLS: &[&str] = &["list_jobs", "set_job_enabled", "run_job", "reload_jobs"];
 
 #[derive(Clone)]
 pub struct Task {
@@ -69,12 +70,11 @@ impl Place {
             |names: &'static [&str]| names.iter().filter_map(|name| Tool::named(name)).map(|tool| self.tool_task(tool));
         let Place::In(access, spot) = self else { return tools(ROOT_TOOLS).collect() };
         match (spot, self.object()) {
-            (Spot::App, _) => {
-                let own = access.app().actions.iter().enumerate();
-                own.map(|(index, action)| Task::of_action(access, None, action, Runs::App(index)))
-                    .chain(tools(APP_TOOLS))
-                    .collect()
-            }
+            (Spot::Module(module), _) => app_actions(access, |action| action.module == Some(*module)).collect(),
+            (Spot::App, _) => app_actions(access, |action| action.module.is_none())
+                .chain(tools(APP_TOOLS))
+                .chain(tools(JOB_TOOLS).filter(|_| access.installed.source.jobs().is_some()))
+                .collect(),
             (Spot::Design, _) => building::TOOLS
                 .iter()
                 .filter(|tool| tool.name != "create_app")
@@ -101,6 +101,7 @@ impl Place {
             (Place::In(access, Spot::Page(_)), Some(object)) => {
                 Place::In(access.clone(), Spot::List(object.id)).tasks()
             }
+            (Place::In(access, Spot::App), _) => app_actions(access, |action| action.module.is_some()).collect(),
             _ => Vec::new(),
         };
         let found = names::find(name, own.iter())?
@@ -149,6 +150,9 @@ impl Place {
             Place::In(access, _) if tool.power == Power::Write && !tool.name.ends_with("_change") => {
                 access.rights.can_write_records()
             }
+            Place::In(access, _) if tool.power == Power::Build && JOB_TOOLS.contains(&tool.name) => {
+                access.rights.can_write_records() && access.rights.is_admin()
+            }
             Place::In(access, _) => access.rights.power().covers(tool.power),
             Place::Root(can_create_apps) if tool.name == "create_app" => *can_create_apps,
             Place::Root(_) => true,
@@ -158,6 +162,11 @@ impl Place {
             ..Task::new(tool.name, tool.title, tool.description, Runs::Tool(tool), is_permitted)
         }
     }
+}
+
+fn app_actions(access: &Access, is_wanted: impl Fn(&Action) -> bool) -> impl Iterator<Item = Task> {
+    let wanted = access.app().actions.iter().enumerate().filter(move |(_, action)| is_wanted(action));
+    wanted.map(|(index, action)| Task::of_action(access, None, action, Runs::App(index)))
 }
 
 fn operations(object: &Object) -> impl Iterator<Item = Operation> {

@@ -186,7 +186,7 @@ fn run(session: &Arc<Session>, given: Given) -> Result<Dynamic> {
     let (what, name) = (format!("action of {}", object.name), docent_model::read_text(&given.0[2])?);
     let action = names::pick(&what, &name, object.actions.iter(), &mut Notes::default())?;
     let output = session.act(action, Some((object, &row)), &given.map(3)?, Hand::Script, Problems::default())?;
-    Ok(output.value)
+    Ok(output.value.unwrap_or_default())
 }
 
 fn on_times(session: &Session, function: Function, given: Given) -> Result<Dynamic> {

@@ -98,17 +98,22 @@ struct Host {
 /// A script's value.
 #[derive(Default)]
 pub struct Output {
-    value: Dynamic,
+    /// A script's, which may hold records.
+    value: Option<Dynamic>,
     json: Json,
 }
 
 impl Output {
     /// A script's last statement is its value even where its author meant none, so records are held to the role.
     pub fn told_to(self, desk: &Desk) -> Result<Json> {
-        if desk.access.rights.view().is_whole() {
-            return Ok(self.json);
+        match self.value.filter(|_| !desk.access.rights.view().is_whole()) {
+            Some(value) => values::to_json(&values::in_sight(desk, value)?.unwrap_or_default()),
+            None => Ok(self.json),
         }
-        values::to_json(&values::in_sight(desk, self.value)?.unwrap_or_default())
+    }
+
+    pub fn plain(json: Json) -> Self {
+        Self { value: None, json }
     }
 }
 
@@ -157,7 +162,7 @@ pub fn run(session: &Arc<Session>, script: &Script, run: &Run) -> Result<(Output
     let edited = scope.into_iter().next().map_or(Dynamic::UNIT, |(_, value, _)| value);
     let edits = edits(run, &record, &edited).map_err(|error| fault(error.message.clone()))?;
     let json = values::to_json(&output).map_err(|error| fault(error.message.clone()))?;
-    Ok((Output { value: output, json }, edits))
+    Ok((Output { value: Some(output), json }, edits))
 }
 
 /// A script throws its reason, or `#{code, message}`.

@@ -120,7 +120,7 @@ pub const TOOLS: &[Tool] = &[
             propose(context, access, "delete_app", arguments, Json::Null, MayDrop::Anything)
         },
     },
-    upsert!("module", "modules", "a module, which groups screens", "modules/{name}", [NAME, TITLE]),
+    upsert!("module", "modules", "a module, which groups screens", "modules/{name}", [NAME, TITLE, MODULE]),
     delete!("module", "modules", "a module. What is in it moves up to the app", "modules/{name}", []),
     upsert!(
         "object",
@@ -240,6 +240,7 @@ pub const TOOLS: &[Tool] = &[
             key("guards", Kind::Objects),
             key("set", Kind::Object),
             key("script", Kind::Text),
+            MODULE,
             key("internal", Kind::Boolean),
             key("undo", Kind::Text).about("For effects outside Docent: none, or the action that makes up for it"),
             READ_ONLY,

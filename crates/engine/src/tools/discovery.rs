@@ -115,7 +115,11 @@ fn get_backend_status(context: &mut Context, arguments: Arguments) -> Result<Ste
         notes.retain(|_| access.rights.is_admin());
         lines.push(format!("{name} ({kind}, {}) is {status}.", if writable { "writable" } else { "read-only" }));
         lines.extend(notes.iter().map(|note| format!("- {note}")));
-        statuses.push(json!({"app": name, "kind": kind, "status": status, "writable": writable, "notes": notes}));
+        let backends = source.backends();
+        lines.extend(backends.iter().map(|own| format!("- {} is {}. {}", own.name, own.status, own.detail)));
+        let backends = backends.iter().map(|own| json!({"name": own.name, "status": own.status, "detail": own.detail}));
+        let backends: Vec<Json> = backends.collect();
+        statuses.push(json!({"app": name, "kind": kind, "status": status, "writable": writable, "notes": notes, "backends": backends}));
     }
     let text = if lines.is_empty() { "No app is open to you.".to_owned() } else { lines.join("\n") };
     Ok(Step::Answer(Answer::document(json!({"apps": statuses}), text, links::open("/".to_owned()))))

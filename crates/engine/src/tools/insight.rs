@@ -87,7 +87,7 @@ fn aggregate_records(context: &mut Context, arguments: Arguments) -> Result<Step
                 ("The records", Call::new("list_records", records))
             }
         };
-        Ok(Answer::List(List::of_groups(
+        Ok(Answer::List(List::titled(
             if arguments.list("groupBy").is_empty() { "Totals" } else { "Groups" },
             table,
             call,

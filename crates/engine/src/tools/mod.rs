@@ -5,6 +5,7 @@ pub mod building;
 mod changes;
 mod discovery;
 mod insight;
+pub mod jobs;
 pub mod records;
 mod screens;
 mod spreadsheets;
@@ -22,6 +23,7 @@ pub const FAMILIES: &[(&str, &[Tool])] = &[
     ("Spreadsheets", spreadsheets::TOOLS),
     ("Building", building::TOOLS),
     ("Access", access::TOOLS),
+    ("Jobs", jobs::TOOLS),
 ];
 
 const APP: Parameter = Parameter::optional("app", Kind::Text).or(&["appId", "appName"]).needed();

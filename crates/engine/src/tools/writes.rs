@@ -5,6 +5,7 @@ use docent_model::definition::Event;
 use docent_model::names::{self, Named, Notes};
 use docent_model::text::{list, quote};
 use docent_model::{App, Call, Code, Error, Json, JsonMap, Object, Problems, Result};
+use docent_source::Reply;
 use serde_json::json;
 
 use super::{APP, DRY_RUN, ID, KEY, OBJECT};
@@ -108,8 +109,9 @@ fn single(context: &mut Context, tool: &'static str, mut arguments: Arguments) -
         let way_on = links::open(links::home(access.app(), operation.object));
         // A script may run long, so the thread's other tasks move away first.
         let run = || access.read(|desk| Session::for_reading(desk).consult(&operation));
-        let (output, notes) = tokio::task::block_in_place(run)?;
-        context.notes.append(notes);
+        let Reply { output, files, notes } = tokio::task::block_in_place(run)?;
+        notes.into_iter().for_each(|note| context.notes.add(note));
+        context.notes.append(context.engine.keep_for(&access, files)?);
         return Ok(Step::Answer(Answer::output(&action.title, output, way_on)));
     }
     Proposal::new(access, tool, arguments, Plan::Records(vec![operation])).map(Step::Write)

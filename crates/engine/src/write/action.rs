@@ -8,14 +8,22 @@ use docent_model::names::{self, Notes};
 use docent_model::query::{Select, Selection};
 use docent_model::text::{hex, token};
 use docent_model::{Code, Error, Field, Json, JsonMap, Object, Problems, Result, Row, Value, unstring};
+use docent_source::{Errand, Reply};
 use serde_json::json;
 use sha2::{Digest, Sha256};
 
 use super::{Hand, Session};
-use crate::change::{Compensation, Subject};
+use crate::change::{Compensation, Effect, Subject};
 use crate::script;
 
 type Record<'a> = Option<(&'a Object, &'a Row)>;
+
+fn by_name(arguments: &[(&Field, Vec<Value>)]) -> JsonMap {
+    let given = |(parameter, values): &(&Field, Vec<Value>)| {
+        (parameter.name.clone(), if parameter.list { json!(values) } else { json!(values.first()) })
+    };
+    arguments.iter().map(given).collect()
+}
 
 impl Session {
     /// Gives the script's output. It only checks the parameters where `problems` has any.
@@ -58,7 +66,12 @@ impl Session {
                 self.assign(object, row[ID].text(), set.chain(transition).collect::<Result<_>>()?)?;
                 self.current(object, row[ID].text()).map(|moved| (object, moved))
             });
-            let (moved, Some(source)) = (moved.transpose()?, &action.script) else { return Ok(Default::default()) };
+            let moved = moved.transpose()?;
+            if let Some(name) = &action.call {
+                let record = record.map(|(object, row)| (object.id, row[ID].text().to_owned()));
+                return self.call(action, &Errand::Call { name: name.clone(), record, arguments: by_name(&arguments) });
+            }
+            let Some(source) = &action.script else { return Ok(Default::default()) };
             let run = script::Run {
                 record: moved.as_ref().map(|(object, row)| (*object, row)),
                 old: record.map(|(_, row)| row),
@@ -72,6 +85,22 @@ impl Session {
             }
             Ok(output)
         })
+    }
+
+    /// Has the ERP run one of its own operations: at once if it only reads, and otherwise when the change is committed.
+    fn call(&self, action: &Action, errand: &Errand) -> Result<script::Output> {
+        if action.read_only {
+            let Reply { output, mut files, notes } = self.desk.consult(errand)?;
+            let mut state = self.state.lock();
+            notes.into_iter().for_each(|note| state.notes.add(note));
+            state.files.append(&mut files);
+            return Ok(script::Output::plain(output));
+        }
+        let foreseen = self.transaction()?.outside()?.undertake(errand)?;
+        let mut state = self.state.lock();
+        state.errands.extend(foreseen.into_iter().map(Effect::from));
+        state.is_final = true;
+        Ok(Default::default())
     }
 
     /// Keeps what it means for rights, approval and undo that the action runs.
@@ -93,11 +122,8 @@ impl Session {
         match &action.undo {
             Reversal::Restore => {}
             Reversal::Compensate(other) if state.depth == 0 => {
-                let given = |(parameter, values): &(&Field, Vec<Value>)| {
-                    (parameter.name.clone(), if parameter.list { json!(values) } else { json!(values.first()) })
-                };
                 let (object, id) = record.map(|(object, row)| (object.name.clone(), row[ID].text().to_owned())).unzip();
-                let parameters = arguments.iter().map(given).collect();
+                let parameters = by_name(arguments);
                 state.compensations.push(Compensation { action: other.clone(), object, id, parameters });
             }
             _ => state.is_final = true,

@@ -23,14 +23,14 @@ use docent_model::definition::Event;
 use docent_model::names::Notes;
 use docent_model::text::token;
 use docent_model::{App, Code, Error, Json, JsonMap, Object, ObjectId, Problems, Result, Row};
-use docent_source::Transaction;
+use docent_source::{Reply, Transaction};
 pub use filling::{Filler, fingerprint};
 use indexmap::IndexMap;
 use outcome::Touched;
 use parking_lot::Mutex;
 
 use crate::access::Access;
-use crate::change::{Body, Compensation, Hold, Need, Subject};
+use crate::change::{Body, Compensation, Effect, Hold, Need, Subject};
 use crate::read::Desk;
 
 /// Other writes wait while a change runs, so it has a limit.
@@ -102,6 +102,9 @@ struct State {
     needs: Vec<Need>,
     holds: Vec<Hold>,
     compensations: Vec<Compensation>,
+    errands: Vec<Effect>,
+    /// What read-only calls of an ERP have given.
+    files: Vec<(String, Vec<u8>)>,
     /// Something has been done that nothing can take back.
     is_final: bool,
     notes: Notes,
@@ -163,9 +166,10 @@ impl Session {
     }
 
     /// Runs a read-only action.
-    pub fn consult(self: &Arc<Self>, operation: &Operation) -> Result<(Json, Notes)> {
+    pub fn consult(self: &Arc<Self>, operation: &Operation) -> Result<Reply> {
         let (_, output) = self.perform(operation, false)?;
-        Ok((output, std::mem::take(&mut self.state.lock().notes)))
+        let State { notes, files, .. } = std::mem::take(&mut *self.state.lock());
+        Ok(Reply { output, files, notes: notes.to_vec() })
     }
 
     /// Creates new objects' first records.

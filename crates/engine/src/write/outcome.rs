@@ -36,7 +36,8 @@ impl Session {
             .iter()
             .try_for_each(|((object, _), touched)| self.hold_written(&self.app().objects[*object], touched))?;
         self.note_caveats();
-        let State { notes, moved, holds, compensations, is_final, .. } = std::mem::take(&mut *self.state.lock());
+        let State { notes, moved, holds, compensations, is_final, errands, .. } =
+            std::mem::take(&mut *self.state.lock());
         let effects =
             touched.into_iter().filter_map(|((object, id), touched)| touched.effect(&self.app().objects[object], id));
         // Records cannot be put back around a compensation, which may well depend on them.
@@ -45,7 +46,7 @@ impl Session {
             count if !is_final && count == operations => (Undo::Compensate, compensations),
             _ => (Undo::None, Vec::new()),
         };
-        let (effects, clock) = (effects.collect(), self.desk.clock.get().copied());
+        let (effects, clock) = (effects.chain(errands).collect(), self.desk.clock.get().copied());
         Ok(Body {
             effects,
             output,

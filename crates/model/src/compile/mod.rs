@@ -30,7 +30,7 @@ impl definition::App {
             about: about(&self.name, &self.title, &self.description, &[]),
             zone: zone.unwrap_or(TimeZone::UTC),
             functions: self.functions.clone().map(|source| Script { place: "functions".to_owned(), source }),
-            modules: self.modules(),
+            modules: self.modules(problems),
             ..App::absent("")
         };
         check_names("name", [&self.name], problems);
@@ -48,13 +48,20 @@ impl definition::App {
     }
 
     /// The declared modules, then those that only an object or page names.
-    fn modules(&self) -> Vec<Module> {
-        let declared = self.modules.iter().map(|m| Module { about: about(&m.name, &m.title, &m.description, &[]) });
-        let mut modules: Vec<Module> = declared.collect();
+    fn modules(&self, problems: &mut Problems) -> Vec<Module> {
+        let mut modules = Vec::new();
+        for module in &self.modules {
+            let parent = module_of(&modules, module.module.as_ref());
+            if module.module.is_some() && parent.is_none() {
+                problems
+                    .add(&format!("modules.{}.module", module.name), "Name a module that is listed before this one.");
+            }
+            modules.push(Module { about: about(&module.name, &module.title, &module.description, &[]), parent });
+        }
         let used = self.objects.iter().map(|object| &object.module).chain(self.pages.iter().map(|page| &page.module));
-        for name in used.flatten() {
+        for name in used.chain(self.actions.iter().map(|action| &action.module)).flatten() {
             if module_of(&modules, Some(name)).is_none() {
-                modules.push(Module { about: about(name, &None, "", &[]) });
+                modules.push(Module { about: about(name, &None, "", &[]), parent: None });
             }
         }
         modules

@@ -96,7 +96,7 @@ fn page(app: &App, written: &definition::Page, problems: &mut Problems) -> Optio
         board,
         about: about(&written.name, &written.title, &written.description, &written.aliases),
         object: object.map(|object| object.id),
-        module: object.map_or(module_of(&app.modules, written.module.as_ref()), |object| object.module),
+        module: module_of(&app.modules, written.module.as_ref()).or(object.and_then(|object| object.module)),
         parameters,
         lists,
         figures,

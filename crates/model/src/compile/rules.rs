@@ -1,6 +1,6 @@
 //! State machines, validations, locks, hooks and actions.
 
-use super::{about, check_names, derived, each, shape};
+use super::{about, check_names, derived, each, module_of, shape};
 use crate::app::{Action, Hook, Lock, Reversal, Rule, Script};
 use crate::expr::{Expr, Scope};
 use crate::names::{self, Named, Notes};
@@ -136,8 +136,15 @@ fn action(scope: Scope, written: &definition::Action, undo: Reversal, place: &st
     if written.read_only && (written.to.is_some() || !written.set.is_empty()) {
         problems.add(place, "A readOnly action cannot have to or set.");
     }
+    if written.call.is_some() && written.script.is_some() {
+        problems.add(place, "An action has a call or a script, not both.");
+    }
+    if written.module.is_some() && scope.object.is_some() {
+        problems.add(place, "Only an action of the app has a module.");
+    }
     let guards = rules(scope, &written.guards, &format!("{place}.guards"), problems);
     let script = written.script.clone().map(|source| Script { place: format!("{place}.script"), source });
+    let module = module_of(&scope.app.modules, written.module.as_ref());
     let about = about(&written.name, &written.label, &written.description, &written.aliases);
     Action {
         about,
@@ -149,6 +156,8 @@ fn action(scope: Scope, written: &definition::Action, undo: Reversal, place: &st
         guards,
         set,
         script,
+        call: written.call.clone(),
+        module,
         undo,
     }
 }

@@ -104,6 +104,7 @@ written! {
         pub renamed_from: Option<String>,
         pub title: Option<String>,
         pub description: String,
+        pub module: Option<String>,
     }
 
     pub struct Object {
@@ -220,6 +221,8 @@ written! {
         pub guards: Vec<Rule>,
         pub set: IndexMap<String, String>,
         pub script: Option<String>,
+        pub call: Option<String>,
+        pub module: Option<String>,
         pub undo: Option<String>,
     }
 

@@ -151,7 +151,9 @@ impl<'a> Carrier<'a> {
             let parameters =
                 self.old.actions.iter().find(|was| *name == was.name).map_or(&[][..], |was| &was.parameters);
             self.action(action, None, parameters, "");
+            self.module(action);
         }
+        items_mut(document, "modules").for_each(|module| self.module(module));
         items_mut(document, "pages").for_each(|page| self.page(page));
         for role in items_mut(document, "roles") {
             let place = format!("roles.{}.permissions", text(role, "name"));

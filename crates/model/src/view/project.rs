@@ -3,6 +3,8 @@
 //! It is only ever read from, so it has no scripts or formulas. It keeps the guards and locks that the role could judge
 //! for itself: to show the outcome of any other would tell of hidden data.
 
+use std::collections::BTreeSet;
+
 use super::sight::Sight;
 use super::translate::{Ids, Translator};
 use crate::app::{Action, Children, Figure, ID, List, Lock, Module, Numbering, Page, PageAction, PageParameter, Rule};
@@ -24,16 +26,25 @@ pub fn app(sight: &Sight, ids: &Ids) -> App {
     let mut objects: Vec<Object> = seen().map(|object| projection.object(object)).collect();
     let mut pages: Vec<Page> = whole.pages.iter().filter_map(|page| projection.page(page)).collect();
 
+    let mut actions: Vec<Action> = whole.actions.iter().map(|action| projection.action(action, true)).collect();
     let mut places: Vec<&mut usize> = objects.iter_mut().filter_map(|object| object.module.as_mut()).collect();
     places.extend(pages.iter_mut().filter_map(|page| page.module.as_mut()));
-    let used: Vec<usize> = (0..whole.modules.len()).filter(|module| places.iter().any(|at| **at == *module)).collect();
-    places.into_iter().for_each(|module| *module = used.binary_search(module).unwrap_or_default());
+    for action in &mut actions {
+        action.module = action.module.filter(|_| sight.actions.contains(&action.name));
+    }
+    places.extend(actions.iter_mut().filter_map(|action| action.module.as_mut()));
+    let with_parents = |module: usize| std::iter::successors(Some(module), |module| whole.modules[*module].parent);
+    let used: Vec<usize> =
+        BTreeSet::from_iter(places.iter().flat_map(|module| with_parents(**module))).into_iter().collect();
+    let place_of = |module: usize| used.binary_search(&module).unwrap_or_default();
+    places.into_iter().for_each(|module| *module = place_of(*module));
+    let module = |Module { about, parent }: &Module| Module { about: about.clone(), parent: parent.map(place_of) };
     App {
         about: whole.about.clone(),
         version: whole.version,
         zone: whole.zone.clone(),
-        modules: used.iter().map(|&module| Module { about: whole.modules[module].about.clone() }).collect(),
-        actions: whole.actions.iter().map(|action| projection.action(action, true)).collect(),
+        modules: used.iter().map(|&index| module(&whole.modules[index])).collect(),
+        actions,
         objects,
         pages,
         ..App::absent("")
@@ -136,6 +147,8 @@ impl Projection<'_> {
             guards: self.rules(&whole.guards),
             set: Vec::new(),
             script: None,
+            call: whole.call.clone(),
+            module: whole.module,
             undo: whole.undo.clone(),
         }
     }

@@ -32,10 +32,10 @@ impl Serialize for Outcome {
 }
 
 pub async fn catalog(State(server): State<Arc<Server>>, request: Authenticated) -> Response {
-    let power = request.caller.power();
-    let agents: Vec<Json> = Agent::all().iter().map(|agent| agent.describe(power)).collect();
+    let reach = request.caller.reach();
+    let agents: Vec<Json> = Agent::all().iter().map(|agent| agent.describe(reach)).collect();
     let tools: Vec<Json> =
-        Agent::everything().tools(power).map(|tool| tool.describe(server.engine.examples())).collect();
+        Agent::everything().tools(reach).map(|tool| tool.describe(server.engine.examples())).collect();
     reply::json(StatusCode::OK, &json!({"agents": agents, "tools": tools}))
 }
 

@@ -15,6 +15,7 @@ use super::reply::{self, Failure};
 use super::{Authenticated, Server, rest};
 
 pub const UPLOAD: &str = "/api/v1/files/{app}";
+pub const OUTPUT: &str = "/api/v1/files/{app}/{id}";
 pub const DOWNLOAD: &str = "/api/v1/data/{app}/{object}/{id}/{field}";
 
 /// The body is the file itself.
@@ -39,6 +40,12 @@ pub async fn upload(State(server): State<Arc<Server>>, mut request: Authenticate
 pub async fn download(State(server): State<Arc<Server>>, mut request: Authenticated) -> Result<Response, Failure> {
     let place: [String; 4] = request.path_values().await?;
     let file = server.engine.download(&request.caller, place.each_ref().map(String::as_str))?;
+    Ok((to_save(&file.name, file.media_type), file.content).into_response())
+}
+
+pub async fn output(State(server): State<Arc<Server>>, mut request: Authenticated) -> Result<Response, Failure> {
+    let place: [String; 2] = request.path_values().await?;
+    let file = server.engine.download_output(&request.caller, place.each_ref().map(String::as_str))?;
     Ok((to_save(&file.name, file.media_type), file.content).into_response())
 }
 

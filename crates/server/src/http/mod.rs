@@ -76,6 +76,7 @@ fn routes() -> Router<Arc<Server>> {
         .route("/api/agent/execute", post(agent_api::execute))
         .route("/openapi.json", get(openapi::document))
         .route(files::UPLOAD, post(files::upload))
+        .route(files::OUTPUT, get(files::output))
         .route(files::DOWNLOAD, get(files::download))
         .route(docent_engine::Export::TOOL.api.path, get(files::export))
         .method_not_allowed_fallback(refuse(Code::MethodNotAllowed, "This method is not allowed:"))

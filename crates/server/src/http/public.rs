@@ -8,8 +8,7 @@ use axum::extract::State;
 use axum::http::{HeaderMap, StatusCode, header};
 use axum::response::{IntoResponse, Redirect, Response};
 use axum::routing::get;
-use docent_engine::access::Power;
-use docent_engine::catalog::{Agent, Tool};
+use docent_engine::catalog::{Agent, Reach, Tool};
 use docent_model::Json;
 use serde_json::json;
 
@@ -82,5 +81,5 @@ fn manifest() -> Json {
 }
 
 fn agents() -> Json {
-    json!({"agents": Agent::all().iter().map(|agent| agent.describe(Power::Build)).collect::<Vec<_>>()})
+    json!({"agents": Agent::all().iter().map(|agent| agent.describe(Reach::ALL)).collect::<Vec<_>>()})
 }

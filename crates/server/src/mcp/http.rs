@@ -41,14 +41,14 @@ pub async fn endpoint(State(server): State<Arc<Server>>, request: Authenticated)
 }
 
 fn describe(client: &Client) -> Response {
-    let power = client.caller.power();
+    let reach = client.caller.reach();
     let description = json!({
         "serverInfo": server_info(),
         "transport": "streamable-http",
         "protocolVersions": versions(),
         "instructions": client.agent.instructions(),
         "agent": client.agent.id,
-        "agents": Agent::all().iter().map(|agent| agent.describe(power)).collect::<Vec<_>>(),
+        "agents": Agent::all().iter().map(|agent| agent.describe(reach)).collect::<Vec<_>>(),
         "example": {"jsonrpc": "2.0", "id": 1, "method": "tools/call", "params": {"name": client.agent.name_of("browse_screens"), "arguments": {}}},
     });
     reply::json(StatusCode::OK, &description)

@@ -35,7 +35,7 @@ impl Client<'_> {
             }
             ("ping", false) => (json!({}), false),
             ("tools/list", _) => (
-                json!({"tools": agent.tools(self.caller.power()).map(|tool| listing(tool, agent)).collect::<Vec<_>>()}),
+                json!({"tools": agent.tools(self.caller.reach()).map(|tool| listing(tool, agent)).collect::<Vec<_>>()}),
                 true,
             ),
             ("resources/list", _) => (json!({"resources": topics.iter().map(resource).collect::<Vec<_>>()}), true),

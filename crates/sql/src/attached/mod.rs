@@ -12,7 +12,7 @@ use std::time::Duration;
 
 use docent_model::text::list_up_to;
 use docent_model::{App, Code, Error, Json, Problems, Result, Value};
-use docent_source::{Attachment, Care, Connector, Outcome, Source, Survey};
+use docent_source::{Attachment, Care, Connector, Outcome, Reveal, Source, Survey};
 pub use layout::{Column, Filled, Form, Layout, Reference, Spelling, Table, identifier};
 pub use mapping::{Mapping, Slot, split_id};
 
@@ -20,9 +20,6 @@ use crate::database::{Connection, Read};
 use crate::dialect::Dialect;
 use crate::postgres::AttachedPostgres;
 use crate::sqlite::AttachedSqlite;
-
-/// Gives the path or URL that an attachment's target stands for.
-pub type Reveal = Arc<dyn Fn(&str) -> Result<String> + Send + Sync>;
 
 /// How much of the data is looked at, where the schema does not say what a column holds.
 #[derive(Clone, Copy)]

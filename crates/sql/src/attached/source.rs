@@ -45,7 +45,7 @@ pub(super) struct Progress {
 impl Attached {
     pub fn new(app: App, mapping: Mapping, kind: &'static str, attachment: &Attachment) -> Self {
         let (tables, schemas) = (Arc::new(Tables { app: Arc::new(app), mapping }), attachment.schemas.clone());
-        let capabilities = Capabilities { kind, writable: attachment.writable };
+        let capabilities = Capabilities { kind, writable: attachment.writable, is_erp: false };
         Self { tables, capabilities, schemas, outage: Mutex::default(), writing: Arc::default() }
     }
 }

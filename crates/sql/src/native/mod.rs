@@ -25,7 +25,7 @@ impl Source for NativeSource {
     }
 
     fn capabilities(&self) -> Capabilities {
-        Capabilities { kind: "native", writable: true }
+        Capabilities { kind: "native", writable: true, is_erp: false }
     }
 
     fn run_read(&self, job: &mut dyn FnMut(&Arc<dyn Reader>) -> Result<()>) -> Result<()> {

@@ -62,7 +62,7 @@ impl Blueprint {
         let (new, before) = (&self.installed.app, Desk::new(access.clone(), Arc::clone(transaction) as _));
         let (ledger, (reviews, recomputed, changed, impacts, problems)) =
             (transaction.native()?.ledger(), Default::default());
-        let archivist = Archivist::new(ledger, until)?;
+        let archivist = Archivist::new(ledger, until, self.undoing.as_ref())?;
         let mut migration =
             Migration { blueprint: self, before, archivist, reviews, recomputed, changed, impacts, problems };
         let attachments = [&access.installed, &self.installed].map(|installed| installed.attachment.as_ref());

@@ -145,28 +145,28 @@ impl<'a> Migration<'a> {
     /// What becomes of each name, and for an undo, of the names that its change had deleted.
     pub(super) fn renaming(&self) -> Renaming {
         let (old, new, mut renaming) = (self.before.app(), &self.blueprint.installed.app, Renaming::default());
-        let deleted = |name: &str, archive: &str| format!("{name} (deleted {})", &archive[..6]);
-        let undone = self.blueprint.undoing.as_ref().map(|archive| archive.id.as_str());
+        let deleted = |name: &str| format!("{name} (deleted {})", self.archivist.mark);
+        let is_undo = self.blueprint.undoing.is_some();
         for was in &old.objects {
             let Some((object, _)) = self.kept().find(|(_, from)| *from == was.id) else {
-                renaming.objects.insert(was.name.clone(), deleted(&was.name, &self.archivist.id));
+                renaming.objects.insert(was.name.clone(), deleted(&was.name));
                 continue;
             };
             let lineage = &self.blueprint.objects[object.id].fields;
             let going = was.fields.iter().enumerate().map(|(id, field)| {
                 let kept =
                     lineage.iter().position(|(from, _)| *from == Some(id)).map(|now| object.fields[now].name.clone());
-                (field.name.clone(), kept.unwrap_or_else(|| deleted(&field.name, &self.archivist.id)))
+                (field.name.clone(), kept.unwrap_or_else(|| deleted(&field.name)))
             });
             let coming = object.fields.iter().zip(lineage).filter(|(_, (from, _))| from.is_none());
-            let coming = coming.filter_map(|(field, _)| Some((deleted(&field.name, undone?), field.name.clone())));
+            let coming = coming.filter(|_| is_undo).map(|(field, _)| (deleted(&field.name), field.name.clone()));
             let fields: HashMap<_, _> = going.chain(coming).filter(|(was, is)| was != is).collect();
             renaming.fields.extend((!fields.is_empty()).then(|| (was.name.clone(), fields)));
             renaming.objects.extend((was.name != object.name).then(|| (was.name.clone(), object.name.clone())));
         }
-        let back = self.new_objects().filter_map(|object| Some((deleted(&object.name, undone?), object.name.clone())));
+        let back = self.new_objects().filter(|_| is_undo).map(|object| (deleted(&object.name), object.name.clone()));
         renaming.objects.extend(back);
-        renaming.founds = (old.version == 0 && new.version != 0 && undone.is_none()).then_some(0);
+        renaming.founds = (old.version == 0 && new.version != 0 && !is_undo).then_some(0);
         renaming
     }
 }

@@ -1,37 +1,58 @@
-//! `docent attach` and `docent detach`.
+//! `docent attach`, `docent detach` and `docent doctor`.
 
+mod erp;
+mod grammar;
+
+use std::path::Path;
+use std::process::ExitCode;
+
+use docent_engine::Engine;
 use docent_engine::answer::Answer;
-use docent_engine::{Attachment, Engine};
 use docent_model::text::{bare, counted, list_up_to};
 use docent_model::{Error, Json, Result};
+use docent_source::{Attachment, Finding};
+pub use grammar::AttachCommand;
 use serde_json::json;
 
-use crate::cli::AttachCommand;
 use crate::commands::{as_owner, print};
 use crate::vault::{BY_NAME, Vault};
 
 const MOST_NAMED: usize = 40;
 
+fn absolute(path: &Path) -> Result<String> {
+    let whole = std::fs::metadata(path).and_then(|_| std::path::absolute(path));
+    let whole = whole.map_err(|error| Error::invalid(format!("Cannot use {}: {error}.", path.display())))?;
+    whole.to_str().map(str::to_owned).ok_or_else(|| Error::invalid("The path is not text."))
+}
+
 pub async fn run(engine: &Engine, vault: &Vault, command: AttachCommand) -> Result<()> {
+    let of_kind = |kind: &str| Attachment { kind: kind.to_owned(), ..Attachment::default() };
     let (name, attachment, options) = match command {
         AttachCommand::Sqlite { name, file, options } => {
-            let path = std::fs::metadata(&file)
-                .and_then(|_| std::path::absolute(&file))
-                .map_err(|error| Error::invalid(format!("Cannot use {}: {error}.", file.display())))?;
-            let target = path.to_str().ok_or_else(|| Error::invalid("The file's path is not text."))?.to_owned();
-            (
-                name,
-                Attachment { kind: "sqlite".to_owned(), shown: target.clone(), target, ..Attachment::default() },
-                options,
-            )
+            (name, Attachment { shown: absolute(&file)?, target: absolute(&file)?, ..of_kind("sqlite") }, options)
         }
         AttachCommand::Postgres { name, url, schema: schemas, options } => {
-            let (target, shown) = if url.starts_with(BY_NAME) {
-                (url.clone(), url)
-            } else {
-                (vault.seal(&url)?, without_credentials(&url))
-            };
-            (name, Attachment { kind: "postgres".to_owned(), target, shown, schemas, ..Attachment::default() }, options)
+            let (target, shown) = (vault.seal(&url)?, without_credentials(&url));
+            (name, Attachment { target, shown, schemas, ..of_kind("postgres") }, options)
+        }
+        AttachCommand::Idempiere { name, url, dictionary_url, erp } => {
+            let dictionary = dictionary_url.unwrap_or_default();
+            let (shown, dictionary) = (without_credentials(&dictionary), vault.seal(&dictionary)?);
+            (name, erp.attachment(vault, url, Attachment { dictionary, shown, ..of_kind("idempiere") })?, erp.options)
+        }
+        AttachCommand::Moqui { name, url, components, erp } => {
+            let components = components.as_deref().map(absolute).transpose()?.unwrap_or_default();
+            (name, erp.attachment(vault, Some(url), Attachment { components, ..of_kind("moqui") })?, erp.options)
+        }
+        AttachCommand::Link { name, holder, login } => {
+            engine.link(&name, &holder, Some(login.account(vault, None)?)).await?;
+            print(&format!("{holder} now works in {name} under their own account."));
+            return Ok(());
+        }
+        AttachCommand::Unlink { name, holder } => {
+            engine.link(&name, &holder, None).await?;
+            print(&format!("{holder} has no account of their own in {name}."));
+            return Ok(());
         }
         AttachCommand::List => return list(engine).await,
         AttachCommand::Refresh { name, dry_run } => {
@@ -50,6 +71,9 @@ pub async fn run(engine: &Engine, vault: &Vault, command: AttachCommand) -> Resu
 
 /// Where a password holds a `/` or a `?` that is not escaped, what looks like a host is part of it.
 fn without_credentials(url: &str) -> String {
+    if url.starts_with(BY_NAME) {
+        return url.to_owned();
+    }
     let place = url.split_once("://").map_or("", |(_, rest)| rest);
     let (before_query, query) = place.split_once('?').unwrap_or((place, ""));
     format!(
@@ -80,7 +104,7 @@ fn report(change: &Answer) {
         }
     }
     if list("effects").is_empty() {
-        print("The app fits its database as it is.");
+        print("The app fits its system as it is.");
     }
     list("notes").iter().for_each(|note| print(&bare(note)));
     if change["status"] == "preview" {
@@ -101,6 +125,17 @@ async fn list(engine: &Engine) -> Result<()> {
 pub async fn detach(engine: &Engine, name: &str) -> Result<()> {
     let name = engine.attached_name(name)?;
     as_owner(engine, "delete_app", json!({"app": name, "dryRun": false})).await?;
-    print(&format!("Detached {name}. Its database is as it was."));
+    print(&format!("Detached {name}. Its system is as it was."));
     Ok(())
+}
+
+pub fn doctor(engine: &Engine, app: &str) -> Result<ExitCode> {
+    let findings = engine.examine(app)?;
+    for Finding { assumption, outcome } in &findings {
+        let (mark, detail) = outcome.as_ref().map_or_else(|error| ("FAIL", &error.message), |seen| ("ok  ", seen));
+        print(format!("{mark} {assumption}. {detail}").trim_end());
+    }
+    let failed = findings.iter().filter(|finding| finding.outcome.is_err()).count();
+    print(&format!("{failed} of {} failed.", counted(findings.len() as u64, "check")));
+    Ok(if failed == 0 { ExitCode::SUCCESS } else { ExitCode::FAILURE })
 }

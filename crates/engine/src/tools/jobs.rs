@@ -1,0 +1,160 @@
+//! The work that an app's system does by itself.
+
+use docent_model::{Call, Code, Error, Json, JsonMap, Result, Type, Value};
+use docent_source::{Errand, Jobs};
+use indexmap::IndexSet;
+use serde_json::json;
+
+use super::{APP, DRY_RUN, KEY};
+use crate::access::{Access, Power};
+use crate::answer::{Answer, List, Record, Table};
+use crate::catalog::{Api, Arguments, Kind, Parameter, Step, Tool};
+use crate::change::{Plan, Proposal};
+use crate::context::Context;
+use crate::screens::links;
+
+const JOB: Parameter = Parameter::optional("job", Kind::Text).or(&["jobId", "id", "name"]).needed();
+const SKIP: Parameter = Parameter::optional("cursor", Kind::Text);
+const PAGE: usize = 20;
+
+pub const TOOLS: &[Tool] = &[
+    Tool {
+        name: "list_jobs",
+        title: "List jobs",
+        description: "An app's background jobs, and whether each is enabled.",
+        power: Power::Review,
+        destructive: false,
+        api: Api::new("GET", "/api/v1/jobs/{app}"),
+        parameters: &[APP, SKIP],
+        handler: |context, arguments| {
+            let (access, jobs) = ask(context, &arguments, |jobs| jobs.list())?;
+            let first =
+                jobs.first().map(|job| Call::new("get_job", json!({"app": access.app().name, "job": job["id"]})));
+            list(
+                ("list_jobs", "Jobs"),
+                &arguments,
+                jobs,
+                first.unwrap_or_else(|| links::open(links::app(access.app()))),
+            )
+        },
+    },
+    Tool {
+        name: "get_job",
+        title: "Get a job",
+        description: "One job, with its last and next run.",
+        power: Power::Review,
+        destructive: false,
+        api: Api::new("GET", "/api/v1/jobs/{app}/{job}"),
+        parameters: &[APP, JOB],
+        handler: |context, arguments| {
+            let (access, job) = ask(context, &arguments, |jobs| jobs.get(arguments.required("job")))?;
+            let logs = Call::new("get_job_logs", json!({"app": access.app().name, "job": job["id"]}));
+            let Table { columns, mut rows, .. } = table(&[job]);
+            Ok(Step::Answer(Answer::record(Record { columns, row: rows.swap_remove(0), lines: Vec::new() }, logs)))
+        },
+    },
+    Tool {
+        name: "get_job_logs",
+        title: "Get a job's logs",
+        description: "How a job's runs have ended, the latest first.",
+        power: Power::Review,
+        destructive: false,
+        api: Api::new("GET", "/api/v1/jobs/{app}/{job}/logs"),
+        parameters: &[APP, JOB, SKIP],
+        handler: |context, arguments| {
+            let (access, logs) = ask(context, &arguments, |jobs| jobs.logs(arguments.required("job")))?;
+            list(("get_job_logs", "Runs"), &arguments, logs, Call::new("list_jobs", json!({"app": access.app().name})))
+        },
+    },
+    Tool {
+        name: "set_job_enabled",
+        title: "Enable or disable a job",
+        description: "Preview enabling or disabling a job. A repeat changes nothing.",
+        power: Power::Build,
+        destructive: true,
+        api: Api::new("PATCH", "/api/v1/jobs/{app}/{job}"),
+        parameters: &[APP, JOB, Parameter::optional("enabled", Kind::Boolean).needed(), DRY_RUN, KEY],
+        handler: |context, arguments| {
+            let errand =
+                Errand::SetJob { id: arguments.required("job").to_owned(), enabled: arguments.boolean("enabled") };
+            propose(context, "set_job_enabled", arguments, errand)
+        },
+    },
+    Tool {
+        name: "run_job",
+        title: "Run a job",
+        description: "Preview running a job now.",
+        power: Power::Build,
+        destructive: true,
+        api: Api::new("POST", "/api/v1/jobs/{app}/{job}/runs"),
+        parameters: &[APP, JOB, DRY_RUN, KEY],
+        handler: |context, arguments| {
+            let errand = Errand::RunJob { id: arguments.required("job").to_owned() };
+            propose(context, "run_job", arguments, errand)
+        },
+    },
+    Tool {
+        name: "reload_jobs",
+        title: "Reload jobs",
+        description: "Preview having the system read its jobs' settings afresh.",
+        power: Power::Build,
+        destructive: true,
+        api: Api::new("POST", "/api/v1/jobs/{app}"),
+        parameters: &[APP, DRY_RUN, KEY],
+        handler: |context, arguments| propose(context, "reload_jobs", arguments, Errand::ReloadJobs),
+    },
+];
+
+fn none(access: &Access) -> Error {
+    let message = format!("{} has no jobs.", access.app().name);
+    Error::new(Code::NotFound, message).then(links::open(links::app(access.app())))
+}
+
+pub fn ask<T>(
+    context: &mut Context,
+    arguments: &Arguments,
+    question: impl FnOnce(&dyn Jobs) -> Result<T>,
+) -> Result<(Access, T)> {
+    let access = context.access(arguments)?;
+    access.rights.permit_reviewing()?;
+    let answer = question(access.source()?.jobs().ok_or_else(|| none(&access))?)?;
+    Ok((access, answer))
+}
+
+fn propose(context: &mut Context, tool: &'static str, arguments: Arguments, errand: Errand) -> Result<Step> {
+    let access = super::building::builder(context, &arguments)?;
+    access.installed.source.jobs().ok_or_else(|| none(&access))?;
+    access.rights.permit_writing_records()?;
+    Proposal::new(access, tool, arguments, Plan::Errand(errand)).map(Step::Write)
+}
+
+fn table(items: &[JsonMap]) -> Table {
+    let names: IndexSet<&String> = items.iter().flat_map(JsonMap::keys).collect();
+    let value = |json: Option<&Json>| match json {
+        None | Some(Json::Null) => Value::Null,
+        Some(Json::Bool(flag)) => Value::Boolean(*flag),
+        Some(other) => Value::Text(docent_model::text::bare(other)),
+    };
+    let rows = items.iter().map(|item| names.iter().map(|name| value(item.get(*name))).collect()).collect();
+    let columns =
+        names.iter().map(|name| ((*name).clone(), if *name == "id" { Type::Id } else { Type::Text })).collect();
+    Table { columns, rows, ..Table::default() }
+}
+
+fn list(
+    (tool, title): (&'static str, &'static str),
+    arguments: &Arguments,
+    items: Vec<JsonMap>,
+    onward: Call,
+) -> Result<Step> {
+    let skip = arguments.text("cursor").map_or(Ok(0), str::parse::<usize>);
+    let skip =
+        skip.map_err(|_| Error::invalid("Send `next` unchanged, or leave this out.").at("cursor"))?.min(items.len());
+    let end = items.len().min(skip + PAGE);
+    let next = (end < items.len()).then(|| end.to_string());
+    let mut more = arguments.0.clone();
+    more.insert("cursor".to_owned(), json!(next));
+    let call = if next.is_some() { ("More", Call::new(tool, more.into())) } else { ("Next", onward) };
+    let table = Table { offset: skip as u64, next, total: Some(items.len() as u64), ..table(&items[skip..end]) };
+    Ok(Step::Answer(Answer::List(List::titled(title, table, call))))
+}
