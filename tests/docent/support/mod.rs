@@ -4,6 +4,7 @@ mod browser;
 mod client;
 mod conformance;
 mod database;
+mod standin;
 
 use std::io::{BufRead, BufReader, Write};
 use std::path::Path;
@@ -14,6 +15,7 @@ pub use browser::{Browser, Page, encoded};
 pub use client::{Client, Headers, printed_calls};
 pub use database::{Cluster, Database};
 pub use serde_json::{Value as Json, json};
+pub use standin::StandIn;
 use tempfile::TempDir;
 
 pub const LAB: &str = include_str!("../lab.yaml");
