@@ -10,6 +10,7 @@ use docent_engine::catalog::Agent;
 use docent_engine::{Engine, Interface, Request, Settings};
 use docent_model::text::counted;
 use docent_model::{Error, Json, Result, definition};
+use docent_moqui::MoquiConnector;
 use docent_server::{Outcome, Stdio};
 use docent_sql::{SqlConnector, SqlStore};
 
@@ -29,7 +30,7 @@ pub async fn run(cli: Cli) -> Result<ExitCode> {
         access_lifetime: cli.store.access_time,
         topics: manual::TOPICS,
         examples,
-        connectors: SqlConnector::all(&vault.revealer(), cli.store.query_seconds),
+        connectors: [SqlConnector::all(&vault.revealer(), cli.store.query_seconds), vec![Arc::new(MoquiConnector::new(vault.revealer(), cli.store.query_seconds))]].concat(),
     };
     let engine = Engine::start(Arc::new(store.clone()), settings);
     let outcome = carry_out(&engine, (&store, &location, &vault), cli.command).await;

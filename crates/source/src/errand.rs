@@ -2,6 +2,8 @@
 
 use docent_model::{Json, JsonMap, ObjectId, Result};
 
+use crate::site::Submission;
+
 #[derive(Clone)]
 pub enum Errand {
     /// The operation that an action names in `call`.
@@ -19,6 +21,8 @@ pub enum Errand {
         id: String,
     },
     ReloadJobs,
+    /// An action of one of the system's own screens.
+    Submit(Submission),
 }
 
 /// What an errand is going to do, as its preview shows it. A commit is stale if that has changed.

@@ -5,6 +5,7 @@
 mod attached;
 pub mod conformance;
 mod errand;
+pub mod site;
 mod source;
 mod store;
 mod stored;

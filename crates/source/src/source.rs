@@ -7,6 +7,7 @@ use docent_model::evolve::Reshape;
 use docent_model::query::{Aggregate, Groups, Page, Select};
 use docent_model::{App, Code, Error, FieldId, Object, Result, Row};
 
+use crate::site::Site;
 use crate::{Backend, Errand, Finding, Job, Jobs, Ledger, Outside, Pending, Reply, complete};
 
 /// Other writes wait for a query inside a write, so unless it is given more, it has no longer than this.
@@ -49,6 +50,11 @@ pub trait Source: Send + Sync {
     }
 
     fn jobs(&self) -> Option<&dyn Jobs> {
+        None
+    }
+
+    /// For a system that has screens of its own.
+    fn site(&self) -> Option<&dyn Site> {
         None
     }
 

@@ -6,7 +6,7 @@ use std::sync::Arc;
 use docent_model::app::Action;
 use docent_model::definition::Event;
 use docent_model::names::{self, Named, Notes};
-use docent_model::role::ADMIN;
+use docent_model::role::{ADMIN, Actions};
 use docent_model::view::View;
 use docent_model::{Code, Error, Field, Object, Result};
 use docent_source::Capabilities;
@@ -136,6 +136,23 @@ impl Rights {
 
     pub fn permit_writing_records(&self) -> Result<()> {
         if self.is_frozen { forbidden(FROZEN) } else { self.permit_writing() }
+    }
+
+    pub fn reads_everything(&self) -> bool {
+        self.view().is_whole() && self.view().otherwise.reads
+    }
+
+    /// A system's own screens belong to no object, so they come under the permission for every object.
+    pub fn permit_site(&self) -> Result<()> {
+        if self.view().otherwise.reads { Ok(()) } else { forbidden(format!("Your role, {}, cannot open this app's screens.", self.role())) }
+    }
+
+    pub fn permit_site_actions(&self) -> Result<()> {
+        self.permit_writing_records()?;
+        match self.view().otherwise.actions {
+            Actions::Every | Actions::Usual => Ok(()),
+            _ => forbidden(format!("Your role, {}, cannot run this app's actions.", self.role())),
+        }
     }
 
     fn lacks(&self, verb: &str, object: &Object) -> Result<()> {

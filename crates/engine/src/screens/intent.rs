@@ -9,7 +9,7 @@ use serde_json::json;
 use super::mentions::Mention;
 use super::place::{Place, Spot};
 use super::ranking::{Intent, IntentIndex, Target};
-use super::{links, lists, record};
+use super::{links, lists, record, site};
 use crate::access::Access;
 use crate::answer::{Answer, Link, Screen};
 use crate::catalog::Step;
@@ -35,13 +35,16 @@ pub fn search(context: &mut Context, path: &str, query: &str) -> Result<Step> {
     if query.len() > MOST_BYTES {
         return Err(Error::new(Code::TooLarge, format!("A query can be at most {MOST_BYTES} bytes long.")).at("query"));
     }
-    let (base, _) = Place::resolve(context.caller, path, &mut context.notes)?;
+    let base = match site::Trail::of(context.caller, path) {
+        Some(trail) => trail.into(),
+        None => Place::resolve(context.caller, path, &mut context.notes)?.0,
+    };
     let apps: Vec<Access> =
         base.access().map_or_else(|| context.caller.apps().collect(), |access| vec![access.clone()]);
     let intent = Intent::read(query);
     let mut ranked: Vec<(f32, &Access, &Target)> = Vec::new();
     for access in &apps {
-        let index = access.rights.lens.intents.get_or_init(|| IntentIndex::build(access.app()));
+        let index = access.rights.lens.intents.get_or_init(|| IntentIndex::build(access.app(), site::signposts(access)));
         ranked.extend(index.rank(&intent).map(|(score, target)| (score, access, target)));
     }
     ranked.sort_by(|a, b| b.0.total_cmp(&a.0));
@@ -137,6 +140,11 @@ impl Screen {
 }
 
 fn hit(desk: &Desk, target: &Target, intent: &Intent) -> Result<Hit> {
+    if let Some(signpost) = &target.signpost {
+        let mut hit = Hit::default();
+        site::point_to(&desk.access, signpost, &mut hit.guidance);
+        return Ok(hit);
+    }
     let place = Place::In(desk.access.clone(), target.spot.clone());
     let rest = intent.rest(Some(target));
     match (&target.action, place.object()) {

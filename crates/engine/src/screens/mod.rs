@@ -9,6 +9,7 @@ mod overviews;
 mod place;
 mod ranking;
 mod record;
+mod site;
 mod tasks;
 
 use docent_model::names;
@@ -17,6 +18,7 @@ pub use intent::search;
 use place::{Place, Spot};
 pub use ranking::IntentIndex;
 pub use record::next_steps;
+use site::Trail;
 
 use crate::answer::{Answer, Screen};
 use crate::catalog::Step;
@@ -34,8 +36,12 @@ pub enum Depth {
 
 /// The name of the action that narrows a list. It is the same as giving parameters with no action.
 const FIND: &str = "find";
+const FINDING: [&str; 6] = [FIND, "search", "list", "view", "show", "open"];
 
 pub fn show(context: &mut Context, path: &str, parameters: JsonMap, depth: Depth) -> Result<Step> {
+    if let Some(trail) = Trail::of(context.caller, path) {
+        return trail.show(context, parameters, depth);
+    }
     let (place, form) = Place::resolve(context.caller, path, &mut context.notes)?;
     let form = form.or_else(|| {
         place
@@ -85,10 +91,13 @@ fn draw(context: &mut Context, place: &Place, parameters: JsonMap, depth: Depth)
 
 /// Previews one of a screen's actions.
 pub fn act(context: &mut Context, path: &str, action: &str, parameters: JsonMap) -> Result<Step> {
+    if let Some(trail) = Trail::of(context.caller, path) {
+        return trail.act(context, action, parameters);
+    }
     let (place, _) = Place::resolve(context.caller, path, &mut context.notes)?;
     let task = match place.task(action, &mut context.notes) {
         Ok(task) => task,
-        Err(_) if names::find(action, [FIND, "search", "list", "view", "show", "open"].into_iter())?.is_some() => {
+        Err(_) if names::find(action, FINDING.into_iter())?.is_some() => {
             context.notes.read_as(action, FIND);
             return draw(context, &place, parameters, Depth::Data)
                 .map(|screen| Step::Answer(Answer::Screen(Box::new(screen))));

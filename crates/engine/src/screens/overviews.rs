@@ -24,7 +24,7 @@ pub fn root(context: &Context, place: &Place, depth: Depth, skip: usize) -> Scre
         count => format!("You can use {}. Open one, or search for what you want to do.", counted(count as u64, "app")),
     };
     let mut screen = Screen::new("/".to_owned(), "Docent", "", &facts);
-    screen.ui_narrative.actions.extend(apps.first().and_then(|access| search_offer(access.app(), None)));
+    screen.ui_narrative.actions.extend(apps.first().and_then(|access| search_offer(access, None)));
     for task in place.tasks().into_iter().filter(|task| task.is_permitted) {
         screen.ui_narrative.actions.push(task.offer(place, None));
         screen.forms.extend((depth == Depth::Details).then(|| forms::form(place, &task, JsonMap::new())));
@@ -37,9 +37,11 @@ pub fn root(context: &Context, place: &Place, depth: Depth, skip: usize) -> Scre
     screen
 }
 
-fn search_offer(app: &App, path: Option<String>) -> Option<Offer> {
+fn search_offer(access: &Access, path: Option<String>) -> Option<Offer> {
+    let app = access.app();
     let listed = app.objects.first().map(|object| format!("find {}", object.plural));
-    let query = app.pages.first().map(|page| page.title.clone()).or(listed)?.to_lowercase();
+    let signposted = || super::site::signposts(access).into_iter().find(|post| post.action.is_some()).map(|post| post.title);
+    let query = app.pages.first().map(|page| page.title.clone()).or(listed).or_else(signposted)?.to_lowercase();
     Some(Offer {
         name: "search".to_owned(),
         label: "Search for what you want to do".to_owned(),
@@ -57,9 +59,12 @@ pub fn app(desk: &Desk, place: &Place, depth: Depth, skip: usize) -> Result<Scre
     let (app, rights) = (desk.app(), &desk.access.rights);
     let facts = format!("Your role is {}.", rights.role());
     let mut screen = Screen::new(links::app(app), &app.title, &app.description, &facts);
-    screen.ui_narrative.actions.extend(search_offer(app, Some(links::app(app))));
+    screen.ui_narrative.actions.extend(search_offer(&desk.access, Some(links::app(app))));
     super::record::add_tasks(desk, place, None, depth, &mut screen)?;
-    add_links(&mut screen, contents(app, None), Some(skip));
+    match desk.access.installed.source.site() {
+        Some(_) => super::site::add_entrances(&desk.access, &mut screen, skip),
+        None => add_links(&mut screen, contents(app, None), Some(skip)),
+    }
     if rights.power() == Power::Build {
         screen.link("Change the app itself", links::open(links::design(app)));
     }

@@ -120,17 +120,20 @@ impl Spot {
     }
 }
 
+/// What separates a path's segments, and those.
+pub fn split(path: &str) -> Result<(char, Vec<&str>)> {
+    if path.len() > MOST_BYTES {
+        return Err(Error::new(Code::TooLarge, format!("A path can be at most {MOST_BYTES} bytes long.")).at("path"));
+    }
+    let path = path.trim().trim_start_matches('/');
+    let separator = if path.contains('/') { '/' } else { '.' };
+    Ok((separator, path.split(separator).map(str::trim).filter(|segment| !segment.is_empty()).collect()))
+}
+
 impl Place {
     /// The screen, and the action whose form the path ends in, if it does.
     pub fn resolve(caller: &Caller, path: &str, notes: &mut Notes) -> Result<(Place, Option<Task>)> {
-        if path.len() > MOST_BYTES {
-            return Err(
-                Error::new(Code::TooLarge, format!("A path can be at most {MOST_BYTES} bytes long.")).at("path")
-            );
-        }
-        let path = path.trim().trim_start_matches('/');
-        let separator = if path.contains('/') { '/' } else { '.' };
-        let segments = path.split(separator).map(str::trim).filter(|segment| !segment.is_empty());
+        let ((separator, segments), path) = (split(path)?, path.trim().trim_start_matches('/'));
         let (mut place, mut form) = (Place::Root(caller.can_create_apps()), None);
         for segment in segments {
             if form.is_some() {

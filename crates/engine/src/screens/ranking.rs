@@ -6,6 +6,7 @@ use docent_model::app::{About, Operation};
 use docent_model::definition::Event;
 use docent_model::text::words;
 use docent_model::{App, Object};
+use docent_source::site::Signpost;
 use heck::ToTitleCase;
 use rust_stemmers::{Algorithm, Stemmer};
 
@@ -58,6 +59,8 @@ const FILLERS: &str = "a an the of for to in on by with from and or at up is are
 pub struct Target {
     pub spot: Spot,
     pub action: Option<String>,
+    /// Where it is one of a system's own screens.
+    pub signpost: Option<Signpost>,
     verb: Option<Verb>,
     terms: HashMap<String, f32>,
     /// Purpose-built pages come before plain lists, and lines after their owners.
@@ -172,7 +175,7 @@ impl Intent {
 
 impl Target {
     fn new(spot: Spot, action: Option<&str>, verb: Option<Verb>, standing: f32) -> Self {
-        Self { spot, action: action.map(str::to_owned), verb, terms: HashMap::new(), standing }
+        Self { spot, action: action.map(str::to_owned), signpost: None, verb, terms: HashMap::new(), standing }
     }
 
     /// Verbs count only in an action's own name: elsewhere they say nothing of the subject.
@@ -184,6 +187,23 @@ impl Target {
             let known = self.terms.entry(stem).or_default();
             *known = known.max(weight);
         }
+    }
+
+    /// An action's first word says what kind of work it is, as `create` does in `createOrder`.
+    fn signposted(signpost: Signpost) -> Self {
+        let name = stems(&signpost.title.to_title_case());
+        let verb = match (&signpost.action, name.first()) {
+            (None, _) => Some(Verb::Find),
+            // One places an order that exists already.
+            (_, first) => first.filter(|first| *first != "place").and_then(|first| verb_of(first)),
+        };
+        // Of two that match alike, the one with less in its name, or that needs no record, is meant.
+        let brevity = 1.0 - 0.04 * (name.len() + signpost.needs.len()).min(10) as f32;
+        let mut target = Self::new(Spot::App, None, verb, brevity * if signpost.is_minor { 0.7 } else { 1.1 });
+        target.add(&signpost.title, NAME);
+        target.add(&signpost.path, PARAMETER);
+        target.add(&signpost.words, FIELD);
+        Self { signpost: Some(signpost), ..target }
     }
 
     fn about(mut self, about: &About, weight: f32) -> Self {
@@ -231,8 +251,8 @@ fn verb_for(operation: Operation) -> Option<Verb> {
 }
 
 impl IntentIndex {
-    pub fn build(app: &App) -> Self {
-        let mut targets = Vec::new();
+    pub fn build(app: &App, signposts: Vec<Signpost>) -> Self {
+        let mut targets: Vec<Target> = signposts.into_iter().map(Target::signposted).collect();
         for object in &app.objects {
             let (spot, standing) =
                 (Spot::List(object.id), if object.owner.is_some() || object.read_only { 0.7 } else { 1.0 });

@@ -16,7 +16,7 @@ use translate::{Ids, Translator};
 use crate::app::Action;
 use crate::expr::{Expr, Path, Values};
 use crate::query::{Aggregate, Columns, Select, Selection};
-use crate::role::Role;
+use crate::role::{Permission, Role};
 use crate::{App, Error, Object, Result};
 
 pub struct View {
@@ -24,6 +24,8 @@ pub struct View {
     pub app: Arc<App>,
     /// Whether the role may write anything at all.
     pub writes: bool,
+    /// The role's permission for whatever has none of its own.
+    pub otherwise: Permission,
     whole: Arc<App>,
     /// For each of the whole app's objects.
     grants: Vec<Grant>,
@@ -44,7 +46,7 @@ impl View {
             || acts(&whole.actions, &sight.actions)
             || grants.any(|(object, grant)| !grant.writes.is_empty() || acts(&object.actions, &grant.actions));
         let Sight { grants, actions, .. } = sight;
-        Self { role: role.name.clone(), app, writes, whole: Arc::clone(whole), grants, actions, ids }
+        Self { role: role.name.clone(), app, writes, otherwise: role.otherwise.clone(), whole: Arc::clone(whole), grants, actions, ids }
     }
 
     pub fn is_whole(&self) -> bool {
