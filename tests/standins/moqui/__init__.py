@@ -1,0 +1,1 @@
+"""A stand-in for a stock Moqui 4 server with PopCommerce."""

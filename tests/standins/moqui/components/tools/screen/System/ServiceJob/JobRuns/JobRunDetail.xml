@@ -1,0 +1,8 @@
+<?xml version="1.0" encoding="UTF-8"?>
+<screen xmlns:xsi="http://www.w3.org/2001/XMLSchema-instance" xsi:noNamespaceSchemaLocation="http://moqui.org/xsd/xml-screen-3.xsd" default-menu-title="Job Run Detail" default-menu-index="1">
+    <parameter name="jobRunId" required="true"/>
+    <transition name="serviceJobDetail">
+        <default-response url="../../Jobs/ServiceJobDetail"/>
+    </transition>
+    <widgets/>
+</screen>

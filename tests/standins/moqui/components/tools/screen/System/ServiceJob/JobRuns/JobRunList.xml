@@ -1,0 +1,10 @@
+<?xml version="1.0" encoding="UTF-8"?>
+<screen xmlns:xsi="http://www.w3.org/2001/XMLSchema-instance" xsi:noNamespaceSchemaLocation="http://moqui.org/xsd/xml-screen-3.xsd" default-menu-include="false">
+    <transition name="jobRunDetail">
+        <default-response url="../JobRunDetail"/>
+    </transition>
+    <transition name="serviceJobDetail">
+        <default-response url="../../Jobs/ServiceJobDetail"/>
+    </transition>
+    <widgets/>
+</screen>

@@ -1,0 +1,7 @@
+<?xml version="1.0" encoding="UTF-8"?>
+<screen xmlns:xsi="http://www.w3.org/2001/XMLSchema-instance" xsi:noNamespaceSchemaLocation="http://moqui.org/xsd/xml-screen-3.xsd" default-menu-title="Jobs" default-menu-index="1">
+    <subscreens default-item="ServiceJobList"/>
+    <widgets>
+        <subscreens-panel id="JobsPanel" type="tab"/>
+    </widgets>
+</screen>

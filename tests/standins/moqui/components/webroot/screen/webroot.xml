@@ -1,0 +1,7 @@
+<?xml version="1.0" encoding="UTF-8"?>
+<screen xmlns:xsi="http://www.w3.org/2001/XMLSchema-instance" xsi:noNamespaceSchemaLocation="http://moqui.org/xsd/xml-screen-3.xsd" require-authentication="false">
+    <subscreens default-item="apps"/>
+    <widgets>
+        <subscreens-panel id="webrootPanel" type="popup"/>
+    </widgets>
+</screen>

@@ -1,0 +1,63 @@
+"""Everything that outlives a request."""
+
+import time
+from dataclasses import dataclass, field
+
+from . import demo
+from .wire import Refusal, Row
+
+CATALOG = "/apps/PopcAdmin/Catalog"
+
+
+@dataclass
+class Account:
+    name: str
+    catalog_only: bool = False
+    code: str | None = None
+    key: str | None = None
+    password: str = "moqui"
+    failed_logins: int = 0
+    disabled_until: float = 0
+    page_size: str | None = None
+
+    def may_view(self, path: str) -> bool:
+        return not self.catalog_only or path.startswith((CATALOG, "/popc")) or CATALOG.startswith(path)
+
+
+@dataclass
+class Session:
+    token: str
+    account: Account | None = None
+    seen: float = field(default_factory=time.monotonic)
+    saved_parameters: Row = field(default_factory=dict)
+    cart: str | None = None
+
+
+class World:
+    def __init__(self) -> None:
+        self.db = demo.load()
+        accounts = [
+            Account("john.doe", key="standin-api-key"),
+            Account("catalog.viewer", catalog_only=True),
+            Account("two.factor", code="123456"),
+        ]
+        self.accounts = {account.name: account for account in accounts}
+        self.sessions: dict[str, Session] = {}
+        self.settings: Row = {"searchEngine": True, "tarpit": None, "tarpitSeconds": 60, "savedFind": None}
+        self.faults: list[Row] = []
+        self.log: list[Row] = []
+        self.hits: dict[tuple[str, str], int] = {}
+        self.locks: dict[tuple[str, str], float] = {}
+
+    def count_hit(self, user: str, screen: str) -> None:
+        """Applies the tarpit. As in Moqui, only a lock resets the count: hits do not age."""
+        if not self.settings["tarpit"]:
+            return
+        key, now = (user, screen), time.monotonic()
+        if self.locks.get(key, 0) <= now:
+            self.hits[key] = self.hits.get(key, 0) + 1
+            if self.hits[key] <= self.settings["tarpit"]:
+                return
+            self.hits[key], self.locks[key] = 0, now + self.settings["tarpitSeconds"]
+        wait = int(self.locks[key] - now + 0.999)
+        raise Refusal(429, f"User {user} has accessed Screen {screen} too many times", {"Retry-After": str(wait)})
