@@ -85,6 +85,7 @@ SCRIPTS: dict[str, Callable[[Context], Reply | None]] = {
     "getProductPrice": product_price,
     "getFeatureList": lambda _: json_reply([]),
     "getCategoryList": lambda _: json_reply([]),
+    "getUserList": lambda _: json_reply([{"value": "EX_JOHN_DOE", "label": "john.doe - John Doe"}]),
     "getFacilityList": lambda context: facilities(context, "value"),
     "getWhFacilitiesByOwner": lambda context: facilities(context, "facilityId"),
     "getStoreOrgOrAllOrgInternal": lambda context: party_options(context, documents(context.db, "OrgInternal")),

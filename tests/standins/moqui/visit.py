@@ -90,7 +90,6 @@ class Visit:
             return Reply()  # Moqui's transition returns before it writes anything.
         factors = {
             "secondFactorRequired": True,
-            "username": account.name,
             "factorTypeEnumIds": ["UafTotp"],
             "factorTypeDescriptions": ["Authenticator App (TOTP)"],
             "sendableFactors": [],

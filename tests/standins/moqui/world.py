@@ -21,7 +21,7 @@ class Account:
     page_size: str | None = None
 
     def may_view(self, path: str) -> bool:
-        return not self.catalog_only or path.startswith((CATALOG, "/popc")) or CATALOG.startswith(path)
+        return not self.catalog_only or path.startswith((CATALOG, "/apps/AppList", "/popc")) or CATALOG.startswith(path)
 
 
 @dataclass

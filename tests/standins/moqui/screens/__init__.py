@@ -1,5 +1,9 @@
 """The screens' actions and widgets, by `Screen.key`."""
 
-from . import prices, products
+from . import customers, dashboards, find_order, jobs, order_detail, prices, products, storefront
 
-PAGES = products.PAGES | prices.PAGES
+PAGES = {
+    key: page
+    for module in (customers, dashboards, find_order, jobs, order_detail, prices, products, storefront)
+    for key, page in module.PAGES.items()
+}
