@@ -30,7 +30,11 @@ pub async fn run(cli: Cli) -> Result<ExitCode> {
         access_lifetime: cli.store.access_time,
         topics: manual::TOPICS,
         examples,
-        connectors: [SqlConnector::all(&vault.revealer(), cli.store.query_seconds), vec![Arc::new(MoquiConnector::new(vault.revealer(), cli.store.query_seconds))]].concat(),
+        connectors: [
+            SqlConnector::all(&vault.revealer(), cli.store.query_seconds),
+            vec![Arc::new(MoquiConnector::new(vault.revealer(), cli.store.query_seconds))],
+        ]
+        .concat(),
     };
     let engine = Engine::start(Arc::new(store.clone()), settings);
     let outcome = carry_out(&engine, (&store, &location, &vault), cli.command).await;

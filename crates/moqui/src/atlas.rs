@@ -94,7 +94,11 @@ impl Atlas {
             let posted = |parameter: &Parameter| {
                 let own = || call.takes_all.then(|| parameter.name.clone());
                 let name = call.mapped.get(&parameter.name).map_or_else(own, Clone::clone)?;
-                Some(Parameter { name, is_required: parameter.is_required && transition.is_direct, ..parameter.clone() })
+                Some(Parameter {
+                    name,
+                    is_required: parameter.is_required && transition.is_direct,
+                    ..parameter.clone()
+                })
             };
             self.services.get(&call.service).into_iter().flatten().filter_map(posted).collect::<Vec<_>>()
         };

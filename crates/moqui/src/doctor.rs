@@ -23,45 +23,84 @@ impl Moqui<'_> {
             findings.push(Finding { assumption: assumption.to_owned(), outcome: outcome.clone() });
             outcome.is_ok()
         };
-        let apps = self.session.menu(APPS, &none).map(|menu| format!("It has {}.", list(menu.under(APPS).iter().map(|app| address::last(&app.url)))));
+        let apps = self
+            .session
+            .menu(APPS, &none)
+            .map(|menu| format!("It has {}.", list(menu.under(APPS).iter().map(|app| address::last(&app.url)))));
         if !check("It takes the account, and menuData lists its applications", apps) {
             return findings;
         }
         let posted = self.session.ask(&format!("/menuData{APPS}"), &none).and_then(reply::successful);
         check("A session's cookie and CSRF token are accepted", posted.map(|_| String::new()));
         let sample = self.sample();
-        let of_sample = |tell: &dyn Fn(&[(Menu, Page)]) -> Result<String>| sample.as_ref().map_err(Error::clone).and_then(|pages| tell(pages));
-        check("Its screens render as Quasar templates", of_sample(&|pages| {
-            let count = |of: fn(&Page) -> usize| pages.iter().map(|(_, page)| of(page)).sum::<usize>() as u64;
-            let (lists, actions) = (count(|page| page.sheet.grids.len()), count(|page| page.sheet.deeds.len()));
-            let seen = format!("{} had {} and {}.", counted(pages.len() as u64, "screen"), counted(lists, "list"), counted(actions, "action"));
-            unless(lists + actions > 0, "No list or form was recognised, so its macros may not be the stock ones.", seen)
-        }));
-        check("Its forms' values can be read", of_sample(&|pages| {
-            let unread: Vec<&str> = pages.iter().filter(|(_, page)| page.unread > 0).map(|(menu, _)| menu.url.as_str()).collect();
-            unless(unread.is_empty(), &format!("Not on {}.", list(&unread)), String::new())
-        }));
-        check("Its searches run without a warning", of_sample(&|pages| {
-            let searching = pages.iter().filter(|(_, page)| !page.sheet.filters.is_empty());
-            let said = searching.flat_map(|(menu, _)| reply::messages(&self.session.variables(menu, &none).unwrap_or_default()));
-            let said: Vec<String> = said.collect();
-            unless(said.is_empty(), &said.join(" "), String::new())
-        }));
+        let of_sample = |tell: &dyn Fn(&[(Menu, Page)]) -> Result<String>| {
+            sample.as_ref().map_err(Error::clone).and_then(|pages| tell(pages))
+        };
+        check(
+            "Its screens render as Quasar templates",
+            of_sample(&|pages| {
+                let count = |of: fn(&Page) -> usize| pages.iter().map(|(_, page)| of(page)).sum::<usize>() as u64;
+                let (lists, actions) = (count(|page| page.sheet.grids.len()), count(|page| page.sheet.deeds.len()));
+                let seen = format!(
+                    "{} had {} and {}.",
+                    counted(pages.len() as u64, "screen"),
+                    counted(lists, "list"),
+                    counted(actions, "action")
+                );
+                unless(
+                    lists + actions > 0,
+                    "No list or form was recognised, so its macros may not be the stock ones.",
+                    seen,
+                )
+            }),
+        );
+        check(
+            "Its forms' values can be read",
+            of_sample(&|pages| {
+                let unread: Vec<&str> =
+                    pages.iter().filter(|(_, page)| page.unread > 0).map(|(menu, _)| menu.url.as_str()).collect();
+                unless(unread.is_empty(), &format!("Not on {}.", list(&unread)), String::new())
+            }),
+        );
+        check(
+            "Its searches run without a warning",
+            of_sample(&|pages| {
+                let searching = pages.iter().filter(|(_, page)| !page.sheet.filters.is_empty());
+                let said = searching
+                    .flat_map(|(menu, _)| reply::messages(&self.session.variables(menu, &none).unwrap_or_default()));
+                let said: Vec<String> = said.collect();
+                unless(said.is_empty(), &said.join(" "), String::new())
+            }),
+        );
         if !self.atlas.services.is_empty() {
             check("The components are those that it runs", of_sample(&|pages| self.compare(pages)));
         }
         let apis: Result<Vec<String>> = (self.atlas.apis.keys())
-            .map(|name| Ok(format!("{name} has {}", counted(self.session.api(name)?.resources.len() as u64, "resource"))))
+            .map(|name| {
+                Ok(format!("{name} has {}", counted(self.session.api(name)?.resources.len() as u64, "resource")))
+            })
             .collect();
-        check("Its service API has a Swagger document", apis.and_then(|apis| unless(!apis.is_empty(), "None was found when it was attached.", format!("{}.", list(&apis)))));
-        check("Its service jobs can be listed", self.jobs().map(|jobs| format!("It has {}.", counted(jobs.len() as u64, "job"))));
+        check(
+            "Its service API has a Swagger document",
+            apis.and_then(|apis| {
+                unless(!apis.is_empty(), "None was found when it was attached.", format!("{}.", list(&apis)))
+            }),
+        );
+        check(
+            "Its service jobs can be listed",
+            self.jobs().map(|jobs| format!("It has {}.", counted(jobs.len() as u64, "job"))),
+        );
         findings
     }
 
     /// The first screens of the main application that need no record.
     fn sample(&self) -> Result<Vec<(Menu, Page)>> {
-        let (main, none, mut pages) = (self.atlas.roots.first().map_or(APPS, String::as_str), JsonMap::new(), Vec::new());
-        let open = self.atlas.screens.iter().filter(|(url, entry)| address::below(main, url).is_some() && entry.needs.is_empty() && !entry.is_folder);
+        let (main, none, mut pages) =
+            (self.atlas.roots.first().map_or(APPS, String::as_str), JsonMap::new(), Vec::new());
+        let open =
+            self.atlas.screens.iter().filter(|(url, entry)| {
+                address::below(main, url).is_some() && entry.needs.is_empty() && !entry.is_folder
+            });
         for (url, _) in open.take(MOST_SAMPLED) {
             let Some(menu) = self.session.menu(url, &none).ok().filter(|menu| menu.entry().is_some()) else { continue };
             let page = self.session.page(&menu, &none)?;
@@ -72,8 +111,18 @@ impl Moqui<'_> {
 
     fn compare(&self, pages: &[(Menu, Page)]) -> Result<String> {
         let cases = pages.iter().flat_map(|(_, page)| &page.sheet.deeds).filter_map(|deed| deed.cases.first());
-        let is_known = |url: &String| self.atlas.screens.get(address::parent(url)).is_some_and(|screen| screen.transitions.contains_key(address::last(url)));
-        let (known, unknown): (Vec<String>, Vec<String>) = cases.map(|case| crate::submit::Route::of(case).url).partition(is_known);
-        unless(unknown.is_empty(), &format!("They lack {}.", list(&unknown)), format!("They have all {} that were seen.", counted(known.len() as u64, "action")))
+        let is_known = |url: &String| {
+            self.atlas
+                .screens
+                .get(address::parent(url))
+                .is_some_and(|screen| screen.transitions.contains_key(address::last(url)))
+        };
+        let (known, unknown): (Vec<String>, Vec<String>) =
+            cases.map(|case| crate::submit::Route::of(case).url).partition(is_known);
+        unless(
+            unknown.is_empty(),
+            &format!("They lack {}.", list(&unknown)),
+            format!("They have all {} that were seen.", counted(known.len() as u64, "action")),
+        )
     }
 }

@@ -25,7 +25,11 @@ impl Element {
             while open.len() > depth
                 && let Some(closed) = open.pop()
             {
-                open.iter_mut().next_back().into_iter().zip([closed]).for_each(|(parent, closed)| parent.children.push(closed));
+                open.iter_mut()
+                    .next_back()
+                    .into_iter()
+                    .zip([closed])
+                    .for_each(|(parent, closed)| parent.children.push(closed));
             }
         };
         emitter.naively_switch_states(true);

@@ -54,7 +54,10 @@ impl Moqui<'_> {
     pub fn jobs(&self) -> Result<Vec<JsonMap>> {
         match self.rows(LIST, JsonMap::new(), MOST_JOBS)? {
             (jobs, true) => Ok(jobs.iter().map(summary).collect()),
-            _ => Err(Error::new(Code::TooLarge, format!("Moqui has over {MOST_JOBS} jobs. Search them on its own screen."))),
+            _ => Err(Error::new(
+                Code::TooLarge,
+                format!("Moqui has over {MOST_JOBS} jobs. Search them on its own screen."),
+            )),
         }
     }
 
@@ -73,10 +76,17 @@ impl Moqui<'_> {
         let (runs, is_all) = self.rows(RUNS, object(json!({"jobName": id})), MOST_RUNS)?;
         let run = |run: &JsonMap| {
             let [id, end] = ["jobRunId", "endTime"].map(|key| run.get(key).map(address::text));
-            let summary = format!("Run {}, {}", id.unwrap_or_default(), end.map_or("not ended".to_owned(), |end| format!("ended {end}")));
-            object(json!({"at": run.get("startTime"), "failed": run.get("hasError").is_some_and(|flag| flag == "Y"), "summary": summary}))
+            let summary = format!(
+                "Run {}, {}",
+                id.unwrap_or_default(),
+                end.map_or("not ended".to_owned(), |end| format!("ended {end}"))
+            );
+            object(
+                json!({"at": run.get("startTime"), "failed": run.get("hasError").is_some_and(|flag| flag == "Y"), "summary": summary}),
+            )
         };
-        let cut = (!is_all).then(|| object(json!({"summary": format!("Earlier runs are at {}.", self.atlas.path_of(RUNS))})));
+        let cut =
+            (!is_all).then(|| object(json!({"summary": format!("Earlier runs are at {}.", self.atlas.path_of(RUNS))})));
         Ok(runs.iter().map(run).chain(cut).collect())
     }
 
@@ -84,12 +94,18 @@ impl Moqui<'_> {
         let was = self.job(id)?.get("enabled").is_some_and(|enabled| enabled == true);
         let (enabled, state) = (enabled.unwrap_or(!was), |enabled: bool| object(json!({"enabled": enabled})));
         let submission = self.on_job(id, "updateJob", object(json!({"paused": if enabled { "N" } else { "Y" }})))?;
-        Ok((Foreseen { kind: "job".to_owned(), id: id.to_owned(), before: Some(state(was)), after: state(enabled) }, submission))
+        Ok((
+            Foreseen { kind: "job".to_owned(), id: id.to_owned(), before: Some(state(was)), after: state(enabled) },
+            submission,
+        ))
     }
 
     pub fn running_job(&self, id: &str) -> Result<(Foreseen, Submission)> {
         let after = object(json!({"service": self.job(id)?.get("service")}));
-        Ok((Foreseen { kind: "job".to_owned(), id: id.to_owned(), before: None, after }, self.on_job(id, "runJob", JsonMap::new())?))
+        Ok((
+            Foreseen { kind: "job".to_owned(), id: id.to_owned(), before: None, after },
+            self.on_job(id, "runJob", JsonMap::new())?,
+        ))
     }
 
     fn on_job(&self, id: &str, action: &str, values: JsonMap) -> Result<Submission> {

@@ -49,7 +49,8 @@ impl Connector for MoquiConnector {
 
     fn survey(&self, attachment: &Attachment, document: &Json, _: Care) -> Result<Survey> {
         let session = self.session(attachment, &attachment.account.clone().unwrap_or_default());
-        let (atlas, notes) = survey::survey(&session, document["name"].as_str().unwrap_or_default(), &attachment.components)?;
+        let (atlas, notes) =
+            survey::survey(&session, document["name"].as_str().unwrap_or_default(), &attachment.components)?;
         let layout = serde_json::to_string(&atlas).map_err(Error::internal)?;
         Ok(Survey { attachment: Attachment { layout, ..attachment.clone() }, document: document.clone(), notes })
     }

@@ -63,7 +63,11 @@ impl Menu {
         };
         let (leaf, above) = json.as_array()?.split_last()?;
         let is_whole = leaf["extraPathList"].as_array().is_none_or(Vec::is_empty);
-        is_whole.then(|| Self { levels: above.iter().map(level).collect(), url: text(&leaf["path"]), title: text(&leaf["title"]) })
+        is_whole.then(|| Self {
+            levels: above.iter().map(level).collect(),
+            url: text(&leaf["path"]),
+            title: text(&leaf["title"]),
+        })
     }
 }
 
@@ -71,7 +75,8 @@ impl Session {
     /// None where there is no such path. Only the parameters' names are sent, so that no record's data is cached.
     pub fn find_menu(&self, url: &str, parameters: &JsonMap) -> Result<Arc<Option<Menu>>> {
         let is_sent = |name: &&String| address::is_plain(name) && !name.starts_with('_') && !address::is_reserved(name);
-        let mut names: JsonMap = parameters.keys().filter(is_sent).take(100).map(|name| (name.clone(), "0".into())).collect();
+        let mut names: JsonMap =
+            parameters.keys().filter(is_sent).take(100).map(|name| (name.clone(), "0".into())).collect();
         names.sort_keys();
         self.menus.get_or(&address::join(url, &names), || match self.get_alone(&format!("/menuData{url}"), &names)? {
             response if response.status == 404 => Ok(None),

@@ -37,10 +37,14 @@ impl Moqui<'_> {
     pub fn locate_screen(&self, segments: &[&str], parameters: &mut JsonMap, notes: &mut Notes) -> Result<Address> {
         let (mut url, mut action) = (String::new(), None);
         for (index, segment) in segments.iter().enumerate() {
-            let found = if index == 0 { self.first(segment, parameters)? } else { self.child(&url, segment, parameters)? };
+            let found =
+                if index == 0 { self.first(segment, parameters)? } else { self.child(&url, segment, parameters)? };
             match found {
                 Some(child) => url = child,
-                None if index > 0 && index + 1 == segments.len() && self.may_be_action(&url, segment, parameters)? => {
+                None if index > 0
+                    && index + 1 == segments.len()
+                    && self.may_be_action(&url, segment, parameters)? =>
+                {
                     action = Some((*segment).to_owned());
                 }
                 None => return Err(self.dead_end(&url, segment, parameters)),
@@ -59,13 +63,21 @@ impl Moqui<'_> {
         let takes = menu.entry().map_or(declared, |entry| &entry.takes);
         let given = takes.iter().filter_map(|name| Some((name.clone(), address::text(parameters.get(name)?))));
         let subject = given.filter(|(_, value)| !value.is_empty()).map(|(name, value)| (name, value.into())).collect();
-        Ok(Address { path: self.atlas.path_of(&url), is_for_admins: atlas::is_for_admins(&url), place: url, action, subject })
+        Ok(Address {
+            path: self.atlas.path_of(&url),
+            is_for_admins: atlas::is_for_admins(&url),
+            place: url,
+            action,
+            subject,
+        })
     }
 
     /// An application, or a screen of one. The first application is tried before the others.
     fn first(&self, segment: &str, parameters: &JsonMap) -> Result<Option<String>> {
         let roots: Vec<Child> = self.atlas.roots.iter().map(|url| self.known(url)).collect();
-        if let Some(root) = [APPS].into_iter().chain(roots.iter().map(|root| &*root.url)).find(|url| address::last(url) == segment) {
+        if let Some(root) =
+            [APPS].into_iter().chain(roots.iter().map(|root| &*root.url)).find(|url| address::last(url) == segment)
+        {
             return Ok(Some(root.to_owned()));
         }
         let main = self.atlas.roots.first().map_or(APPS, String::as_str);
@@ -93,7 +105,8 @@ impl Moqui<'_> {
         if is_camel_case && self.is_page(url, parameters)? {
             return Ok(None);
         }
-        self.listed(url, segment, parameters)?.map_or_else(|| self.unlisted(url, segment, parameters), |url| Ok(Some(url)))
+        self.listed(url, segment, parameters)?
+            .map_or_else(|| self.unlisted(url, segment, parameters), |url| Ok(Some(url)))
     }
 
     fn listed(&self, url: &str, segment: &str, parameters: &JsonMap) -> Result<Option<String>> {
@@ -142,7 +155,8 @@ impl Moqui<'_> {
             Code::Forbidden if self.atlas.roots.first().is_some_and(|main| main == url) => Ok(None),
             _ => Err(error),
         })?;
-        let new = menu.iter().flat_map(|menu| menu.under(url)).filter(|item| !self.atlas.screens.contains_key(&item.url));
+        let new =
+            menu.iter().flat_map(|menu| menu.under(url)).filter(|item| !self.atlas.screens.contains_key(&item.url));
         children.extend(new.map(|item| Child { url: item.url.clone(), aliases: vec![item.title.clone()] }));
         Ok(children)
     }

@@ -31,7 +31,10 @@ pub struct Ticket {
 /// What the screen will show if the action has been saved.
 #[derive(Serialize, Deserialize)]
 enum Sign {
-    Values { before: JsonMap, after: JsonMap },
+    Values {
+        before: JsonMap,
+        after: JsonMap,
+    },
     /// It no longer offers the action, which had that label.
     Gone(String),
     /// One more row has these values than the so many that had them.
@@ -40,7 +43,9 @@ enum Sign {
 
 /// The values that say which record a case is about.
 pub fn identity(deed: &Deed, case: &Case) -> JsonMap {
-    let is_id = |name: &str| name.ends_with("Id") && !["EnumId", "UomId", "TypeId", "statusId"].iter().any(|end| name.ends_with(end));
+    let is_id = |name: &str| {
+        name.ends_with("Id") && !["EnumId", "UomId", "TypeId", "statusId"].iter().any(|end| name.ends_with(end))
+    };
     let keys = deed.keys();
     let is_told = |(name, value): &(String, Json)| *value != "" && (is_id(name) || keys.contains(&name.as_str()));
     case.fixed.clone().into_iter().filter(is_told).collect()
@@ -67,8 +72,11 @@ pub fn digest(sheet: &Sheet) -> String {
 fn holds(shown: &Json, value: &Json) -> bool {
     let [shown, value] = [shown, value].map(|json| address::text(json).trim().to_owned());
     let number = |text: &str| text.replace(',', "").parse::<Decimal>().ok();
-    let time = |text: &str| text.parse::<jiff::civil::DateTime>().ok().map(|time| (time.date(), time.hour(), time.minute()));
-    shown == value || number(&shown).is_some_and(|own| Some(own) == number(&value)) || time(&shown).is_some_and(|own| Some(own) == time(&value))
+    let time =
+        |text: &str| text.parse::<jiff::civil::DateTime>().ok().map(|time| (time.date(), time.hour(), time.minute()));
+    shown == value
+        || number(&shown).is_some_and(|own| Some(own) == number(&value))
+        || time(&shown).is_some_and(|own| Some(own) == time(&value))
 }
 
 fn has_all(shown: &JsonMap, values: &JsonMap) -> bool {
@@ -77,7 +85,8 @@ fn has_all(shown: &JsonMap, values: &JsonMap) -> bool {
 
 /// How many rows have those values, by their cells or by the forms in them.
 fn rows_with(sheet: &Sheet, values: &JsonMap) -> usize {
-    let in_form = |case: &&Case| has_all(&case.fixed.clone().into_iter().chain(present(case, values)).collect(), values);
+    let in_form =
+        |case: &&Case| has_all(&case.fixed.clone().into_iter().chain(present(case, values)).collect(), values);
     let edited = sheet.deeds.iter().filter(|deed| deed.is_edit).map(|deed| deed.cases.iter().filter(in_form).count());
     let listed = sheet.grids.iter().map(|grid| grid.lines.iter().filter(|line| has_all(&line.cells, values)).count());
     edited.chain(listed).max().filter(|_| !values.is_empty()).unwrap_or_default()
@@ -104,7 +113,8 @@ impl Ticket {
     }
 
     fn edited(&self, sheet: &Sheet, values: &JsonMap) -> Option<JsonMap> {
-        let shown = self.cases(sheet).into_iter().filter(|(deed, _)| deed.is_edit).map(|(_, case)| present(case, values));
+        let shown =
+            self.cases(sheet).into_iter().filter(|(deed, _)| deed.is_edit).map(|(_, case)| present(case, values));
         Some(shown.collect::<Vec<_>>()).filter(|all| all.len() == 1)?.pop()
     }
 
@@ -114,10 +124,16 @@ impl Ticket {
         match &self.sign {
             Sign::Values { before, after } => match self.edited(sheet, after) {
                 Some(now) if has_all(&now, after) => Outcome::Saved,
-                Some(now) if has_all(&now, before) && before.values().any(|value| !value.is_null()) => Outcome::NotSaved,
+                Some(now) if has_all(&now, before) && before.values().any(|value| !value.is_null()) => {
+                    Outcome::NotSaved
+                }
                 _ => Outcome::Unknown,
             },
-            Sign::Gone(label) if is_recent && is_whole && !self.cases(sheet).iter().any(|(deed, _)| deed.label == *label) => Outcome::Saved,
+            Sign::Gone(label)
+                if is_recent && is_whole && !self.cases(sheet).iter().any(|(deed, _)| deed.label == *label) =>
+            {
+                Outcome::Saved
+            }
             Sign::Row(values, count) if is_recent && rows_with(sheet, values) == count + 1 => Outcome::Saved,
             _ => Outcome::Unknown,
         }
@@ -152,7 +168,9 @@ pub fn news(submission: &Submission, now: &Sheet) -> JsonMap {
     for grid in now.grids.iter().filter(|grid| !grid.is_aside) {
         let old = before.grids.iter().filter(|old| old.name == grid.name).flat_map(|old| &old.lines);
         let new: Vec<_> = grid.lines.iter().filter(|line| !old.clone().any(|old| old.cells == line.cells)).collect();
-        news.extend((!new.is_empty()).then(|| (grid.name.clone(), new.iter().map(|line| line.cells.clone()).collect())));
+        news.extend(
+            (!new.is_empty()).then(|| (grid.name.clone(), new.iter().map(|line| line.cells.clone()).collect())),
+        );
     }
     let changed = now.facts.clone().into_iter().filter(|(_, value)| !before.facts.values().any(|old| old == value));
     changed.for_each(|(name, value)| _ = news.entry(name).or_insert(value));

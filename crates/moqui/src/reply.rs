@@ -1,7 +1,8 @@
 //! What Moqui says when it refuses, fails or warns. All of it is quoted, since it may hold record text.
 
+use docent_model::error::Problem;
 use docent_model::text::{bare, quote_up_to};
-use docent_model::{Code, Error, Json, Problem, Result};
+use docent_model::{Code, Error, Json, Result};
 use docent_remote::Response;
 
 use crate::page::literal;
@@ -11,7 +12,10 @@ const MOST_MESSAGES: usize = 6;
 
 /// The servlet's own errors claim to be JSON, but have single quotes.
 fn body(response: &Response) -> Json {
-    Some(response.json()).filter(|json| !json.is_null()).or_else(|| literal::parse(&String::from_utf8_lossy(&response.body))).unwrap_or_default()
+    Some(response.json())
+        .filter(|json| !json.is_null())
+        .or_else(|| literal::parse(&String::from_utf8_lossy(&response.body)))
+        .unwrap_or_default()
 }
 
 pub fn redirection(response: &Response) -> Option<&str> {
@@ -50,7 +54,8 @@ pub fn failure(response: &Response) -> Error {
         500 => (Code::Refused, "Moqui failed at it".to_owned()),
         status => (Code::Unavailable, format!("Moqui answered with status {status}")),
     };
-    let mut error = Error::new(code, complaint(response).map_or_else(|| format!("{what}."), |said| format!("{what}: {said}")));
+    let mut error =
+        Error::new(code, complaint(response).map_or_else(|| format!("{what}."), |said| format!("{what}: {said}")));
     let problem = |invalid: &Json| Problem {
         field: bare(&invalid["field"]),
         message: quote_up_to(&bare(&invalid["message"]), MOST_LETTERS),

@@ -58,8 +58,11 @@ impl Session {
 impl Moqui<'_> {
     pub fn entrances(&self) -> Result<Vec<Way>> {
         let (apps, none) = (self.session.menu(APPS, &JsonMap::new())?, JsonMap::new());
-        let (main, others): (Vec<_>, Vec<_>) =
-            apps.under(APPS).iter().filter(|item| item.is_shown).partition(|item| self.atlas.roots.first() == Some(&item.url));
+        let (main, others): (Vec<_>, Vec<_>) = apps
+            .under(APPS)
+            .iter()
+            .filter(|item| item.is_shown)
+            .partition(|item| self.atlas.roots.first() == Some(&item.url));
         let mut ways = Vec::new();
         for root in main {
             let menu = self.session.menu(&root.url, &none)?;
@@ -78,7 +81,11 @@ impl Moqui<'_> {
     }
 
     pub fn sheet(&self, address: &Address, view: &JsonMap, notes: &mut Notes) -> Result<Sheet> {
-        if address.path.starts_with(api::ROOT) { self.api_sheet(address, view, notes) } else { self.screen_sheet(address, view, notes) }
+        if address.path.starts_with(api::ROOT) {
+            self.api_sheet(address, view, notes)
+        } else {
+            self.screen_sheet(address, view, notes)
+        }
     }
 
     fn screen_sheet(&self, address: &Address, view: &JsonMap, notes: &mut Notes) -> Result<Sheet> {
@@ -96,10 +103,22 @@ impl Moqui<'_> {
             self.menu_way(&item.title, &item.url, taken.collect())
         });
         // The nearest one leads to where a record of this kind is found.
-        let above = menu.levels.iter().skip(1).rev().take(2).map(|level| self.menu_way(&level.title, &level.url, JsonMap::new()));
+        let above = menu
+            .levels
+            .iter()
+            .skip(1)
+            .rev()
+            .take(2)
+            .map(|level| self.menu_way(&level.title, &level.url, JsonMap::new()));
         sheet.ways.splice(0..0, above.chain(tabs));
         let description = entry.map(|entry| entry.description.clone()).unwrap_or_default();
-        Ok(Sheet { path: address.path.clone(), title: atlas::title(&menu.url, &menu.title), description, subject: subject.clone(), ..sheet })
+        Ok(Sheet {
+            path: address.path.clone(),
+            title: atlas::title(&menu.url, &menu.title),
+            description,
+            subject: subject.clone(),
+            ..sheet
+        })
     }
 
     fn rendered(&self, menu: &Menu, subject: &JsonMap, view: &JsonMap, notes: &mut Notes) -> Result<Sheet> {
@@ -109,14 +128,22 @@ impl Moqui<'_> {
         self.keep_filters(menu, &page);
         let mut sheet = Sheet { view, ..page.sheet };
         if page.unread > 0 {
-            sheet.notes.push(format!("Left out: {} whose values could not be read.", counted(page.unread as u64, "form")));
+            sheet
+                .notes
+                .push(format!("Left out: {} whose values could not be read.", counted(page.unread as u64, "form")));
         }
         // A template tells of no messages, so a search that could not run would look like one that found nothing.
-        if !sheet.filters.is_empty() && !sheet.grids.is_empty() && sheet.grids.iter().all(|grid| grid.lines.is_empty()) {
+        if !sheet.filters.is_empty() && !sheet.grids.is_empty() && sheet.grids.iter().all(|grid| grid.lines.is_empty())
+        {
             let messages = reply::messages(&self.session.variables(menu, &parameters).unwrap_or_default());
             if !messages.is_empty() {
-                sheet.notes.extend(messages.into_iter().chain(["So the empty list may not mean that there are none.".to_owned()]));
-                sheet.ways.splice(0..0, (!self.atlas.apis.is_empty()).then(|| Way { path: APPS.to_owned(), ..api::entrance() }));
+                sheet.notes.extend(
+                    messages.into_iter().chain(["So the empty list may not mean that there are none.".to_owned()]),
+                );
+                sheet.ways.splice(
+                    0..0,
+                    (!self.atlas.apis.is_empty()).then(|| Way { path: APPS.to_owned(), ..api::entrance() }),
+                );
             }
         }
         sheet.ways = std::mem::take(&mut sheet.ways).into_iter().filter_map(|way| self.follow(way)).collect();
@@ -150,7 +177,13 @@ impl Moqui<'_> {
     }
 
     /// The view under its proper names, and what must go with it. Moqui would ignore a wrong name, and list everything.
-    fn read_view(&self, menu: &Menu, subject: &JsonMap, view: &JsonMap, notes: &mut Notes) -> Result<(JsonMap, JsonMap)> {
+    fn read_view(
+        &self,
+        menu: &Menu,
+        subject: &JsonMap,
+        view: &JsonMap,
+        notes: &mut Notes,
+    ) -> Result<(JsonMap, JsonMap)> {
         let (mut read, mut companions, mut problems) = (JsonMap::new(), JsonMap::new(), Problems::default());
         if view.is_empty() {
             return Ok((read, companions));
@@ -198,7 +231,9 @@ impl Moqui<'_> {
     fn add_types(&self, case: &mut Case, is_edit: bool) {
         let mut route = Route::of(case);
         let screen = self.atlas.screens.get(address::parent(&route.url));
-        let Some(transition) = screen.and_then(|screen| screen.transitions.get(address::last(&route.url))) else { return };
+        let Some(transition) = screen.and_then(|screen| screen.transitions.get(address::last(&route.url))) else {
+            return;
+        };
         for parameter in self.atlas.parameters(transition) {
             let is_sent = case.fixed.contains_key(&parameter.name) || route.plumbing.contains_key(&parameter.name);
             let can_be_given = parameter.kind != Type::Json && !parameter.name.to_lowercase().contains("password");
@@ -211,7 +246,12 @@ impl Moqui<'_> {
                 }
                 None if transition.is_direct && !is_sent && can_be_given && !address::is_reserved(&parameter.name) => {
                     let (is_required, is_list) = (parameter.is_required, parameter.is_list);
-                    case.slots.push(Slot { is_required, is_list, is_extra: true, ..Slot::new(&parameter.name, parameter.kind) });
+                    case.slots.push(Slot {
+                        is_required,
+                        is_list,
+                        is_extra: true,
+                        ..Slot::new(&parameter.name, parameter.kind)
+                    });
                 }
                 None => {}
             }

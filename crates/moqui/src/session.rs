@@ -53,7 +53,9 @@ impl Session {
     /// The path of a URL on one of its pages, from where Moqui is mounted.
     pub fn own_path(&self, url: &str) -> String {
         let ((base, _), (path, _)) = (address::split(self.server.url()), address::split(url));
-        address::below(&base, &path).filter(|_| url.contains("://")).map_or_else(|| path.clone(), |rest| format!("/{rest}"))
+        address::below(&base, &path)
+            .filter(|_| url.contains("://"))
+            .map_or_else(|| path.clone(), |rest| format!("/{rest}"))
     }
 
     pub fn get(&self, path: &str, parameters: &JsonMap) -> Result<Response> {
@@ -76,16 +78,27 @@ impl Session {
     pub fn write(&self, method: Method, path: &str, body: &Json) -> Result<Sent> {
         self.login(None)?;
         let sign = self.signer()?;
-        match self.server.write(method, path, |request| sign(request).header("content-type", JSON).body(body.to_string()))? {
+        match self
+            .server
+            .write(method, path, |request| sign(request).header("content-type", JSON).body(body.to_string()))?
+        {
             Sent::Answered(response) if response.status == 401 => Err(self.refuse(&response)),
             sent => Ok(sent),
         }
     }
 
-    fn in_session(&self, method: Method, path: &str, complete: impl Fn(RequestBuilder) -> RequestBuilder) -> Result<Response> {
+    fn in_session(
+        &self,
+        method: Method,
+        path: &str,
+        complete: impl Fn(RequestBuilder) -> RequestBuilder,
+    ) -> Result<Response> {
         let send = |login: &Login| {
             self.server.read(method.clone(), path, |request| {
-                complete(request).header("accept", JSON).header("cookie", &login.cookie).header("x-csrf-token", &login.token)
+                complete(request)
+                    .header("accept", JSON)
+                    .header("cookie", &login.cookie)
+                    .header("x-csrf-token", &login.token)
             })
         };
         let login = self.login(None)?;
@@ -118,7 +131,9 @@ impl Session {
                 return Err(Error::new(Code::Unavailable, "Moqui did not answer the login."));
             };
             let answer = response.json();
-            let has_judged = answer.get("loggedIn").is_some() || response.status == 401 || response.is_success() && answer.is_object();
+            let has_judged = answer.get("loggedIn").is_some()
+                || response.status == 401
+                || response.is_success() && answer.is_object();
             if has_judged && answer["loggedIn"] != true {
                 return Err(self.refuse(&response));
             }
@@ -129,10 +144,12 @@ impl Session {
                 response => response,
             }
         };
-        let cookies = response.headers.get_all("set-cookie").iter().filter_map(|cookie| cookie.to_str().ok()?.split(';').next());
+        let cookies =
+            response.headers.get_all("set-cookie").iter().filter_map(|cookie| cookie.to_str().ok()?.split(';').next());
         let cookie = cookies.collect::<Vec<_>>().join("; ");
         if !response.is_success() || cookie.is_empty() {
-            let message = format!("No Moqui is ready at this address: the login was answered with status {}.", response.status);
+            let message =
+                format!("No Moqui is ready at this address: the login was answered with status {}.", response.status);
             return Err(Error::new(Code::Unavailable, message));
         }
         Ok(Login { cookie, token: response.header("x-csrf-token").unwrap_or_default().to_owned() })

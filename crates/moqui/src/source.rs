@@ -35,7 +35,8 @@ impl Attached {
     pub fn new(app: App, attachment: &Attachment, session: impl Fn(&Account) -> Session) -> Self {
         let (accounts, layout) = (Accounts::new(attachment, session), attachment.layout.clone());
         let session = Ok(Arc::clone(&accounts.shared));
-        let shared = Shared { app: Arc::new(app), is_writable: attachment.writable, accounts, layout, atlas: OnceLock::new() };
+        let shared =
+            Shared { app: Arc::new(app), is_writable: attachment.writable, accounts, layout, atlas: OnceLock::new() };
         Self { shared: Arc::new(shared), session }
     }
 
@@ -103,7 +104,9 @@ impl Site for Attached {
 
     fn locate(&self, segments: &[&str], parameters: &mut JsonMap, notes: &mut Notes) -> Result<Address> {
         match segments {
-            [first, rest @ ..] if first.eq_ignore_ascii_case(api::ROOT) => self.moqui()?.locate_in_api(rest, parameters, notes),
+            [first, rest @ ..] if first.eq_ignore_ascii_case(api::ROOT) => {
+                self.moqui()?.locate_in_api(rest, parameters, notes)
+            }
             _ => self.moqui()?.locate_screen(segments, parameters, notes),
         }
     }
@@ -207,7 +210,10 @@ impl Outside for Exchange {
             Errand::SetJob { id, enabled } => self.source.moqui()?.setting_job(id, *enabled)?,
             Errand::RunJob { id } => self.source.moqui()?.running_job(id)?,
             Errand::ReloadJobs => {
-                return Err(Error::new(Code::Refused, "Moqui reads its jobs' settings each time, so there is nothing to reload."));
+                return Err(Error::new(
+                    Code::Refused,
+                    "Moqui reads its jobs' settings each time, so there is nothing to reload.",
+                ));
             }
             _ => return no_records(),
         };

@@ -73,14 +73,22 @@ fn body(submission: &Submission, route: &Route) -> Json {
     if let Some(button) = values.get(Route::BUTTON).filter(|_| route.method.is_none()).map(address::text) {
         values.insert(button.clone(), button.into());
     }
-    let numbered = |(name, value): (String, Json)| if route.numbered.contains(&name) { (format!("{name}_0"), value) } else { (name, value) };
+    let numbered = |(name, value): (String, Json)| {
+        if route.numbered.contains(&name) { (format!("{name}_0"), value) } else { (name, value) }
+    };
     let mut body: JsonMap = route.plumbing.clone().into_iter().chain(values.into_iter().map(numbered)).collect();
     if let Some((name, is_one_list)) = &route.ticked {
         let ids = body.shift_remove(name).unwrap_or_default();
         if *is_one_list {
             body.insert(name.clone(), address::text(&ids).into());
         } else {
-            body.extend(ids.as_array().into_iter().flatten().enumerate().map(|(index, id)| (format!("{name}_{index}"), id.clone())));
+            body.extend(
+                ids.as_array()
+                    .into_iter()
+                    .flatten()
+                    .enumerate()
+                    .map(|(index, id)| (format!("{name}_{index}"), id.clone())),
+            );
             body.insert("_isMulti".to_owned(), "true".into());
         }
     }
@@ -90,7 +98,9 @@ fn body(submission: &Submission, route: &Route) -> Json {
 pub fn foresee(submission: &Submission) -> Result<Foreseen> {
     let (deed, case, route) = (submission.deed(), submission.case(), Route::of(submission.case()));
     let mut problems = Problems::default();
-    for (name, _) in submission.values.iter().filter(|(_, value)| route.is_implicit && address::text(value).contains('<')) {
+    for (name, _) in
+        submission.values.iter().filter(|(_, value)| route.is_implicit && address::text(value).contains('<'))
+    {
         problems.add(name, "Moqui refuses text with < in it here.");
     }
     problems.check()?;
@@ -101,7 +111,9 @@ pub fn foresee(submission: &Submission) -> Result<Foreseen> {
         return Ok(Foreseen { kind: deed.name.clone(), id, before, after: submission.values.clone() });
     }
     // A default that is the present time would make every commit stale.
-    let is_clock = |value: &Json| address::text(value).get(..16).is_some_and(|start| start.parse::<jiff::civil::DateTime>().is_ok());
+    let is_clock = |value: &Json| {
+        address::text(value).get(..16).is_some_and(|start| start.parse::<jiff::civil::DateTime>().is_ok())
+    };
     let mut after = sent(submission, &route);
     after.retain(|name, value| *value != "" && !is_clock(value) && !submission.values.contains_key(name));
     after.extend(submission.values.clone());
@@ -120,7 +132,9 @@ pub fn remarks(submission: &Submission) -> Vec<String> {
         Some(format!("This is {} on {}.", quote_up_to(&deed.label, 80), submission.sheet.path)),
         (!row.is_empty()).then(|| format!("Its row shows {}.", quote_up_to(&row.join(" · "), 200))),
         (!deed.remark.is_empty()).then(|| format!("The screen says: {}", quote_up_to(&deed.remark, 300))),
-        Route::of(case).lacks_inputs.then(|| "The form's files and passwords are left empty: Docent sends neither.".to_owned()),
+        Route::of(case)
+            .lacks_inputs
+            .then(|| "The form's files and passwords are left empty: Docent sends neither.".to_owned()),
     ];
     remarks.into_iter().flatten().collect()
 }
@@ -145,9 +159,14 @@ impl Moqui<'_> {
         if response.body.is_empty() && route.method.is_none() {
             match self.read_back(&Ticket::of(submission)).map_or(Outcome::Unknown, |(outcome, _)| outcome) {
                 Outcome::NotSaved => {
-                    return Err(Error::new(Code::Refused, "Moqui gave no answer, and its screen still shows the old values."));
+                    return Err(Error::new(
+                        Code::Refused,
+                        "Moqui gave no answer, and its screen still shows the old values.",
+                    ));
                 }
-                Outcome::Unknown => aftermath.reply.notes.push("Moqui took it, but told nothing of how it went.".to_owned()),
+                Outcome::Unknown => {
+                    aftermath.reply.notes.push("Moqui took it, but told nothing of how it went.".to_owned())
+                }
                 Outcome::Saved => {}
             }
         }
@@ -165,13 +184,16 @@ impl Moqui<'_> {
             let segments: Vec<&str> = url[1..].split('/').collect();
             let address = self.locate_screen(&segments, &mut parameters, &mut Default::default());
             output.extend(parameters.clone());
-            let address = address.and_then(|address| if address.is_for_admins { Err(Error::invalid("")) } else { Ok(address) });
+            let address =
+                address.and_then(|address| if address.is_for_admins { Err(Error::invalid("")) } else { Ok(address) });
             address.and_then(|address| self.sheet(&address, &JsonMap::new(), &mut Default::default()))
         } else {
             self.read_again(&Ticket::of(submission))
         };
         if route.method.is_some() {
-            output.extend(answer.as_object().cloned().unwrap_or_default().into_iter().filter(|(name, _)| name != "messages"));
+            output.extend(
+                answer.as_object().cloned().unwrap_or_default().into_iter().filter(|(name, _)| name != "messages"),
+            );
         }
         match &now {
             Ok(now) => output.extend(readback::news(submission, now)),
@@ -179,7 +201,8 @@ impl Moqui<'_> {
         }
         let shown = now.as_ref().unwrap_or(sheet);
         let screen = Some((shown.path.clone(), shown.subject.clone().into_iter().chain(shown.view.clone()).collect()));
-        let output = Some(bounded(output, &mut notes)).filter(|output| !output.is_empty()).map(Json::from).unwrap_or_default();
+        let output =
+            Some(bounded(output, &mut notes)).filter(|output| !output.is_empty()).map(Json::from).unwrap_or_default();
         Aftermath { reply: Reply { output, notes, files: Vec::new() }, screen, ids: Vec::new() }
     }
 }
@@ -187,7 +210,8 @@ impl Moqui<'_> {
 fn bounded(mut output: JsonMap, notes: &mut Vec<String>) -> JsonMap {
     const MOST_BYTES: usize = 1500;
     let (count, mut room) = (output.len(), MOST_BYTES);
-    output.retain(|name, value| room.checked_sub(name.len() + json_line(value).len()).map(|left| room = left).is_some());
+    output
+        .retain(|name, value| room.checked_sub(name.len() + json_line(value).len()).map(|left| room = left).is_some());
     notes.extend((output.len() < count).then(|| "The screen shows more.".to_owned()));
     output
 }

@@ -45,12 +45,17 @@ pub fn survey(session: &Session, app: &str, folder: &str) -> Result<(Atlas, Vec<
         let mut operations = Vec::new();
         for (path, resource) in &api.resources {
             operations.extend(resource.reading.iter().map(|reading| (path.clone(), None, reading.summary.clone())));
-            operations.extend(resource.writes.iter().map(|write| (path.clone(), Some(write.name()), write.summary.clone())));
+            operations
+                .extend(resource.writes.iter().map(|write| (path.clone(), Some(write.name()), write.summary.clone())));
         }
         atlas.apis.extend((!operations.is_empty()).then_some((name, operations)));
     }
-    let (screens, roots) = (counted(atlas.screens.len() as u64, "screen"), list(atlas.roots.iter().map(|root| address::last(root))));
-    notes.insert(0, format!("Found {screens} in the applications {roots}, and the service APIs {}.", list(atlas.apis.keys())));
+    let (screens, roots) =
+        (counted(atlas.screens.len() as u64, "screen"), list(atlas.roots.iter().map(|root| address::last(root))));
+    notes.insert(
+        0,
+        format!("Found {screens} in the applications {roots}, and the service APIs {}.", list(atlas.apis.keys())),
+    );
     Ok((atlas, notes))
 }
 
@@ -58,8 +63,10 @@ pub fn survey(session: &Session, app: &str, folder: &str) -> Result<(Atlas, Vec<
 fn choose_main(atlas: &mut Atlas, app: &str) {
     let (app, mut roots) = (names::key(app), std::mem::take(&mut atlas.roots));
     roots.sort_by_cached_key(|root| {
-        let (name, alias) = (address::last(root).to_snake_case(), atlas.screens.get(root).map(|entry| names::key(&entry.alias)));
-        let is_namesake = app.starts_with(name.split('_').next().unwrap_or_default()) || alias.is_some_and(|alias| alias.starts_with(&app));
+        let (name, alias) =
+            (address::last(root).to_snake_case(), atlas.screens.get(root).map(|entry| names::key(&entry.alias)));
+        let is_namesake = app.starts_with(name.split('_').next().unwrap_or_default())
+            || alias.is_some_and(|alias| alias.starts_with(&app));
         let size = atlas.screens.keys().filter(|url| address::below(root, url).is_some()).count();
         (atlas::is_for_admins(root), address::below(APPS, root).is_none(), !is_namesake, std::cmp::Reverse(size))
     });
@@ -80,7 +87,9 @@ impl Tour<'_> {
         let started = Instant::now();
         while let Some((url, parameters)) = self.ahead.pop_front() {
             if started.elapsed() > MOST_TIME || self.seen.len() > MOST_VISITS {
-                return Some(format!("A survey ends after {MOST_TIME:?} or {MOST_VISITS} screens. --components has no such limit."));
+                return Some(format!(
+                    "A survey ends after {MOST_TIME:?} or {MOST_VISITS} screens. --components has no such limit."
+                ));
             }
             // A screen that fails or is forbidden costs only itself.
             if let Err(error) = self.visit(&url, &parameters)
@@ -98,7 +107,14 @@ impl Tour<'_> {
         }
         let menu = self.session.menu(url, parameters)?;
         let Some(takes) = menu.entry().map(|entry| entry.takes.clone()) else { return Ok(()) };
-        if [url, &menu.url].into_iter().collect::<HashSet<_>>().into_iter().filter(|url| !self.seen.insert((*url).to_owned())).count() > 0 {
+        if [url, &menu.url]
+            .into_iter()
+            .collect::<HashSet<_>>()
+            .into_iter()
+            .filter(|url| !self.seen.insert((*url).to_owned()))
+            .count()
+            > 0
+        {
             return Ok(());
         }
         for level in menu.levels.iter().filter(|level| level.url != APPS) {
@@ -137,7 +153,11 @@ impl Tour<'_> {
         let of_rows = sheet.grids.into_iter().filter_map(|grid| grid.lines.into_iter().find_map(|line| line.way));
         for way in of_rows.chain(sheet.ways) {
             let is_toured = self.atlas.roots.iter().any(|root| address::below(root, &way.path).is_some());
-            if is_toured && !atlas::is_for_admins(&way.path) && !self.atlas.screens.contains_key(&way.path) && way.path[1..].split('/').all(address::is_plain) {
+            if is_toured
+                && !atlas::is_for_admins(&way.path)
+                && !self.atlas.screens.contains_key(&way.path)
+                && way.path[1..].split('/').all(address::is_plain)
+            {
                 self.ahead.push_back((way.path, way.parameters));
             }
         }

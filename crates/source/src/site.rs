@@ -174,7 +174,8 @@ impl Deed {
             let values = |case: &Case| names.iter().map(|name| case.fixed.get(*name).map(Json::to_string)).collect();
             self.cases.iter().map(values).collect::<HashSet<Vec<_>>>().len()
         };
-        let mut names: Vec<&str> = self.cases.iter().take(1).flat_map(|case| case.fixed.keys()).map(|name| &**name).collect();
+        let mut names: Vec<&str> =
+            self.cases.iter().take(1).flat_map(|case| case.fixed.keys()).map(|name| &**name).collect();
         names.sort_by_cached_key(|name| (!name.ends_with("Id"), std::cmp::Reverse(kinds(&[name]))));
         let mut keys = Vec::new();
         for name in names {

@@ -144,7 +144,11 @@ impl Rights {
 
     /// A system's own screens belong to no object, so they come under the permission for every object.
     pub fn permit_site(&self) -> Result<()> {
-        if self.view().otherwise.reads { Ok(()) } else { forbidden(format!("Your role, {}, cannot open this app's screens.", self.role())) }
+        if self.view().otherwise.reads {
+            Ok(())
+        } else {
+            forbidden(format!("Your role, {}, cannot open this app's screens.", self.role()))
+        }
     }
 
     pub fn permit_site_actions(&self) -> Result<()> {

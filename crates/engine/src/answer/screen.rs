@@ -127,7 +127,7 @@ impl Screen {
             .for_each(|call| agent.phrase(call));
     }
 
-    pub(super) fn text(&self) -> String {
+    pub(crate) fn text(&self) -> String {
         let narrative = &self.ui_narrative;
         let mut text = format!("{} ({})\n{}", self.title, self.path, narrative.state);
         self.metrics.iter().for_each(|figure| _ = write!(text, "\n{}: {}", figure.label, figure.value));

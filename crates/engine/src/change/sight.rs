@@ -80,7 +80,9 @@ impl Body {
         let mut seen = Vec::new();
         for effect in &self.effects {
             // An errand holds what its caller has asked for, which no rule on records can narrow.
-            seen.extend((effect.is_errand && (is_own || desk.access.rights.reads_everything())).then(|| effect.clone()));
+            seen.extend(
+                (effect.is_errand && (is_own || desk.access.rights.reads_everything())).then(|| effect.clone()),
+            );
             let Some(object) = effect.of(desk.app()) else { continue };
             let is_named = |need: &super::Need| need.is_about(&effect.object, &effect.id);
             if !(is_own && self.needs.iter().any(is_named) || self.has_in_sight(desk, object, effect)?) {

@@ -44,7 +44,8 @@ pub fn search(context: &mut Context, path: &str, query: &str) -> Result<Step> {
     let intent = Intent::read(query);
     let mut ranked: Vec<(f32, &Access, &Target)> = Vec::new();
     for access in &apps {
-        let index = access.rights.lens.intents.get_or_init(|| IntentIndex::build(access.app(), site::signposts(access)));
+        let index =
+            access.rights.lens.intents.get_or_init(|| IntentIndex::build(access.app(), site::signposts(access)));
         ranked.extend(index.rank(&intent).map(|(score, target)| (score, access, target)));
     }
     ranked.sort_by(|a, b| b.0.total_cmp(&a.0));

@@ -40,7 +40,8 @@ pub fn root(context: &Context, place: &Place, depth: Depth, skip: usize) -> Scre
 fn search_offer(access: &Access, path: Option<String>) -> Option<Offer> {
     let app = access.app();
     let listed = app.objects.first().map(|object| format!("find {}", object.plural));
-    let signposted = || super::site::signposts(access).into_iter().find(|post| post.action.is_some()).map(|post| post.title);
+    let signposted =
+        || super::site::signposts(access).into_iter().find(|post| post.action.is_some()).map(|post| post.title);
     let query = app.pages.first().map(|page| page.title.clone()).or(listed).or_else(signposted)?.to_lowercase();
     Some(Offer {
         name: "search".to_owned(),

@@ -46,7 +46,16 @@ impl View {
             || acts(&whole.actions, &sight.actions)
             || grants.any(|(object, grant)| !grant.writes.is_empty() || acts(&object.actions, &grant.actions));
         let Sight { grants, actions, .. } = sight;
-        Self { role: role.name.clone(), app, writes, otherwise: role.otherwise.clone(), whole: Arc::clone(whole), grants, actions, ids }
+        Self {
+            role: role.name.clone(),
+            app,
+            writes,
+            otherwise: role.otherwise.clone(),
+            whole: Arc::clone(whole),
+            grants,
+            actions,
+            ids,
+        }
     }
 
     pub fn is_whole(&self) -> bool {

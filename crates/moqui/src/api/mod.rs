@@ -54,7 +54,8 @@ impl Moqui<'_> {
         let (api, mut path, mut action) = (self.session.api(name)?, String::new(), None);
         for (index, segment) in segments.iter().enumerate() {
             let children: Vec<&str> = children(&api, &path).map(|(child, _)| address::last(child)).collect();
-            let is_action = api.resources.get(&path).is_some_and(|own| own.writes.iter().any(|write| write.name() == *segment));
+            let is_action =
+                api.resources.get(&path).is_some_and(|own| own.writes.iter().any(|write| write.name() == *segment));
             match names::find(segment, children.iter())? {
                 _ if is_action && index + 1 == segments.len() => action = Some((*segment).to_owned()),
                 Some(child) => path = format!("{path}/{child}").trim_start_matches('/').to_owned(),
@@ -72,15 +73,24 @@ impl Moqui<'_> {
         let mut sheet = Sheet { path: address.path.clone(), subject: address.subject.clone(), ..Sheet::default() };
         let Some((name, path)) = address.place.split_once('/') else {
             let ways = self.atlas.apis.keys().map(|name| way(name, "", name, JsonMap::new())).collect();
-            return Ok(Sheet { title: entrance().label, description: "Moqui's services, by REST.".to_owned(), ways, ..sheet });
+            return Ok(Sheet {
+                title: entrance().label,
+                description: "Moqui's services, by REST.".to_owned(),
+                ways,
+                ..sheet
+            });
         };
         let api = self.session.api(name)?;
-        let resource = api.resources.get(path).ok_or_else(|| Error::new(Code::NotFound, "The API has no such resource."))?;
+        let resource =
+            api.resources.get(path).ok_or_else(|| Error::new(Code::NotFound, "The API has no such resource."))?;
         sheet.title = if path.is_empty() { api.title.clone() } else { path.to_title_case() };
         let above = api.resources.get(address::parent(path)).filter(|_| !path.is_empty());
-        let within = |resource: &Resource| sheet.subject.clone().into_iter().filter(|(id, _)| resource.ids().any(|own| own == id)).collect();
+        let within = |resource: &Resource| {
+            sheet.subject.clone().into_iter().filter(|(id, _)| resource.ids().any(|own| own == id)).collect()
+        };
         sheet.ways = above.map(|above| way(name, address::parent(path), "Up", within(above))).into_iter().collect();
-        let needs: Vec<String> = resource.ids().filter(|id| !sheet.subject.contains_key(*id)).map(str::to_owned).collect();
+        let needs: Vec<String> =
+            resource.ids().filter(|id| !sheet.subject.contains_key(*id)).map(str::to_owned).collect();
         if !needs.is_empty() {
             return Ok(Sheet { needs: Some(needs), ..sheet });
         }
@@ -89,17 +99,30 @@ impl Moqui<'_> {
         let filters = resource.reading.iter().flat_map(|reading| &reading.slots);
         let mut problems = Problems::default();
         for (given, value) in view {
-            let is_modifier = ["_op", "_ic", "_not", "_from", "_thru"].iter().filter_map(|end| given.strip_suffix(end)).any(|name| filters.clone().any(|slot| slot.name == name));
-            let name = if is_modifier { Ok(given) } else { names::pick("parameter of this resource", given, filters.clone(), notes).map(|slot| &slot.name) };
+            let is_modifier = ["_op", "_ic", "_not", "_from", "_thru"]
+                .iter()
+                .filter_map(|end| given.strip_suffix(end))
+                .any(|name| filters.clone().any(|slot| slot.name == name));
+            let name = if is_modifier {
+                Ok(given)
+            } else {
+                names::pick("parameter of this resource", given, filters.clone(), notes).map(|slot| &slot.name)
+            };
             sheet.view.extend(problems.keep(given, name).map(|name| (name.clone(), value.clone())));
         }
         problems.check()?;
-        let in_force = |slot: &Slot| Slot { value: sheet.view.get(&slot.name).cloned().unwrap_or_default(), is_required: false, ..slot.clone() };
-        sheet.filters = filters.filter(|slot| !matches!(&*slot.name, "pageIndex" | "orderByField")).map(in_force).collect();
+        let in_force = |slot: &Slot| Slot {
+            value: sheet.view.get(&slot.name).cloned().unwrap_or_default(),
+            is_required: false,
+            ..slot.clone()
+        };
+        sheet.filters =
+            filters.filter(|slot| !matches!(&*slot.name, "pageIndex" | "orderByField")).map(in_force).collect();
         let mut record = JsonMap::new();
         if let Some(reading) = &resource.reading {
             sheet.description = docent_model::naming::line(&reading.description);
-            let first_page = reading.slots.iter().any(|slot| slot.name == "pageIndex").then(|| ("pageIndex".to_owned(), json!(0)));
+            let first_page =
+                reading.slots.iter().any(|slot| slot.name == "pageIndex").then(|| ("pageIndex".to_owned(), json!(0)));
             match self.session.get(&url, &first_page.into_iter().chain(sheet.view.clone()).collect())? {
                 response if response.is_success() => record = add_data(&mut sheet, address::last(path), &response),
                 // It may want a parameter, which the sheet goes on to offer.
@@ -109,7 +132,12 @@ impl Moqui<'_> {
         }
         for (child, below) in children(&api, path) {
             let label = below.reading.iter().chain(&below.writes).map(|operation| operation.summary.clone()).next();
-            sheet.ways.push(way(name, child, &label.unwrap_or_else(|| address::last(child).to_owned()), sheet.subject.clone()));
+            sheet.ways.push(way(
+                name,
+                child,
+                &label.unwrap_or_else(|| address::last(child).to_owned()),
+                sheet.subject.clone(),
+            ));
             let Some(id) = id_in(address::last(&below.template)) else { continue };
             for line in sheet.grids.iter_mut().take(1).flat_map(|grid| &mut grid.lines) {
                 // A list of bare ids has them under `value`.
@@ -119,7 +147,8 @@ impl Moqui<'_> {
             }
         }
         let (route, mut taken) = (Route { screen: address.place.clone(), url, ..Route::default() }, Taken::default());
-        sheet.deeds = resource.writes.iter().map(|write| deed(write, &mut taken, &route, &sheet.subject, &record)).collect();
+        sheet.deeds =
+            resource.writes.iter().map(|write| deed(write, &mut taken, &route, &sheet.subject, &record)).collect();
         Ok(sheet)
     }
 }
@@ -133,7 +162,13 @@ fn whole_path(api: &str, path: &str) -> String {
 }
 
 fn way(api: &str, path: &str, label: &str, parameters: JsonMap) -> Way {
-    Way { label: label.to_owned(), is_menu: true, is_for_admins: is_for_admins(api), path: whole_path(api, path), parameters }
+    Way {
+        label: label.to_owned(),
+        is_menu: true,
+        is_for_admins: is_for_admins(api),
+        path: whole_path(api, path),
+        parameters,
+    }
 }
 
 fn url(api: &str, resource: &Resource, ids: &JsonMap) -> Result<String> {
@@ -152,7 +187,9 @@ fn deed(write: &Operation, taken: &mut Taken, route: &Route, ids: &JsonMap, reco
     let is_edit = write.method == "PATCH" && write.slots.iter().any(|slot| record.contains_key(&slot.name));
     let present = |slot: &Slot| record.get(&slot.name).filter(|_| is_edit).map(|value| address::text(value).into());
     // A form of nothing but extras may be sent empty, as a step such as placing an order is.
-    let is_step = !is_edit && !ids.is_empty() && (write.method == "DELETE" || write.method == "POST" && !write.summary.starts_with("create"));
+    let is_step = !is_edit
+        && !ids.is_empty()
+        && (write.method == "DELETE" || write.method == "POST" && !write.summary.starts_with("create"));
     let slot = |slot: &Slot| Slot { value: present(slot).unwrap_or_default(), is_extra: is_step, ..slot.clone() };
     let route = json!(Route { method: Some(write.method.clone()), sends_only_changes: true, ..route.clone() });
     Deed {
@@ -161,7 +198,12 @@ fn deed(write: &Operation, taken: &mut Taken, route: &Route, ids: &JsonMap, reco
         label: write.summary.to_title_case(),
         remark: docent_model::naming::line(&write.description),
         is_edit,
-        cases: vec![Case { slots: write.slots.iter().map(slot).collect(), fixed: ids.clone(), shown: JsonMap::new(), route }],
+        cases: vec![Case {
+            slots: write.slots.iter().map(slot).collect(),
+            fixed: ids.clone(),
+            shown: JsonMap::new(),
+            route,
+        }],
     }
 }
 
@@ -171,7 +213,11 @@ fn add_data(sheet: &mut Sheet, name: &str, response: &Response) -> JsonMap {
         sheet.grids.push(paged_grid(name, response));
         return JsonMap::new();
     };
-    let is_paging = |key: &str| answer.iter().any(|(list, value)| value.is_array() && key.strip_prefix(list).is_some_and(|end| end == "Count" || end.starts_with("Page")));
+    let is_paging = |key: &str| {
+        answer.iter().any(|(list, value)| {
+            value.is_array() && key.strip_prefix(list).is_some_and(|end| end == "Count" || end.starts_with("Page"))
+        })
+    };
     for (key, value) in answer.iter().filter(|(key, _)| !is_paging(key)) {
         match value {
             Json::Array(rows) if rows.is_empty() && !answer.contains_key(&format!("{key}Count")) => {}
@@ -179,7 +225,9 @@ fn add_data(sheet: &mut Sheet, name: &str, response: &Response) -> JsonMap {
                 let number = |end: &str| answer.get(&format!("{key}{end}")).and_then(Json::as_u64);
                 sheet.grids.push(grid(key, rows, ["Count", "PageIndex", "PageSize"].map(number)));
             }
-            Json::Object(inner) => sheet.facts.extend(cells(inner).into_iter().map(|(name, value)| (format!("{key}.{name}"), value))),
+            Json::Object(inner) => {
+                sheet.facts.extend(cells(inner).into_iter().map(|(name, value)| (format!("{key}.{name}"), value)))
+            }
             _ => sheet.facts.extend(cells(&JsonMap::from_iter([(key.clone(), value.clone())]))),
         }
     }
@@ -189,11 +237,16 @@ fn add_data(sheet: &mut Sheet, name: &str, response: &Response) -> JsonMap {
 /// For an answer that is a list, with its paging in headers.
 pub fn paged_grid(name: &str, response: &Response) -> Grid {
     let number = |header: &str| response.header(header)?.parse().ok();
-    grid(name, response.json().as_array().map_or(&[], Vec::as_slice), ["x-total-count", "x-page-index", "x-page-size"].map(number))
+    grid(
+        name,
+        response.json().as_array().map_or(&[], Vec::as_slice),
+        ["x-total-count", "x-page-index", "x-page-size"].map(number),
+    )
 }
 
 fn grid(name: &str, rows: &[Json], [count, index, size]: [Option<u64>; 3]) -> Grid {
-    let cells = |row: &Json| row.as_object().map_or_else(|| JsonMap::from_iter([("value".to_owned(), row.clone())]), cells);
+    let cells =
+        |row: &Json| row.as_object().map_or_else(|| JsonMap::from_iter([("value".to_owned(), row.clone())]), cells);
     let lines = rows.iter().map(|row| Line { cells: cells(row), way: None }).collect();
     let mut grid = Grid { name: name.to_owned(), lines, ..Grid::default() };
     page::paginate(&mut grid, count, (index.unwrap_or_default(), size.unwrap_or(rows.len() as u64)));

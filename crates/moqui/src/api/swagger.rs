@@ -53,7 +53,9 @@ impl Api {
         let mut resources = IndexMap::from([(String::new(), Resource::default())]);
         for (template, methods) in swagger["paths"].as_object().into_iter().flatten() {
             let segments: Vec<&str> = template.split('/').filter(|segment| !segment.is_empty()).collect();
-            let spell = |segment: &&str| id_in(segment).map_or_else(|| (*segment).to_owned(), |id| format!("by{}", id.to_upper_camel_case()));
+            let spell = |segment: &&str| {
+                id_in(segment).map_or_else(|| (*segment).to_owned(), |id| format!("by{}", id.to_upper_camel_case()))
+            };
             let spelt: Vec<String> = segments.iter().map(spell).collect();
             if !spelt.iter().all(|segment| address::is_plain(segment)) {
                 continue;
@@ -66,7 +68,9 @@ impl Api {
                 let mut operation = operation(method, described, swagger);
                 operation.slots.retain(|slot| !resource.ids().any(|id| id == slot.name));
                 match method.as_str() {
-                    "get" if READING.iter().any(|verb| operation.summary.to_lowercase().starts_with(verb)) => resource.reading = Some(operation),
+                    "get" if READING.iter().any(|verb| operation.summary.to_lowercase().starts_with(verb)) => {
+                        resource.reading = Some(operation)
+                    }
                     "post" | "put" | "patch" | "delete" => resource.writes.push(operation),
                     _ => {}
                 }
@@ -84,11 +88,16 @@ fn operation(method: &str, described: &Json, swagger: &Json) -> Operation {
             continue;
         }
         let schema = &swagger["definitions"][address::last(&address::text(&parameter["schema"]["$ref"]))];
-        let is_required = |name: &str| schema["required"].as_array().is_some_and(|all| all.iter().any(|own| own == name));
+        let is_required =
+            |name: &str| schema["required"].as_array().is_some_and(|all| all.iter().any(|own| own == name));
         let properties = schema["properties"].as_object().into_iter().flatten();
-        slots.extend(properties.map(|(name, property)| slot(name, property, is_required(name) && property.get("default").is_none())));
+        slots.extend(
+            properties
+                .map(|(name, property)| slot(name, property, is_required(name) && property.get("default").is_none())),
+        );
     }
-    let is_own = |name: &str| address::is_reserved(name) || ["_entity", "lastUpdatedStamp", "dependentLevels"].contains(&name);
+    let is_own =
+        |name: &str| address::is_reserved(name) || ["_entity", "lastUpdatedStamp", "dependentLevels"].contains(&name);
     slots.retain(|slot| !is_own(&slot.name) && !slot.name.to_lowercase().contains("password"));
     let [summary, description] = ["summary", "description"].map(|key| address::text(&described[key]));
     let summary = if summary.is_empty() { method.to_owned() } else { summary };
@@ -106,5 +115,9 @@ fn slot(name: &str, schema: &Json, is_required: bool) -> Slot {
         _ => Type::Text,
     };
     let values = schema["enum"].as_array().into_iter().flatten().map(address::text);
-    Slot { is_required, choices: values.map(|value| Choice { label: value.clone(), value }).collect(), ..Slot::new(name, kind) }
+    Slot {
+        is_required,
+        choices: values.map(|value| Choice { label: value.clone(), value }).collect(),
+        ..Slot::new(name, kind)
+    }
 }

@@ -49,7 +49,9 @@ pub struct Coverage {
 impl Coverage {
     /// Of the components in a folder that have one of those names or, with no names, of all.
     pub fn of(folder: &Path, names: &[String]) -> Result<Self> {
-        let is_counted = |location: &str| names.is_empty() || names.iter().any(|name| location.starts_with(&format!("component://{name}/")));
+        let is_counted = |location: &str| {
+            names.is_empty() || names.iter().any(|name| location.starts_with(&format!("component://{name}/")))
+        };
         Ok(Components::read(folder)?.coverage_of(&is_counted))
     }
 }
@@ -58,7 +60,11 @@ impl fmt::Display for Coverage {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
         let Self { screens, transitions, direct, indirect, undescribed, untyped } = self;
         write!(f, "The components describe {} of {screens} screens. ", screens - undescribed.len())?;
-        write!(f, "Of {transitions} transitions, they type {} of the {direct} that call one service, ", direct - untyped[0].len())?;
+        write!(
+            f,
+            "Of {transitions} transitions, they type {} of the {direct} that call one service, ",
+            direct - untyped[0].len()
+        )?;
         write!(f, "and {} of the {indirect} that call services among other steps.", indirect - untyped[1].len())
     }
 }
@@ -69,10 +75,16 @@ impl Components {
         let mut components = Self::default();
         components.search(folder, 0);
         if components.files.len() >= MOST_FILES {
-            return Err(Error::invalid(format!("{} has over {MOST_FILES} XML files. Name a folder further down.", folder.display())));
+            return Err(Error::invalid(format!(
+                "{} has over {MOST_FILES} XML files. Name a folder further down.",
+                folder.display()
+            )));
         }
         if !components.files.values().any(|file| file.name == "screen") {
-            return Err(Error::invalid(format!("{} holds no component with screens. Name Moqui's own folder.", folder.display())));
+            return Err(Error::invalid(format!(
+                "{} holds no component with screens. Name Moqui's own folder.",
+                folder.display()
+            )));
         }
         components.index();
         Ok(components)
@@ -83,9 +95,14 @@ impl Components {
     }
 
     fn search(&mut self, folder: &Path, depth: usize) {
-        if !folder.join("component.xml").is_file() && !["screen", "service", "entity"].iter().any(|part| folder.join(part).is_dir()) {
+        if !folder.join("component.xml").is_file()
+            && !["screen", "service", "entity"].iter().any(|part| folder.join(part).is_dir())
+        {
             let is_worth_it = |name: &str| depth < 4 && !matches!(name, "build" | "node_modules" | "db" | "log");
-            return entries(folder).iter().filter(|name| is_worth_it(name)).for_each(|name| self.search(&folder.join(name), depth + 1));
+            return entries(folder)
+                .iter()
+                .filter(|name| is_worth_it(name))
+                .for_each(|name| self.search(&folder.join(name), depth + 1));
         }
         let declared = read(&folder.join("component.xml")).ok().and_then(|file| file.get("name").map(str::to_owned));
         let name = declared.unwrap_or_else(|| folder.file_name().unwrap_or_default().to_string_lossy().into_owned());
@@ -99,7 +116,9 @@ impl Components {
             return;
         }
         if path.is_dir() {
-            entries(path).iter().for_each(|name| self.gather(&path.join(name), format!("{location}/{name}"), depth + 1));
+            entries(path)
+                .iter()
+                .for_each(|name| self.gather(&path.join(name), format!("{location}/{name}"), depth + 1));
         } else if location.ends_with(".xml") && path.is_file() {
             match read(path) {
                 Ok(file) => _ = self.files.insert(location, file),
@@ -110,7 +129,8 @@ impl Components {
 }
 
 fn entries(folder: &Path) -> Vec<String> {
-    let names = std::fs::read_dir(folder).into_iter().flatten().filter_map(|entry| entry.ok()?.file_name().into_string().ok());
+    let names =
+        std::fs::read_dir(folder).into_iter().flatten().filter_map(|entry| entry.ok()?.file_name().into_string().ok());
     let mut names: Vec<String> = names.filter(|name| !name.starts_with('.')).collect();
     names.sort();
     names

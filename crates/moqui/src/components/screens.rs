@@ -35,22 +35,34 @@ impl Components {
             atlas.roots.push(url.clone());
             mounts.push((url, (item.attribute("location").to_owned(), item.get("menu-title"))));
         }
-        mounts.into_iter().for_each(|(url, (location, title))| self.add(atlas, &url, &location, title, Inherited::default()));
+        mounts
+            .into_iter()
+            .for_each(|(url, (location, title))| self.add(atlas, &url, &location, title, Inherited::default()));
     }
 
     /// The subscreens that a `MoquiConf.xml` mounts under a screen.
     fn configured<'a>(&'a self, location: &'a str) -> impl Iterator<Item = &'a Element> {
         let facades = self.files.values().flat_map(|file| file.named("screen-facade"));
-        let screens = facades.flat_map(|facade| facade.named("screen")).filter(move |screen| screen.attribute("location") == location);
-        screens.flat_map(|screen| screen.named("subscreens-item")).filter(|item| address::is_plain(item.attribute("name")))
+        let screens = facades
+            .flat_map(|facade| facade.named("screen"))
+            .filter(move |screen| screen.attribute("location") == location);
+        screens
+            .flat_map(|screen| screen.named("subscreens-item"))
+            .filter(|item| address::is_plain(item.attribute("name")))
     }
 
     /// By name, each one's location and any title that it is mounted under.
     fn subscreens<'a>(&'a self, location: &'a str) -> IndexMap<&'a str, (String, Option<&'a str>)> {
         let folder = location.trim_end_matches(".xml");
         let beside = self.files.iter().filter(|(own, file)| address::parent(own) == folder && file.name == "screen");
-        let mut subscreens: IndexMap<_, _> = beside.map(|(own, _)| (address::last(own).trim_end_matches(".xml"), (own.clone(), None))).collect();
-        let declared = self.files.get(location).into_iter().flat_map(|file| file.named("subscreens")).flat_map(|all| all.named("subscreens-item"));
+        let mut subscreens: IndexMap<_, _> =
+            beside.map(|(own, _)| (address::last(own).trim_end_matches(".xml"), (own.clone(), None))).collect();
+        let declared = self
+            .files
+            .get(location)
+            .into_iter()
+            .flat_map(|file| file.named("subscreens"))
+            .flat_map(|all| all.named("subscreens-item"));
         for item in declared.chain(self.configured(location)) {
             let name = item.attribute("name");
             let location = item.get("location").map_or_else(|| format!("{folder}/{name}.xml"), str::to_owned);
@@ -61,10 +73,18 @@ impl Components {
     }
 
     fn add(&self, atlas: &mut Atlas, url: &str, location: &str, title: Option<&str>, mut above: Inherited) {
-        let Some(screen) = self.files.get(location).filter(|_| above.depth < MOST_DEPTH && atlas.screens.len() < MOST_SCREENS) else { return };
+        let Some(screen) =
+            self.files.get(location).filter(|_| above.depth < MOST_DEPTH && atlas.screens.len() < MOST_SCREENS)
+        else {
+            return;
+        };
         for parameter in screen.named("parameter") {
-            let (name, is_given) = (parameter.attribute("name").to_owned(), parameter.has("from") || parameter.has("value"));
-            above.needs.extend((parameter.attribute("required") == "true" && !is_given && !above.needs.contains(&name)).then(|| name.clone()));
+            let (name, is_given) =
+                (parameter.attribute("name").to_owned(), parameter.has("from") || parameter.has("value"));
+            above.needs.extend(
+                (parameter.attribute("required") == "true" && !is_given && !above.needs.contains(&name))
+                    .then(|| name.clone()),
+            );
             above.takes.push(name);
         }
         let always = screen.named("always-actions").flat_map(Element::descendants).filter(|step| step.name == "set");
@@ -73,11 +93,13 @@ impl Components {
         let mut transitions = IndexMap::new();
         for element in self.transitions(screen).filter(|transition| writes(transition)) {
             let name = element.attribute("name");
-            let forms = parts.iter().filter(|part| part.get("transition") == Some(name)).filter_map(|form| form.get("name"));
+            let forms =
+                parts.iter().filter(|part| part.get("transition") == Some(name)).filter_map(|form| form.get("name"));
             let mut transition = Transition { words: forms.map(str::to_owned).collect(), ..transition(element) };
             for call in &mut transition.calls {
                 let Some((parameters, is_implicit)) = self.parameters(&call.service) else { continue };
-                let set = above.set.iter().filter(|name| parameters.iter().any(|own| own.is_required && own.name == **name));
+                let set =
+                    above.set.iter().filter(|name| parameters.iter().any(|own| own.is_required && own.name == **name));
                 call.mapped.extend(set.map(|name| (name.clone(), None)));
                 call.is_implicit = is_implicit;
                 atlas.services.insert(call.service.clone(), parameters);
@@ -105,7 +127,10 @@ impl Components {
     /// Its own, and those that it includes.
     fn transitions<'a>(&'a self, screen: &'a Element) -> impl Iterator<Item = &'a Element> {
         let included = screen.named("transition-include").filter_map(|include| {
-            self.files.get(include.attribute("location"))?.named("transition").find(|own| own.get("name") == include.get("name"))
+            self.files
+                .get(include.attribute("location"))?
+                .named("transition")
+                .find(|own| own.get("name") == include.get("name"))
         });
         screen.named("transition").chain(included)
     }
@@ -118,7 +143,10 @@ impl Components {
                 "section-include" => (part.attribute("location"), part.attribute("name")),
                 _ => part.get("extends")?.split_once('#')?,
             };
-            self.files.get(location)?.descendants().find(|own| own.name.starts_with(&part.name[..4.min(part.name.len())]) && own.get("name") == Some(name))
+            self.files
+                .get(location)?
+                .descendants()
+                .find(|own| own.name.starts_with(&part.name[..4.min(part.name.len())]) && own.get("name") == Some(name))
         };
         screen.descendants().chain(screen.descendants().filter_map(borrowed).flat_map(Element::descendants)).collect()
     }
@@ -126,7 +154,12 @@ impl Components {
     /// One sentence on the records that a screen works with or, where it names none, on where it leads.
     fn describe(&self, location: &str, screen: &Element) -> String {
         let sentence = |start: &str, names: Vec<&str>| {
-            let names: IndexSet<String> = names.iter().filter(|name| !name.contains('$')).map(|name| name.to_title_case()).filter(|name| !name.is_empty()).collect();
+            let names: IndexSet<String> = names
+                .iter()
+                .filter(|name| !name.contains('$'))
+                .map(|name| name.to_title_case())
+                .filter(|name| !name.is_empty())
+                .collect();
             (!names.is_empty()).then(|| format!("{start} {}.", list_up_to(names, 4)))
         };
         let noun = |name: &'_ str| name.rsplit(['.', '#']).next().unwrap_or_default().to_owned();
@@ -135,12 +168,21 @@ impl Components {
             parts.iter().filter(|part| wanted.contains(&&*part.name)).filter_map(|part| part.get(attribute)).collect()
         };
         // The finds that fill drop-downs, and those of transitions, say little of the screen itself.
-        let own = screen.named("actions").flat_map(Element::descendants).chain(parts.iter().filter(|part| part.name == "form-list").flat_map(|list| list.named("entity-find")));
+        let own = screen
+            .named("actions")
+            .flat_map(Element::descendants)
+            .chain(parts.iter().filter(|part| part.name == "form-list").flat_map(|list| list.named("entity-find")));
         let named = own.filter_map(|step| step.get(if step.name == "service-call" { "name" } else { "entity-name" }));
-        let called = screen.named("transition").flat_map(|own| own.named("service-call")).filter_map(|call| call.get("name"));
+        let called =
+            screen.named("transition").flat_map(|own| own.named("service-call")).filter_map(|call| call.get("name"));
         let mut records: Vec<String> = named.chain(called).map(noun).collect();
         if records.is_empty() {
-            records.extend(of(&["service-call"], "name").into_iter().chain(of(&["entity-find", "entity-find-one"], "entity-name")).map(noun));
+            records.extend(
+                of(&["service-call"], "name")
+                    .into_iter()
+                    .chain(of(&["entity-find", "entity-find-one"], "entity-name"))
+                    .map(noun),
+            );
         }
         let is_folder = screen.named("subscreens").any(|all| all.has("default-item"));
         let below = || sentence("It leads to", self.subscreens(location).into_keys().collect());
@@ -149,19 +191,24 @@ impl Components {
             .or_else(|| sentence("It has the forms", of(&["form-single", "form-list"], "name")))
             .or_else(below)
             .or_else(|| sentence("It leads to", of(&["link"], "text")))
-            .or_else(|| sentence("It leads to", of(&["default-response"], "url").into_iter().map(address::last).collect()))
+            .or_else(|| {
+                sentence("It leads to", of(&["default-response"], "url").into_iter().map(address::last).collect())
+            })
             .unwrap_or_default()
     }
 
     pub(super) fn coverage_of(&self, is_counted: &dyn Fn(&str) -> bool) -> Coverage {
         let mut coverage = Coverage::default();
-        for (location, screen) in self.files.iter().filter(|(location, file)| file.name == "screen" && is_counted(location)) {
+        for (location, screen) in
+            self.files.iter().filter(|(location, file)| file.name == "screen" && is_counted(location))
+        {
             coverage.screens += 1;
             coverage.undescribed.extend(self.describe(location, screen).is_empty().then(|| location.clone()));
             for element in screen.named("transition") {
                 let Transition { calls, is_direct, .. } = transition(element);
                 coverage.transitions += 1;
-                *(if is_direct { &mut coverage.direct } else { &mut coverage.indirect }) += usize::from(!calls.is_empty());
+                *(if is_direct { &mut coverage.direct } else { &mut coverage.indirect }) +=
+                    usize::from(!calls.is_empty());
                 let unknown = calls.iter().find(|call| self.parameters(&call.service).is_none());
                 let told = unknown.map(|call| format!("{location}#{}: {}", element.attribute("name"), call.service));
                 coverage.untyped[usize::from(!is_direct)].extend(told);
@@ -209,10 +256,15 @@ fn read_in_map(groovy: &str) -> (String, IndexMap<String, Option<String>>) {
             _ => rest.push(c),
         }
     }
-    let is_variable = |text: &&str| address::is_plain(text) && text.starts_with(char::is_alphabetic) && !matches!(*text, "true" | "false" | "null");
+    let is_variable = |text: &&str| {
+        address::is_plain(text) && text.starts_with(char::is_alphabetic) && !matches!(*text, "true" | "false" | "null")
+    };
     let entry = |entry: &String| {
         let (key, value) = entry.split_once(':')?;
-        Some((key.trim().trim_matches(['\'', '"']).to_owned(), Some(value.trim()).filter(is_variable).map(str::to_owned)))
+        Some((
+            key.trim().trim_matches(['\'', '"']).to_owned(),
+            Some(value.trim()).filter(is_variable).map(str::to_owned),
+        ))
     };
     (rest, entries.iter().filter_map(entry).collect())
 }

@@ -16,31 +16,47 @@ fn typed(name: &str, kind: &str) -> Parameter {
     let class = kind.rsplit('.').next().unwrap_or_default();
     let kind = match class {
         "Integer" | "Long" | "BigInteger" | "number-integer" => Type::Integer,
-        "BigDecimal" | "Double" | "Float" | "number-decimal" | "number-float" | "currency-amount" | "currency-precise" => Type::Decimal(None),
+        "BigDecimal" | "Double" | "Float" | "number-decimal" | "number-float" | "currency-amount"
+        | "currency-precise" => Type::Decimal(None),
         "Timestamp" | "date-time" => Type::LocalTime,
         "Date" | "date" => Type::Date,
         "Boolean" => Type::Boolean,
         "Map" | "EntityValue" | "EntityList" | "FileItem" | "binary-very-long" => Type::Json,
         _ => Type::Text,
     };
-    Parameter { name: name.to_owned(), kind, is_required: false, is_list: matches!(class, "List" | "Set" | "Collection") }
+    Parameter {
+        name: name.to_owned(),
+        kind,
+        is_required: false,
+        is_list: matches!(class, "List" | "Set" | "Collection"),
+    }
 }
 
 impl Components {
     pub(super) fn index(&mut self) {
         for (file, (location, root)) in self.files.iter().enumerate() {
-            let package = location.split_once("/service/").map(|(_, rest)| rest.trim_end_matches(".xml").replace('/', "."));
+            let package =
+                location.split_once("/service/").map(|(_, rest)| rest.trim_end_matches(".xml").replace('/', "."));
             if root.name == "resource" && location.ends_with(".rest.xml") {
                 self.apis.extend(root.get("name").filter(|name| crate::address::is_plain(name)).map(str::to_owned));
             }
             for (position, child) in root.children.iter().enumerate() {
                 match (&*child.name, &package) {
                     ("service" | "service-include", Some(package)) => {
-                        self.services.insert(format!("{package}.{}{}", child.attribute("verb"), child.attribute("noun")), (file, position));
+                        self.services.insert(
+                            format!("{package}.{}{}", child.attribute("verb"), child.attribute("noun")),
+                            (file, position),
+                        );
                     }
                     ("entity" | "extend-entity", _) => {
-                        let (name, package) = (child.attribute("entity-name"), child.get("package").unwrap_or(child.attribute("package-name")));
-                        for name in [format!("{package}.{name}"), name.to_owned()].into_iter().chain(child.get("short-alias").map(str::to_owned)) {
+                        let (name, package) = (
+                            child.attribute("entity-name"),
+                            child.get("package").unwrap_or(child.attribute("package-name")),
+                        );
+                        for name in [format!("{package}.{name}"), name.to_owned()]
+                            .into_iter()
+                            .chain(child.get("short-alias").map(str::to_owned))
+                        {
                             self.entities.entry(name).or_default().push((file, position));
                         }
                     }
@@ -61,7 +77,9 @@ impl Components {
     /// With whether Moqui makes the service up from an entity. None where its definition is not among the components.
     pub(super) fn parameters(&self, service: &str) -> Option<(Vec<Parameter>, bool)> {
         match service.split_once('#') {
-            Some((verb @ ("create" | "update" | "store" | "delete"), entity)) => Some((self.implicit(verb, entity)?, true)),
+            Some((verb @ ("create" | "update" | "store" | "delete"), entity)) => {
+                Some((self.implicit(verb, entity)?, true))
+            }
             _ => {
                 let definition = self.at(*self.services.get(&service.replace('#', ""))?);
                 Some((self.declared(definition, 0)?.into_values().collect(), false))
@@ -92,7 +110,8 @@ impl Components {
         }
         let mut parameters = Parameters::new();
         for implemented in service.named("implements") {
-            let mut inherited = inherit(self.at(*self.services.get(&implemented.attribute("service").replace('#', ""))?))?;
+            let mut inherited =
+                inherit(self.at(*self.services.get(&implemented.attribute("service").replace('#', ""))?))?;
             if let Some(required) = implemented.get("required") {
                 inherited.values_mut().for_each(|parameter| parameter.is_required = required == "true");
             }
@@ -111,7 +130,8 @@ impl Components {
     fn automatic(&self, auto: &Element, noun: &str) -> Option<Parameters> {
         let is_wanted = |field: &&Element| {
             let unwanted = if field.attribute("is-pk") == "true" { "nonpk" } else { "pk" };
-            auto.attribute("include") != unwanted && !auto.named("exclude").any(|excluded| excluded.get("field-name") == field.get("name"))
+            auto.attribute("include") != unwanted
+                && !auto.named("exclude").any(|excluded| excluded.get("field-name") == field.get("name"))
         };
         let parameter = |field: &Element| {
             let (name, is_required) = (field.attribute("name"), auto.attribute("required") == "true");
@@ -123,12 +143,17 @@ impl Components {
     /// It may add to one that is there already.
     fn declare(&self, declared: &Element, parameters: &mut Parameters) {
         let name = declared.attribute("name");
-        let field = self.fields(declared.attribute("entity-name")).into_iter().flatten().find(|field| field.get("name") == declared.get("field-name"));
+        let field = self
+            .fields(declared.attribute("entity-name"))
+            .into_iter()
+            .flatten()
+            .find(|field| field.get("name") == declared.get("field-name"));
         let parameter = parameters.entry(name.to_owned()).or_insert_with(|| typed(name, ""));
         if let Some(kind) = declared.get("type").or(field.and_then(|field| field.get("type"))) {
             *parameter = Parameter { is_required: parameter.is_required, ..typed(name, kind) };
         }
         let has_default = declared.has("default") || declared.has("default-value");
-        parameter.is_required = !has_default && declared.get("required").map_or(parameter.is_required, |required| required == "true");
+        parameter.is_required =
+            !has_default && declared.get("required").map_or(parameter.is_required, |required| required == "true");
     }
 }

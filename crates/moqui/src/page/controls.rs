@@ -47,7 +47,8 @@ pub fn literal_of(element: &Element, attribute: &str) -> Json {
 }
 
 fn options(element: &Element) -> Vec<Choice> {
-    let choice = |option: &Json| Choice { value: address::text(&option["value"]), label: address::text(&option["label"]) };
+    let choice =
+        |option: &Json| Choice { value: address::text(&option["value"]), label: address::text(&option["label"]) };
     let options = literal_of(element, ":options");
     options.as_array().into_iter().flatten().map(choice).filter(|choice| !choice.value.is_empty()).collect()
 }
@@ -64,12 +65,15 @@ pub fn slots(inputs: &[&Element], values: &JsonMap, is_new: bool) -> Vec<Slot> {
         };
         let name = name(input);
         match (&*input.name, input.attribute("type")) {
-            ("m-date-period", _) => slots.extend(["from", "thru"].map(|end| slot(&format!("{name}_{end}"), Type::Date))),
+            ("m-date-period", _) => {
+                slots.extend(["from", "thru"].map(|end| slot(&format!("{name}_{end}"), Type::Date)))
+            }
             ("m-date-time", "date") => slots.push(slot(name, Type::Date)),
             ("m-date-time", "" | "date-time" | "timestamp") => slots.push(slot(name, Type::LocalTime)),
             ("m-drop-down", _) => slots.push(drop_down(input, slot(name, Type::Text), is_new)),
             ("q-checkbox" | "q-radio", _) if input.has("val") => {
-                let choice = Choice { value: input.attribute("val").to_owned(), label: input.attribute("label").to_owned() };
+                let choice =
+                    Choice { value: input.attribute("val").to_owned(), label: input.attribute("label").to_owned() };
                 match slots.iter_mut().find(|slot| slot.name == name) {
                     Some(known) => known.choices.push(choice),
                     None => {
@@ -129,7 +133,9 @@ pub fn text(element: &Element, values: &JsonMap) -> String {
     fn gather(element: &Element, values: &JsonMap, out: &mut String) {
         let field = name(element);
         let own = match &*element.name {
-            "" => interpolated(&element.text).filter(|_| !values.is_empty()).map_or_else(|| element.text.clone(), |name| displayed(values, name)),
+            "" => interpolated(&element.text)
+                .filter(|_| !values.is_empty())
+                .map_or_else(|| element.text.clone(), |name| displayed(values, name)),
             name if UNSEEN.contains(&name) || is_button(element) => return,
             "m-drop-down" => {
                 let value = displayed(values, field);
@@ -142,7 +148,11 @@ pub fn text(element: &Element, values: &JsonMap) -> String {
             _ if element.has("v-model") => displayed(values, field),
             "m-editable" => element.attribute("label-value").to_owned(),
             _ => {
-                out.extend([" ", element.attribute("display"), if element.name == "q-btn" { element.attribute("label") } else { "" }]);
+                out.extend([
+                    " ",
+                    element.attribute("display"),
+                    if element.name == "q-btn" { element.attribute("label") } else { "" },
+                ]);
                 return element.children.iter().for_each(|child| gather(child, values, out));
             }
         };

@@ -13,7 +13,8 @@ use crate::element::Element;
 use crate::submit::Route;
 
 /// What a form sends that says nothing of its record.
-const PLUMBING: [&str; 6] = ["moquiFormName", "lastUpdatedStamp", "pageIndex", "orderByField", "_isMulti", "moquiSessionToken"];
+const PLUMBING: [&str; 6] =
+    ["moquiFormName", "lastUpdatedStamp", "pageIndex", "orderByField", "_isMulti", "moquiSessionToken"];
 const EDITING: [&str; 6] = ["update", "edit", "set", "store", "save", "change"];
 
 pub struct Form<'a> {
@@ -49,11 +50,23 @@ pub fn find(root: &Element) -> Vec<Form<'_>> {
         dialog: Option<&'a Element>,
         ticking: Option<&'a Element>,
     }
-    fn walk<'a>(element: &'a Element, mut around: Around<'a>, forms: &mut Vec<Form<'a>>, strays: &mut Vec<&'a Element>) {
+    fn walk<'a>(
+        element: &'a Element,
+        mut around: Around<'a>,
+        forms: &mut Vec<Form<'a>>,
+        strays: &mut Vec<&'a Element>,
+    ) {
         if is_form(element) {
             let (dialog, ticking) = (around.dialog, around.ticking.filter(|_| element.has(":parentcheckboxset")));
             around.form = Some(forms.len());
-            forms.push(Form { element, values: values(element), inputs: Vec::new(), buttons: Vec::new(), dialog, ticking });
+            forms.push(Form {
+                element,
+                values: values(element),
+                inputs: Vec::new(),
+                buttons: Vec::new(),
+                dialog,
+                ticking,
+            });
         }
         around.dialog = Some(element).filter(|element| element.name == "m-container-dialog").or(around.dialog);
         around.ticking = Some(element).filter(|element| element.has("checkbox-parameter")).or(around.ticking);
@@ -112,7 +125,8 @@ impl Form<'_> {
 
     /// A button that says only "Update" or "X" tells less than its transition's name.
     fn label(&self) -> String {
-        let of_dialog = self.dialog.filter(|_| !self.inputs.is_empty()).map(|dialog| dialog.attribute("button-text").to_owned());
+        let of_dialog =
+            self.dialog.filter(|_| !self.inputs.is_empty()).map(|dialog| dialog.attribute("button-text").to_owned());
         let texts = of_dialog.into_iter().chain(self.buttons.iter().take(1).map(|button| Self::button_text(button)));
         let telling = texts.map(|text| text.trim_matches(['-', ' ']).to_owned()).find(|text| text.contains(' '));
         telling.unwrap_or_else(|| address::last(self.url()).to_title_case())
@@ -125,7 +139,10 @@ impl Form<'_> {
             Some(question.trim_end_matches([';', ')']).strip_suffix('\'')?.replace("\\'", "'"))
         };
         let is_label = |element: &Element| element.has("v-pre") && element.has_class("text-inline");
-        let beside = self.dialog.into_iter().flat_map(|dialog| dialog.outermost(&|e| is_label(e) || is_form(e) || e.has_class("q-table")));
+        let beside = self
+            .dialog
+            .into_iter()
+            .flat_map(|dialog| dialog.outermost(&|e| is_label(e) || is_form(e) || e.has_class("q-table")));
         let labels = beside.filter(|element| is_label(element)).map(|label| controls::text(label, &JsonMap::new()));
         labels.chain(self.buttons.iter().find_map(question)).collect::<Vec<_>>().join(" ")
     }
@@ -140,12 +157,15 @@ impl Form<'_> {
             return vec![self.case(values.clone(), slots, shown(id), route)];
         }
         let of_row = |row: usize| {
-            let own = |name: &str| Some(without_index(name)).filter(|(_, index)| *index == Some(row)).map(|(name, _)| name.to_owned());
+            let own = |name: &str| {
+                Some(without_index(name)).filter(|(_, index)| *index == Some(row)).map(|(name, _)| name.to_owned())
+            };
             let in_row: JsonMap = values.iter().filter_map(|(name, value)| Some((own(name)?, value.clone()))).collect();
             let slots = slots.iter().filter_map(|slot| Some(Slot { name: own(&slot.name)?, ..slot.clone() })).collect();
             let route = Route { numbered: in_row.keys().cloned().collect(), ..route.clone() };
             let shared = values.clone().into_iter().filter(|(name, _)| without_index(name).1.is_none());
-            (!in_row.is_empty()).then(|| self.case(shared.chain(in_row).collect(), slots, shown(&format!("{id}_{row}")), route))
+            (!in_row.is_empty())
+                .then(|| self.case(shared.chain(in_row).collect(), slots, shown(&format!("{id}_{row}")), route))
         };
         (0..).map_while(of_row).collect()
     }
@@ -154,13 +174,19 @@ impl Form<'_> {
         let choice = |value: String, label: String| Choice { value, label };
         if let Some(list) = self.ticking {
             let (name, ids) = (list.attribute("checkbox-parameter"), literal_of(list, ":checkbox-values"));
-            let choices = ids.as_array().into_iter().flatten().map(|id| choice(address::text(id), address::text(id))).collect();
+            let choices =
+                ids.as_array().into_iter().flatten().map(|id| choice(address::text(id), address::text(id))).collect();
             slots.insert(0, Slot { is_required: true, is_list: true, choices, ..Slot::new(name, Type::Text) });
             route.ticked = Some((name.to_owned(), list.attribute(":checkbox-list-mode") == "true"));
         }
-        let named = self.buttons.iter().filter_map(|button| Some(choice(button.get("name")?.to_owned(), Self::button_text(button))));
+        let named = self
+            .buttons
+            .iter()
+            .filter_map(|button| Some(choice(button.get("name")?.to_owned(), Self::button_text(button))));
         match named.collect::<Vec<_>>() {
-            choices if choices.len() > 1 => slots.push(Slot { is_required: true, choices, ..Slot::new(Route::BUTTON, Type::Text) }),
+            choices if choices.len() > 1 => {
+                slots.push(Slot { is_required: true, choices, ..Slot::new(Route::BUTTON, Type::Text) })
+            }
             only => route.plumbing.extend(only.into_iter().map(|button| (button.value.clone(), button.value.into()))),
         }
         let mut fixed = JsonMap::new();
@@ -196,7 +222,14 @@ pub fn deeds(forms: &[Form], screen: &str, rows: &IndexMap<String, JsonMap>) -> 
             let is_second = taken.has(transition) && address::is_plain(&own) && own.starts_with(char::is_lowercase);
             let (name, alias) = if is_second { (own.as_str(), "") } else { (transition, own.as_str()) };
             let (name, aliases) = (taken.claim(name), vec![alias.to_owned()]);
-            Deed { name, aliases, label: form.label(), remark: form.remark(), is_edit: form.is_edit(), cases: Vec::new() }
+            Deed {
+                name,
+                aliases,
+                label: form.label(),
+                remark: form.remark(),
+                is_edit: form.is_edit(),
+                cases: Vec::new(),
+            }
         });
         for case in cases {
             let values = |case: &Case| case.slots.iter().map(|slot| slot.value.clone()).collect::<Vec<Json>>();

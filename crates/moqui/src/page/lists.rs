@@ -41,11 +41,14 @@ impl Lists {
         };
         let titles: Vec<Vec<String>> = headings.map(titles).collect();
         let mut grid = Grid { name: id.to_owned(), is_aside, ..Grid::default() };
-        let rows = section("tbody").flat_map(|body| &body.children).filter(|row| row.has_class("tr") && !row.has_class("last"));
+        let rows = section("tbody")
+            .flat_map(|body| &body.children)
+            .filter(|row| row.has_class("tr") && !row.has_class("last"));
         for (index, row) in rows.enumerate() {
             let own = row.named("m-form").next().and_then(forms::values);
             let cells = cells(row, forms::without_index(id).0, &titles, own.as_ref().unwrap_or(around));
-            let buttons = row.descendants().filter(|element| is_button(element)).filter_map(|button| button.get("form"));
+            let buttons =
+                row.descendants().filter(|element| is_button(element)).filter_map(|button| button.get("form"));
             for form in buttons.map(str::to_owned).chain([format!("{id}_{index}")]) {
                 self.rows.insert(form, cells.clone());
             }
@@ -58,7 +61,9 @@ impl Lists {
                 let is_taken = whole.get(&name).is_some_and(|key| *key != value);
                 whole.insert(if is_taken { format!("{name}Shown") } else { name }, value);
             }
-            let is_other = |other: &Way| way.as_ref().is_none_or(|way| (&way.path, &way.parameters) != (&other.path, &other.parameters));
+            let is_other = |other: &Way| {
+                way.as_ref().is_none_or(|way| (&way.path, &way.parameters) != (&other.path, &other.parameters))
+            };
             self.ways.extend(ways.filter(is_other));
             grid.lines.push(Line { cells: whole, way });
         }
@@ -83,13 +88,17 @@ fn cells(row: &Element, list: &str, titles: &[Vec<String>], values: &JsonMap) ->
         let titles = titles.get(index).map_or(&[][..], Vec::as_slice);
         let fields = column.outermost(&|element| element.has_class("form-group"));
         for (position, field) in fields.iter().enumerate() {
-            let title = titles.get(if titles.len() == fields.len() { position } else { 0 }).filter(|title| !title.is_empty());
+            let title =
+                titles.get(if titles.len() == fields.len() { position } else { 0 }).filter(|title| !title.is_empty());
             let name = field_name(field, list).or(title.cloned()).unwrap_or_else(|| format!("column{}", index + 1));
             add(name, controls::text(field, values));
         }
     }
     for below in row.outermost(&|element| element.has_class("form-list-sub-row-cell")) {
-        below.outermost(&|element| element.name == "tr").iter().for_each(|line| add("details".to_owned(), controls::text(line, values)));
+        below
+            .outermost(&|element| element.name == "tr")
+            .iter()
+            .for_each(|line| add("details".to_owned(), controls::text(line, values)));
     }
     cells
 }
@@ -106,5 +115,7 @@ fn field_name(field: &Element, list: &str) -> Option<String> {
 }
 
 fn name_is_told(element: &Element) -> bool {
-    matches!(&*element.name, "m-link" | "m-display") || element.has("v-model") || controls::interpolated(&element.text).is_some()
+    matches!(&*element.name, "m-link" | "m-display")
+        || element.has("v-model")
+        || controls::interpolated(&element.text).is_some()
 }

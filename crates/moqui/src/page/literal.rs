@@ -49,7 +49,8 @@ impl Reader<'_> {
 
     fn word(&mut self) -> Option<String> {
         let text = self.0.trim_start();
-        let (word, rest) = text.split_at(text.find(|c: char| !c.is_alphanumeric() && !"_.+-".contains(c)).unwrap_or(text.len()));
+        let (word, rest) =
+            text.split_at(text.find(|c: char| !c.is_alphanumeric() && !"_.+-".contains(c)).unwrap_or(text.len()));
         self.0 = rest;
         (!word.is_empty()).then(|| word.to_owned())
     }

@@ -45,7 +45,8 @@ impl Page {
         reading.walk(&root, &JsonMap::new(), Setting::Open);
         let Reading { lists, passages, mut ways, deferred } = reading;
 
-        let mut page = Self { deferred, unread: forms.iter().filter(|form| form.values.is_none()).count(), ..Self::default() };
+        let mut page =
+            Self { deferred, unread: forms.iter().filter(|form| form.values.is_none()).count(), ..Self::default() };
         let passages = passages.into_iter().filter(|passage| !passage.is_empty()).enumerate();
         page.sheet.facts.extend(passages.map(|(index, passage)| (format!("text{}", index + 1), passage.into())));
         for form in &forms {
@@ -101,7 +102,9 @@ enum Setting {
 
 impl Reading {
     fn walk(&mut self, element: &Element, values: &JsonMap, setting: Setting) {
-        let inside = |this: &mut Self, values: &JsonMap, setting| element.children.iter().for_each(|child| this.walk(child, values, setting));
+        let inside = |this: &mut Self, values: &JsonMap, setting| {
+            element.children.iter().for_each(|child| this.walk(child, values, setting))
+        };
         match &*element.name {
             _ if lists::is_list(element) => self.lists.add(element, values, setting == Setting::InDialog),
             "m-form-list" => self.deferred.push(element.attribute("name").to_owned()),
@@ -120,7 +123,8 @@ impl Reading {
                 self.passages.push(String::new());
                 let (start, title) = (self.passages.len() - 1, element.attribute("title"));
                 inside(self, values, setting);
-                if let Some(first) = self.passages.get_mut(start).filter(|first| !first.is_empty() && !title.is_empty()) {
+                if let Some(first) = self.passages.get_mut(start).filter(|first| !first.is_empty() && !title.is_empty())
+                {
                     *first = format!("{title}: {first}");
                 }
                 self.passages.push(String::new());
@@ -145,7 +149,9 @@ impl Reading {
 fn way(element: &Element) -> Option<Way> {
     match &*element.name {
         "m-link" => way_to(element.attribute("href"), controls::text(element, &JsonMap::new())),
-        "m-dynamic-dialog" | "m-dynamic-container" => way_to(element.attribute("url"), element.attribute("button-text").to_owned()),
+        "m-dynamic-dialog" | "m-dynamic-container" => {
+            way_to(element.attribute("url"), element.attribute("button-text").to_owned())
+        }
         _ => None,
     }
 }

@@ -19,9 +19,9 @@ pub fn find_deed(sheet: &Sheet, action: &str, notes: &mut Notes) -> Result<usize
     // "update" is enough where only one action begins so.
     let mut begun = sheet.deeds.iter().filter(|deed| names::key(&deed.name).starts_with(&names::key(action)));
     let only = begun.next().filter(|_| begun.next().is_none() && action.len() > 2);
-    let deed = names::find(action, sheet.deeds.iter())?.or(only).ok_or_else(|| {
-        names::unknown("action that this screen offers now", action, sheet.deeds.iter()).at("action")
-    })?;
+    let deed = names::find(action, sheet.deeds.iter())?
+        .or(only)
+        .ok_or_else(|| names::unknown("action that this screen offers now", action, sheet.deeds.iter()).at("action"))?;
     notes.read_as(action, &deed.name);
     Ok(sheet.deeds.iter().position(|own| own.name == deed.name).unwrap_or_default())
 }
@@ -33,11 +33,18 @@ pub fn narrow(sheet: &Sheet, deed: &Deed, given: &JsonMap) -> Result<(Vec<usize>
     problems.finish(Ok(sorted))
 }
 
-fn sort_out(sheet: &Sheet, deed: &Deed, given: &JsonMap, notes: &mut Notes, problems: &mut Problems) -> (Vec<usize>, JsonMap) {
+fn sort_out(
+    sheet: &Sheet,
+    deed: &Deed,
+    given: &JsonMap,
+    notes: &mut Notes,
+    problems: &mut Problems,
+) -> (Vec<usize>, JsonMap) {
     let (mut cases, mut rest): (Vec<usize>, _) = ((0..deed.cases.len()).collect(), Vec::new());
     for (name, value) in given {
         let is_subject = sheet.subject.contains_key(name);
-        let fixed = deed.cases.iter().flat_map(|case| case.fixed.keys()).find(|key| names::key(key) == names::key(name));
+        let fixed =
+            deed.cases.iter().flat_map(|case| case.fixed.keys()).find(|key| names::key(key) == names::key(name));
         let Some(key) = fixed else {
             rest.push((name, value, is_subject));
             continue;
@@ -49,7 +56,10 @@ fn sort_out(sheet: &Sheet, deed: &Deed, given: &JsonMap, notes: &mut Notes, prob
         } else if !is_subject {
             let valid = cases.iter().filter_map(|index| deed.cases[*index].fixed.get(key));
             let valid: indexmap::IndexSet<String> = valid.map(|own| token(&bare(own)).into_owned()).collect();
-            problems.add(name, format!("The screen sets this, and has no row with {}. It has: {}.", quote(&bare(value)), list(valid)));
+            problems.add(
+                name,
+                format!("The screen sets this, and has no row with {}. It has: {}.", quote(&bare(value)), list(valid)),
+            );
         }
     }
     let slots = cases.first().map_or(&[][..], |index| &deed.cases[*index].slots);
@@ -74,10 +84,17 @@ pub fn standing(case: &Case, given: &JsonMap) -> JsonMap {
 }
 
 /// As [`narrow`], with each value read as its slot's type, and none missing.
-pub fn fill(visit: &Visit, sheet: &Sheet, deed: &Deed, given: &JsonMap, notes: &mut Notes) -> Result<(Vec<usize>, JsonMap)> {
+pub fn fill(
+    visit: &Visit,
+    sheet: &Sheet,
+    deed: &Deed,
+    given: &JsonMap,
+    notes: &mut Notes,
+) -> Result<(Vec<usize>, JsonMap)> {
     let mut problems = Problems::default();
     let (cases, mut values) = sort_out(sheet, deed, given, notes, &mut problems);
-    let case = cases.first().map(|index| &deed.cases[*index]).ok_or_else(|| Error::internal("an action has no case"))?;
+    let case =
+        cases.first().map(|index| &deed.cases[*index]).ok_or_else(|| Error::internal("an action has no case"))?;
     for slot in &case.slots {
         let read = values.get(&slot.name).map(|value| read(visit, slot, value, &standing(case, &values), notes));
         let is_missing = match read.map(|read| problems.keep(&slot.name, read)) {
@@ -91,13 +108,18 @@ pub fn fill(visit: &Visit, sheet: &Sheet, deed: &Deed, given: &JsonMap, notes: &
         };
         if is_missing {
             let choices = Some(&slot.choices).filter(|choices| !choices.is_empty());
-            let wanted = choices.map_or_else(|| wording::brief(slot).kind, |all| wording::choices(all, MOST_CHOICES_NAMED));
+            let wanted =
+                choices.map_or_else(|| wording::brief(slot).kind, |all| wording::choices(all, MOST_CHOICES_NAMED));
             problems.add(&slot.name, format!("This is required ({wanted})."));
         }
     }
     let fields: Vec<&Slot> = case.slots.iter().filter(|slot| !slot.is_extra).collect();
     // The system may well take an empty form, and make an empty record of it.
-    if problems.is_empty() && values.is_empty() && cases.len() == 1 && fields.iter().any(|slot| deed.is_edit || !slot.has_value()) {
+    if problems.is_empty()
+        && values.is_empty()
+        && cases.len() == 1
+        && fields.iter().any(|slot| deed.is_edit || !slot.has_value())
+    {
         let names = list_up_to(fields.iter().map(|slot| token(&slot.name)), MOST_CHOICES_NAMED);
         problems.add("parameters", format!("Give a value for at least one of: {names}."));
     }
@@ -153,9 +175,15 @@ fn look_up(visit: &Visit, slot: &Slot, given: &str, others: &JsonMap, notes: &mu
             notes.add(format!("{} is {}.", token(&slot.name), wording::choices(&fitting, 1)));
             Ok(only.value.clone())
         }
-        [] if given.contains(' ') => Err(Error::invalid(format!("Nothing was found for {}. Send an id.", quote(given)))),
+        [] if given.contains(' ') => {
+            Err(Error::invalid(format!("Nothing was found for {}. Send an id.", quote(given))))
+        }
         [] => {
-            notes.add(format!("The screen's search did not find {} {}, so it is sent as an id.", token(&slot.name), quote(given)));
+            notes.add(format!(
+                "The screen's search did not find {} {}, so it is sent as an id.",
+                token(&slot.name),
+                quote(given)
+            ));
             Ok(given.to_owned())
         }
         several => {

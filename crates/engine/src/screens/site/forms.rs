@@ -79,7 +79,9 @@ pub fn add_offer(visit: &Visit, sheet: &Sheet, deed: &Deed, depth: Depth, screen
     };
     let keys = deed.keys().into_iter().map(|key| Slot { is_required: true, ..Slot::new(key, Type::Text) });
     let keys: Vec<Input> = keys.map(|key| wording::brief(&key)).collect();
-    let inputs = |each: &dyn Fn(&Slot) -> Input| keys.iter().cloned().chain(slots.iter().take(most).map(|slot| each(slot))).collect();
+    let inputs = |each: &dyn Fn(&Slot) -> Input| {
+        keys.iter().cloned().chain(slots.iter().take(most).map(|slot| each(slot))).collect()
+    };
     let call = match (deed.cases.len(), slots.len()) {
         (1, 0) => previewing(visit, sheet, deed, JsonMap::new()),
         _ => opening(visit, sheet, deed, JsonMap::new()),
@@ -88,7 +90,12 @@ pub fn add_offer(visit: &Visit, sheet: &Sheet, deed: &Deed, depth: Depth, screen
         let fields = inputs(&|slot| wording::in_full(slot, present(deed)));
         screen.forms.push(Form { name: deed.name.clone(), fields, call: call.clone() });
     }
-    screen.ui_narrative.actions.push(Offer { name: deed.name.clone(), label, parameters: inputs(&wording::brief), call });
+    screen.ui_narrative.actions.push(Offer {
+        name: deed.name.clone(),
+        label,
+        parameters: inputs(&wording::brief),
+        call,
+    });
 }
 
 pub fn screen(visit: &Visit, sheet: &Sheet, deed: &Deed, given: &JsonMap, portion: &Portion) -> Result<Screen> {
@@ -105,7 +112,10 @@ pub fn screen(visit: &Visit, sheet: &Sheet, deed: &Deed, given: &JsonMap, portio
     };
     let again = parameters(sheet, given.clone());
     let [case] = cases[..] else {
-        let facts = format!("Which one? This can be done to {}. Choose one, or ask the user.", counted(cases.len() as u64, "row"));
+        let facts = format!(
+            "Which one? This can be done to {}. Choose one, or ask the user.",
+            counted(cases.len() as u64, "row")
+        );
         return portion.fit(|| head(&facts), &[choosing(visit, sheet, deed, &cases, &known)], &again);
     };
 
@@ -141,7 +151,13 @@ pub fn screen(visit: &Visit, sheet: &Sheet, deed: &Deed, given: &JsonMap, portio
 }
 
 /// The rows, each with its own call.
-fn choosing<'a>(visit: &'a Visit, sheet: &'a Sheet, deed: &'a Deed, cases: &'a [&Case], known: &'a JsonMap) -> Part<'a> {
+fn choosing<'a>(
+    visit: &'a Visit,
+    sheet: &'a Sheet,
+    deed: &'a Deed,
+    cases: &'a [&Case],
+    known: &'a JsonMap,
+) -> Part<'a> {
     let keys: Vec<JsonMap> = cases.iter().map(|case| keys_of(deed, case)).collect();
     Part::new("rows", cases.len(), 1, move |items, screen| {
         let row = |index: usize| keys[index].clone().into_iter().chain(cases[index].shown.clone()).collect();

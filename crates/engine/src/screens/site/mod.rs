@@ -111,7 +111,9 @@ impl Visit {
     fn lead_on(&self, error: Error) -> Error {
         match error.code {
             _ if !error.next.is_empty() => error,
-            Code::Invalid | Code::Ambiguous | Code::Refused => error.then(open(self.path(), self.address.subject.clone())),
+            Code::Invalid | Code::Ambiguous | Code::Refused => {
+                error.then(open(self.path(), self.address.subject.clone()))
+            }
             _ => error.then(links::open(links::app(self.access.app()))),
         }
     }

@@ -59,9 +59,9 @@ impl<'a> Part<'a> {
 impl Portion {
     pub fn take(parameters: &mut JsonMap) -> Result<Self> {
         let part = parameters.shift_remove(PART).map(|part| read_text(&part).map(String::from)).transpose();
-        let skip = parameters.shift_remove(SKIP).map_or(Ok(0), |skip| {
-            read_text(&skip)?.parse().map_err(|_| expected("a whole number from 0 up", &skip))
-        });
+        let skip = parameters
+            .shift_remove(SKIP)
+            .map_or(Ok(0), |skip| read_text(&skip)?.parse().map_err(|_| expected("a whole number from 0 up", &skip)));
         Ok(Self { part: part.map_err(|error| error.at(PART))?, skip: skip.map_err(|error| error.at(SKIP))? })
     }
 
@@ -79,7 +79,8 @@ impl Portion {
         let mut costs: Vec<usize> = shown.iter().map(|(part, items)| part.cost(items)).collect();
         loop {
             let screen = self.draw(head(), &shown, again);
-            let dearest = (0..shown.len()).filter(|&index| shown[index].1.len() > least).max_by_key(|&index| costs[index]);
+            let dearest =
+                (0..shown.len()).filter(|&index| shown[index].1.len() > least).max_by_key(|&index| costs[index]);
             let Some(index) = dearest.filter(|_| weight(&screen.text()) > BUDGET) else { return Ok(screen) };
             let (part, items) = &mut shown[index];
             items.end -= items.len().div_ceil(8);

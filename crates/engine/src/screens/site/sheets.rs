@@ -55,7 +55,8 @@ pub fn screen(visit: &Visit, sheet: &Sheet, depth: Depth, portion: &Portion) -> 
 
     let head = || {
         let description = docent_model::naming::line(&sheet.description);
-        let mut screen = Screen::new(visit.path(), &wording::label(&sheet.title), &description, &state(sheet, has_data));
+        let mut screen =
+            Screen::new(visit.path(), &wording::label(&sheet.title), &description, &state(sheet, has_data));
         sheet.notes.iter().for_each(|note| screen.note(note));
         ban.iter().for_each(|ban| screen.note(format!("Its actions are left out. {}", ban.message)));
         if !sheet.filters.is_empty() || sheet.needs.as_ref().is_some_and(|needs| !needs.is_empty()) {
@@ -72,7 +73,11 @@ pub fn screen(visit: &Visit, sheet: &Sheet, depth: Depth, portion: &Portion) -> 
 /// What the screen holds now, in well under 80 words.
 fn state(sheet: &Sheet, has_data: bool) -> String {
     if let Some(needs) = &sheet.needs {
-        let needs = if needs.is_empty() { "a record".to_owned() } else { list_up_to(needs.iter().map(|own| wording::name(own)), 5) };
+        let needs = if needs.is_empty() {
+            "a record".to_owned()
+        } else {
+            list_up_to(needs.iter().map(|own| wording::name(own)), 5)
+        };
         return format!("It shows nothing without {needs}. Find the record first, and open this screen from there.");
     }
     let few = |values: JsonMap| {
@@ -150,7 +155,8 @@ fn add_lines(visit: &Visit, grid: &Grid, items: Range<usize>, again: &JsonMap, s
         screen.note(format!("Any row of {name} opens as its first do, with its own {keys}."));
     }
     if let Some(next) = grid.next.clone().filter(|_| is_last) {
-        screen.link(format!("Next page of {name}"), open(visit.path(), again.clone().into_iter().chain(next).collect()));
+        screen
+            .link(format!("Next page of {name}"), open(visit.path(), again.clone().into_iter().chain(next).collect()));
     }
 }
 
@@ -161,7 +167,8 @@ pub fn narrow(table: &mut Table, screen: &mut Screen) {
         sum += weight(name) + table.rows.first().map_or(0, |row| weight(&row[*index].show(kind, 160)));
         sum > MOST_ROW_WEIGHT
     };
-    let beyond: Vec<String> = table.columns.iter().enumerate().filter(is_beyond).map(|(_, (name, _))| name.clone()).collect();
+    let beyond: Vec<String> =
+        table.columns.iter().enumerate().filter(is_beyond).map(|(_, (name, _))| name.clone()).collect();
     if !beyond.is_empty() {
         screen.note(format!("These columns are left out for their size: {}.", list_up_to(&beyond, 20)));
         table.remove_columns(&beyond.iter().map(String::as_str).collect::<Vec<_>>());

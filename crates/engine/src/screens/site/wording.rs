@@ -73,7 +73,13 @@ pub fn brief(slot: &Slot) -> Input {
         Type::LocalTime => "datetime",
         kind => kind.name(),
     };
-    Input { name: name(&slot.name), kind: kind.to_owned(), required: slot.is_needed(), list: slot.is_list, ..Input::default() }
+    Input {
+        name: name(&slot.name),
+        kind: kind.to_owned(),
+        required: slot.is_needed(),
+        list: slot.is_list,
+        ..Input::default()
+    }
 }
 
 /// `present` is what its value is called: `now` or `default`.
