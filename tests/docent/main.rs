@@ -25,6 +25,7 @@ mod insight;
 mod limits;
 mod mcp;
 mod migrations;
+mod moqui;
 mod noninterference;
 mod oauth;
 mod properties;

@@ -20,7 +20,8 @@ impl Element {
     /// Nests tags as they stand, as Vue does. HTML's own rules would drop the table rows that Moqui puts in `div`s.
     pub fn of_template(template: &str) -> Self {
         let text = |bytes: &[u8]| String::from_utf8_lossy(bytes).into_owned();
-        let (mut open, mut emitter) = (vec![Self::default()], DefaultEmitter::default());
+        let (mut open, mut emitter) =
+            (vec![Self { name: "#page".to_owned(), ..Self::default() }], DefaultEmitter::default());
         let close_to = |open: &mut Vec<Self>, depth: usize| {
             while open.len() > depth
                 && let Some(closed) = open.pop()

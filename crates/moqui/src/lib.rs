@@ -52,7 +52,13 @@ impl Connector for MoquiConnector {
         let (atlas, notes) =
             survey::survey(&session, document["name"].as_str().unwrap_or_default(), &attachment.components)?;
         let layout = serde_json::to_string(&atlas).map_err(Error::internal)?;
-        Ok(Survey { attachment: Attachment { layout, ..attachment.clone() }, document: document.clone(), notes })
+        let mut document = document.clone();
+        if document.get("title").is_none()
+            && document["name"].as_str().is_some_and(|name| name.contains(char::is_uppercase))
+        {
+            document["title"] = document["name"].clone();
+        }
+        Ok(Survey { attachment: Attachment { layout, ..attachment.clone() }, document, notes })
     }
 
     fn open(&self, attachment: &Attachment, app: App, problems: &mut Problems) -> Result<Arc<dyn Source>> {

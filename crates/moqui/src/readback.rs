@@ -35,7 +35,7 @@ enum Sign {
         before: JsonMap,
         after: JsonMap,
     },
-    /// It no longer offers the action, which had that label.
+    /// It no longer offers the action under a label that begins with that word. One transition can have several meanings.
     Gone(String),
     /// One more row has these values than the so many that had them.
     Row(JsonMap, usize),
@@ -97,7 +97,7 @@ impl Ticket {
         let (sheet, deed, case, values) = (&submission.sheet, submission.deed(), submission.case(), &submission.values);
         let sign = match values.is_empty() {
             _ if deed.is_edit => Sign::Values { before: present(case, values), after: values.clone() },
-            true => Sign::Gone(deed.label.clone()),
+            true => Sign::Gone(deed.label.split(' ').next().unwrap_or_default().to_owned()),
             false => Sign::Row(values.clone(), rows_with(sheet, values)),
         };
         let (Route { screen: place, url, .. }, mut identity) = (Route::of(case), identity(deed, case));
@@ -120,7 +120,7 @@ impl Ticket {
 
     fn judge(&self, sheet: &Sheet) -> Outcome {
         let is_recent = Timestamp::now().duration_since(self.at) < TELLING_TIME;
-        let is_whole = sheet.grids.iter().all(|grid| grid.next.is_none());
+        let is_whole = sheet.needs.is_none() && sheet.grids.iter().all(|grid| grid.next.is_none());
         match &self.sign {
             Sign::Values { before, after } => match self.edited(sheet, after) {
                 Some(now) if has_all(&now, after) => Outcome::Saved,
@@ -130,7 +130,9 @@ impl Ticket {
                 _ => Outcome::Unknown,
             },
             Sign::Gone(label)
-                if is_recent && is_whole && !self.cases(sheet).iter().any(|(deed, _)| deed.label == *label) =>
+                if is_recent
+                    && is_whole
+                    && !self.cases(sheet).iter().any(|(deed, _)| deed.label.starts_with(label)) =>
             {
                 Outcome::Saved
             }

@@ -51,7 +51,7 @@ pub fn failure(response: &Response) -> Error {
         404 => (Code::NotFound, "Moqui has no such thing".to_owned()),
         _ if is_refusal(response) => (Code::Refused, "Moqui refused it".to_owned()),
         // A screen fails so for an id that does not exist, while the rest of Moqui is well.
-        500 => (Code::Refused, "Moqui failed at it".to_owned()),
+        500 if complaint(response).is_some() => (Code::Refused, "Moqui failed at it".to_owned()),
         status => (Code::Unavailable, format!("Moqui answered with status {status}")),
     };
     let mut error =

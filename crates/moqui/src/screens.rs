@@ -102,15 +102,29 @@ impl Moqui<'_> {
             let taken = subject.clone().into_iter().filter(|(name, _)| item.takes.contains(name));
             self.menu_way(&item.title, &item.url, taken.collect())
         });
-        // The nearest one leads to where a record of this kind is found.
+        // The nearest one leads to where a record of this kind is found, unless that is here.
+        let is_here =
+            |url: &str| subject.is_empty() && self.session.menu(url, subject).is_ok_and(|own| own.url == menu.url);
         let above = menu
             .levels
             .iter()
             .skip(1)
             .rev()
             .take(2)
-            .map(|level| self.menu_way(&level.title, &level.url, JsonMap::new()));
-        sheet.ways.splice(0..0, above.chain(tabs));
+            .enumerate()
+            .filter(|(index, level)| *index > 0 || !is_here(&level.url));
+        sheet
+            .ways
+            .splice(0..0, above.map(|(_, level)| self.menu_way(&level.title, &level.url, JsonMap::new())).chain(tabs));
+        let beside = self
+            .atlas
+            .screens
+            .iter()
+            .filter(|(url, own)| address::parent(url) == address::parent(&menu.url) && !own.needs.is_empty());
+        let hidden: Vec<&str> = beside.map(|(url, _)| address::last(url)).collect();
+        if subject.is_empty() && sheet.needs.is_none() && !hidden.is_empty() {
+            sheet.notes.push(format!("Beside it, each for one record: {}.", list_up_to(hidden, 12)));
+        }
         let description = entry.map(|entry| entry.description.clone()).unwrap_or_default();
         Ok(Sheet {
             path: address.path.clone(),
@@ -126,7 +140,7 @@ impl Moqui<'_> {
         let parameters = companions.into_iter().chain(view.clone()).chain(subject.clone()).collect();
         let page = self.session.page(menu, &parameters)?;
         self.keep_filters(menu, &page);
-        let mut sheet = Sheet { view, ..page.sheet };
+        let (mut sheet, mut instead) = (Sheet { view, ..page.sheet }, None);
         if page.unread > 0 {
             sheet
                 .notes
@@ -140,13 +154,10 @@ impl Moqui<'_> {
                 sheet.notes.extend(
                     messages.into_iter().chain(["So the empty list may not mean that there are none.".to_owned()]),
                 );
-                sheet.ways.splice(
-                    0..0,
-                    (!self.atlas.apis.is_empty()).then(|| Way { path: APPS.to_owned(), ..api::entrance() }),
-                );
+                instead = (!self.atlas.apis.is_empty()).then(api::entrance);
             }
         }
-        sheet.ways = std::mem::take(&mut sheet.ways).into_iter().filter_map(|way| self.follow(way)).collect();
+        sheet.ways = instead.into_iter().chain(sheet.ways.into_iter().filter_map(|way| self.follow(way))).collect();
         for line in sheet.grids.iter_mut().flat_map(|grid| &mut grid.lines) {
             line.way = line.way.take().and_then(|way| self.follow(way));
         }
@@ -158,9 +169,6 @@ impl Moqui<'_> {
 
     /// A page's link in Docent's terms, unless it leads to a transition or a file.
     fn follow(&self, way: Way) -> Option<Way> {
-        if way.path == APPS {
-            return way.is_menu.then(api::entrance);
-        }
         let (url, name) = (&way.path, address::last(&way.path));
         let is_screen = name.starts_with(char::is_uppercase) || self.atlas.screens.contains_key(url);
         if !is_screen || !url.strip_prefix('/')?.split('/').all(address::is_plain) {

@@ -24,6 +24,7 @@ pub struct Session {
     server: Server,
     account: Account,
     reveal: Reveal,
+    read_time: Duration,
     /// It is held while logging in, so that a wrong password is tried once however many calls wait.
     login: Mutex<Option<Login>>,
     /// A few wrong passwords lock an account, so a refused one is never sent again.
@@ -47,7 +48,7 @@ impl Session {
     pub fn new(url: &str, account: Account, reveal: Reveal, read_time: Duration) -> Self {
         let (login, is_refused, menus, apis, filters, linked) = Default::default();
         let server = Server::new("Moqui", url.to_owned(), read_time);
-        Self { server, account, reveal, login, is_refused, menus, apis, filters, linked }
+        Self { server, account, reveal, read_time, login, is_refused, menus, apis, filters, linked }
     }
 
     /// The path of a URL on one of its pages, from where Moqui is mounted.
@@ -124,7 +125,11 @@ impl Session {
         let response = if self.account.token.is_empty() {
             let body = json!({"username": self.account.user, "password": (self.reveal)(&self.account.password)?});
             let complete = |request: RequestBuilder| {
-                request.header("accept", JSON).header("content-type", JSON).body(body.to_string())
+                request
+                    .timeout(self.read_time)
+                    .header("accept", JSON)
+                    .header("content-type", JSON)
+                    .body(body.to_string())
             };
             // As a write, since a read may be sent twice.
             let Sent::Answered(response) = self.server.write(Method::POST, "/rest/login", complete)? else {

@@ -9,7 +9,7 @@ use serde::{Deserialize, Serialize};
 
 use crate::readback::{self, Ticket};
 use crate::screens::Moqui;
-use crate::{address, reply};
+use crate::{address, atlas, reply};
 
 /// How one case of an action is sent.
 #[derive(Clone, Default, Serialize, Deserialize)]
@@ -178,14 +178,15 @@ impl Moqui<'_> {
         let (answer, sheet) = (response.json(), &submission.sheet);
         let (mut notes, mut output) = (reply::messages(&answer), JsonMap::new());
         let (url, mut parameters) = address::split(answer["screenUrl"].as_str().unwrap_or_default());
-        let is_elsewhere = url.starts_with('/') && url != route.screen && url[1..].split('/').all(address::is_plain);
+        let is_open = !atlas::is_for_admins(&url) || atlas::is_for_admins(&route.screen);
+        let is_elsewhere =
+            is_open && url.starts_with('/') && url != route.screen && url[1..].split('/').all(address::is_plain);
         parameters.retain(|name, _| !address::is_reserved(name) && name != "pageIndex");
         let now = if is_elsewhere {
             let segments: Vec<&str> = url[1..].split('/').collect();
             let address = self.locate_screen(&segments, &mut parameters, &mut Default::default());
             output.extend(parameters.clone());
-            let address =
-                address.and_then(|address| if address.is_for_admins { Err(Error::invalid("")) } else { Ok(address) });
+
             address.and_then(|address| self.sheet(&address, &JsonMap::new(), &mut Default::default()))
         } else {
             self.read_again(&Ticket::of(submission))

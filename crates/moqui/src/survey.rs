@@ -107,14 +107,9 @@ impl Tour<'_> {
         }
         let menu = self.session.menu(url, parameters)?;
         let Some(takes) = menu.entry().map(|entry| entry.takes.clone()) else { return Ok(()) };
-        if [url, &menu.url]
-            .into_iter()
-            .collect::<HashSet<_>>()
-            .into_iter()
-            .filter(|url| !self.seen.insert((*url).to_owned()))
-            .count()
-            > 0
-        {
+        let is_new = self.seen.insert(menu.url.clone());
+        self.seen.insert(url.to_owned());
+        if !is_new {
             return Ok(());
         }
         for level in menu.levels.iter().filter(|level| level.url != APPS) {

@@ -3,7 +3,7 @@
 from .wire import Reply, Request, Row, json_reply, rest_error, servlet_error, text_reply
 from .world import World
 
-FAULTS = ("lose_reply", "drop", "hang", "429", "500", "starting")
+FAULTS = ("lose_reply", "drop", "hang", "401", "429", "500", "starting")
 
 
 def serve(world: World, request: Request) -> Reply:
@@ -52,7 +52,7 @@ def fault_reply(request: Request, fault: Row) -> Reply:
         # The servlet container writes this page, whatever the client accepts.
         return text_reply("<html><body><h2>HTTP ERROR 500 System is initializing</h2></body></html>", status=500)
     status = int(fault["then"])
-    message = "Accessed too many times" if status == 429 else "java.lang.NullPointerException"
+    message = {401: "Password incorrect", 429: "Accessed too many times"}.get(status, "java.lang.NullPointerException")
     reply = (
         rest_error(status, message) if request.path.startswith("/rest/") else servlet_error(request, status, message)
     )

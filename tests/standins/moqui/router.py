@@ -13,6 +13,8 @@ def serve(world: World, request: Request) -> Reply:
     except Refusal as refusal:
         reply = servlet_error(request, refusal.status, str(refusal)) if refusal.status >= 400 else Reply(refusal.status)
         reply.headers |= refusal.headers
+    if reply.status == 200:
+        reply.body = world.settings["templates"].get(request.path, reply.body)
     request.user = visit.account.name if visit.account else None
     reply.headers |= visit.headers
     return reply

@@ -43,7 +43,13 @@ class World:
         ]
         self.accounts = {account.name: account for account in accounts}
         self.sessions: dict[str, Session] = {}
-        self.settings: Row = {"searchEngine": True, "tarpit": None, "tarpitSeconds": 60, "savedFind": None}
+        self.settings: Row = {
+            "searchEngine": True,
+            "tarpit": None,
+            "tarpitSeconds": 60,
+            "savedFind": None,
+            "templates": {},
+        }
         self.faults: list[Row] = []
         self.log: list[Row] = []
         self.hits: dict[tuple[str, str], int] = {}

@@ -20,6 +20,8 @@ const WRITES: [(Event, &[&str]); 3] =
 /// The tools that a screen offers, beside those that its own actions stand for.
 const ROOT_TOOLS: &[&str] = &["read_docs", "list_apps", "get_change", "undo_change", "list_calls", "create_app"];
 const APP_TOOLS: &[&str] = &["describe_app", "apply_batch", "list_changes", "import_records"];
+/// An app whose system draws its own screens has no objects to describe or fill.
+const SITE_TOOLS: &[&str] = &["list_changes"];
 const JOB_TOOLS: &[&str] = &["list_jobs", "set_job_enabled", "run_job", "reload_jobs"];
 
 #[derive(Clone)]
@@ -72,7 +74,7 @@ impl Place {
         match (spot, self.object()) {
             (Spot::Module(module), _) => app_actions(access, |action| action.module == Some(*module)).collect(),
             (Spot::App, _) => app_actions(access, |action| action.module.is_none())
-                .chain(tools(APP_TOOLS))
+                .chain(tools(if access.installed.source.site().is_some() { SITE_TOOLS } else { APP_TOOLS }))
                 .chain(tools(JOB_TOOLS).filter(|_| access.installed.source.jobs().is_some()))
                 .collect(),
             (Spot::Design, _) => building::TOOLS

@@ -194,6 +194,15 @@ impl Components {
             .or_else(|| {
                 sentence("It leads to", of(&["default-response"], "url").into_iter().map(address::last).collect())
             })
+            .or_else(|| {
+                sentence(
+                    "It shows the template",
+                    of(&["text"], "location")
+                        .into_iter()
+                        .filter_map(|file| address::last(file).split('.').next())
+                        .collect(),
+                )
+            })
             .unwrap_or_default()
     }
 

@@ -17,6 +17,8 @@ const PLUMBING: [&str; 6] =
     ["moquiFormName", "lastUpdatedStamp", "pageIndex", "orderByField", "_isMulti", "moquiSessionToken"];
 const EDITING: [&str; 6] = ["update", "edit", "set", "store", "save", "change"];
 
+const PLAIN_BUTTONS: [&str; 9] = ["Add", "Create", "Delete", "Edit", "Remove", "Save", "Set", "Submit", "Update"];
+
 pub struct Form<'a> {
     pub element: &'a Element,
     /// None where they could not be read.
@@ -128,8 +130,10 @@ impl Form<'_> {
         let of_dialog =
             self.dialog.filter(|_| !self.inputs.is_empty()).map(|dialog| dialog.attribute("button-text").to_owned());
         let texts = of_dialog.into_iter().chain(self.buttons.iter().take(1).map(|button| Self::button_text(button)));
-        let telling = texts.map(|text| text.trim_matches(['-', ' ']).to_owned()).find(|text| text.contains(' '));
-        telling.unwrap_or_else(|| address::last(self.url()).to_title_case())
+        let title = address::last(self.url()).to_title_case();
+        let is_telling =
+            |text: &String| text.len() > 2 && !title.contains(text) && !PLAIN_BUTTONS.contains(&text.as_str());
+        texts.map(|text| text.trim_matches(['-', ' ']).to_owned()).find(is_telling).unwrap_or(title)
     }
 
     /// Its question, and the warnings in the dialog around it.
@@ -207,7 +211,7 @@ impl Form<'_> {
 /// `rows` holds the cells of each list's row, by the id of each form that it has a button of.
 pub fn deeds(forms: &[Form], screen: &str, rows: &IndexMap<String, JsonMap>) -> Vec<Deed> {
     let (mut deeds, mut taken) = (IndexMap::<_, Deed>::new(), Taken::default());
-    // The framework's own forms, which save searches and choose columns, have no name.
+    // These save a user's searches and choose their columns.
     let is_frameworks = |form: &Form| matches!(address::last(form.url()), "formSaveFind" | "formSelectColumns");
     for form in forms.iter().filter(|form| form.is_action(screen) && !is_frameworks(form)) {
         let cases = form.cases(screen, rows);

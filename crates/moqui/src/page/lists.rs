@@ -80,7 +80,7 @@ impl Lists {
 fn cells(row: &Element, list: &str, titles: &[Vec<String>], values: &JsonMap) -> JsonMap {
     let mut cells = JsonMap::new();
     let mut add = |name: String, text: String| match cells.get_mut(&name) {
-        _ if text.is_empty() => {}
+        _ if text.is_empty() || name.ends_with("Button") => {}
         Some(known) => *known = format!("{}; {text}", known.as_str().unwrap_or_default()).into(),
         None => _ = cells.insert(name, text.into()),
     };

@@ -47,8 +47,7 @@ impl Page {
 
         let mut page =
             Self { deferred, unread: forms.iter().filter(|form| form.values.is_none()).count(), ..Self::default() };
-        let passages = passages.into_iter().filter(|passage| !passage.is_empty()).enumerate();
-        page.sheet.facts.extend(passages.map(|(index, passage)| (format!("text{}", index + 1), passage.into())));
+
         for form in &forms {
             let Some(values) = &form.values else { continue };
             match (&*form.element.name, form.buttons.first()) {
@@ -64,6 +63,8 @@ impl Page {
                 page.add_facts(form, values);
             }
         }
+        let passages = passages.into_iter().filter(|passage| !passage.is_empty()).enumerate();
+        page.sheet.facts.extend(passages.map(|(index, passage)| (format!("text{}", index + 1), passage.into())));
         ways.extend(lists.ways);
         let (mut grids, mut names) = (lists.grids, Taken::default());
         grids.iter_mut().for_each(|grid| grid.name = names.claim(&grid.name));

@@ -93,6 +93,7 @@ pub fn fill(
 ) -> Result<(Vec<usize>, JsonMap)> {
     let mut problems = Problems::default();
     let (cases, mut values) = sort_out(sheet, deed, given, notes, &mut problems);
+    let is_blank = values.is_empty();
     let case =
         cases.first().map(|index| &deed.cases[*index]).ok_or_else(|| Error::internal("an action has no case"))?;
     for slot in &case.slots {
@@ -106,17 +107,28 @@ pub fn fill(
             Some(None) => false,
             None => slot.is_needed() && cases.len() == 1,
         };
-        if is_missing {
-            let choices = Some(&slot.choices).filter(|choices| !choices.is_empty());
-            let wanted =
-                choices.map_or_else(|| wording::brief(slot).kind, |all| wording::choices(all, MOST_CHOICES_NAMED));
-            problems.add(&slot.name, format!("This is required ({wanted})."));
+        if !is_missing {
+            continue;
+        }
+        let found = visit.site()?.look_up(slot, "", &standing(case, &values)).unwrap_or_default();
+        match if found.is_empty() { &slot.choices[..] } else { &found[..] } {
+            [only] if !deed.is_edit && !values.contains_key(&slot.name) => {
+                notes.add(format!(
+                    "{} is {}, the only choice.",
+                    token(&slot.name),
+                    wording::choices(std::slice::from_ref(only), 1)
+                ));
+                values.insert(slot.name.clone(), only.value.as_str().into());
+            }
+            [] => problems.add(&slot.name, format!("This is required ({}).", wording::brief(slot).kind)),
+            choices => problems
+                .add(&slot.name, format!("This is required ({}).", wording::choices(choices, MOST_CHOICES_NAMED))),
         }
     }
     let fields: Vec<&Slot> = case.slots.iter().filter(|slot| !slot.is_extra).collect();
     // The system may well take an empty form, and make an empty record of it.
     if problems.is_empty()
-        && values.is_empty()
+        && is_blank
         && cases.len() == 1
         && fields.iter().any(|slot| deed.is_edit || !slot.has_value())
     {

@@ -203,7 +203,10 @@ pub fn point_to(access: &Access, signpost: &Signpost, guidance: &mut Screen) {
             let call = links::open(links::form(&path, action));
             guidance.ui_narrative.actions.push(Offer { name: action.clone(), label, parameters: Vec::new(), call });
         }
-        _ => guidance.link(label, links::open(path)),
+        _ => guidance.link(label, links::open(path.clone())),
+    }
+    if let Some((above, _)) = path.rsplit_once('/').filter(|_| !signpost.needs.is_empty()) {
+        guidance.link("Find the record first", links::open(above.to_owned()));
     }
 }
 

@@ -99,7 +99,7 @@ impl Portion {
             parameters.insert(PART.to_owned(), part.name.as_str().into());
             parameters.extend((items.end > 0).then(|| (SKIP.to_owned(), items.end.into())));
             let call = super::open(screen.path.clone(), parameters);
-            screen.link(format!("{} more of {}", part.count - items.end, part.name), call);
+            screen.link(format!("More {} ({})", part.name, part.count - items.end), call);
         }
         if cut.len() > MOST_CALLS_FOR_MORE {
             let others = cut[MOST_CALLS_FOR_MORE..].iter().map(|(part, _)| &part.name);

@@ -93,6 +93,10 @@ fn state(sheet: &Sheet, has_data: bool) -> String {
     if !sheet.subject.is_empty() {
         sentences.push(format!("This is for {}.", few(sheet.subject.clone())));
     }
+    let status = sheet.facts.iter().find(|(name, _)| has_data && matches!(name.as_str(), "status" | "statusId"));
+    if let Some((_, status)) = status.filter(|(_, status)| bare(status).split_whitespace().count() <= 5) {
+        sentences.push(format!("Its status is {}.", wording::data(&bare(status))));
+    }
     let grids = sheet.grids.iter().filter(|grid| !grid.is_aside);
     let size = |grid: &Grid| {
         let rows = counted(grid.total.unwrap_or(grid.lines.len() as u64), "row");
@@ -116,7 +120,8 @@ fn state(sheet: &Sheet, has_data: bool) -> String {
 fn finding(visit: &Visit, sheet: &Sheet) -> Offer {
     let needed = sheet.needs.iter().flatten().map(|name| Slot { is_required: true, ..Slot::new(name, Type::Text) });
     let slots: Vec<Slot> = needed.chain(sheet.filters.iter().take(MOST_FILTERS_NAMED).cloned()).collect();
-    let blank = slots.iter().enumerate().filter(|(index, slot)| *index == 0 || slot.is_required);
+    let example = slots.iter().position(|slot| slot.choices.is_empty()).unwrap_or_default();
+    let blank = slots.iter().enumerate().filter(|(index, slot)| *index == example || slot.is_required);
     let parameters = sheet.subject.clone().into_iter().chain(blank.map(|(_, slot)| forms::blank(slot))).collect();
     let (name, label) = if sheet.needs.is_some() { ("open", "Open it") } else { ("find", "Find") };
     let (name, label) = (name.to_owned(), label.to_owned());

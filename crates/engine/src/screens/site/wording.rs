@@ -40,9 +40,13 @@ pub fn value(json: Option<&Json>) -> Value {
     }
 }
 
+fn plain(value: &Json) -> String {
+    value.as_array().map_or_else(|| bare(value), |items| items.iter().map(bare).collect::<Vec<_>>().join(","))
+}
+
 /// `orderId 55400, orderPartSeqId 01`.
 pub fn values(values: &JsonMap) -> String {
-    values.iter().map(|(key, value)| format!("{} {}", name(key), token(&bare(value)))).collect::<Vec<_>>().join(", ")
+    values.iter().map(|(key, value)| format!("{} {}", name(key), token(&plain(value)))).collect::<Vec<_>>().join(", ")
 }
 
 /// With a column for each name under which some row has a value.
@@ -85,7 +89,7 @@ pub fn brief(slot: &Slot) -> Input {
 /// `present` is what its value is called: `now` or `default`.
 pub fn in_full(slot: &Slot, present: &str) -> Input {
     let details = [
-        slot.has_value().then(|| format!("{present} {}", data(&bare(&slot.value)))),
+        slot.has_value().then(|| format!("{present} {}", data(&plain(&slot.value)))),
         (!slot.choices.is_empty()).then(|| choices(&slot.choices, MOST_CHOICES)),
     ];
     Input { description: details.into_iter().flatten().collect::<Vec<_>>().join("; "), ..brief(slot) }
