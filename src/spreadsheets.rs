@@ -8,6 +8,7 @@ use clap::Args;
 use docent_engine::access::Policy;
 use docent_engine::answer::Answer;
 use docent_engine::{Engine, Format, Interface};
+use docent_model::naming::snake;
 use docent_model::text::counted;
 use docent_model::{Error, Json, Result};
 use indicatif::{ProgressBar, ProgressStyle};
@@ -41,6 +42,9 @@ pub struct ImportOptions {
     /// A column to leave out
     #[arg(long, value_name = "COLUMN")]
     skip: Vec<String>,
+    /// Rows to leave out, by number
+    #[arg(long, value_name = "ROW", value_delimiter = ',')]
+    skip_rows: Vec<u64>,
     /// The type of a new object's column
     #[arg(long, alias = "type", value_name = "COLUMN=TYPE")]
     types: Vec<String>,
@@ -59,6 +63,9 @@ pub struct ImportOptions {
     /// Such as utf-8 or windows-1252 [default: detected]
     #[arg(long, value_name = "NAME")]
     encoding: Option<String>,
+    /// For a new app, like Europe/Berlin [default: UTC]
+    #[arg(long, value_name = "ZONE")]
+    time_zone: Option<String>,
 }
 
 #[derive(Args)]
@@ -98,7 +105,8 @@ pub async fn import(engine: &Engine, options: ImportOptions) -> Result<ExitCode>
         engine.offer_files(&engine.owner(Policy::Auto)?, app, options.files.clone(), progress).await?;
     let arguments = json!({
         "app": app, "files": files, "object": object, "key": key, "map": map, "skip": skip, "types": types, "dates": dates,
-        "decimal": decimal, "sheet": sheet, "header": header, "encoding": encoding, "dryRun": !options.yes,
+        "decimal": decimal, "sheet": sheet, "header": header, "encoding": encoding,
+        "skipRows": options.skip_rows, "timeZone": options.time_zone, "dryRun": !options.yes,
     });
     let run = async |tool, given| {
         bar.reset();
@@ -147,7 +155,7 @@ fn agrees() -> bool {
 /// The error as a person at a shell can act on it.
 fn naming_flags(mut error: Error, arguments: &Json) -> Error {
     for problem in error.problems.iter_mut().filter(|problem| arguments.get(&problem.field).is_some()) {
-        (problem.field, problem.is_worded) = (format!("--{}", problem.field), true);
+        (problem.field, problem.is_worded) = (format!("--{}", snake(&problem.field, "").replace('_', "-")), true);
     }
     error.next.clear();
     error

@@ -69,6 +69,12 @@ pub enum AttachCommand {
     /// Bring an app into line with its system, keeping what admins have laid over it
     Refresh {
         name: String,
+        /// A table or column that has a new name, like invoices=bills or users.email=email_address
+        #[arg(long, value_name = "OLD=NEW", value_parser = pair)]
+        renamed: Vec<(String, String)>,
+        /// A hidden or guarded table or column that has gone, and not been renamed
+        #[arg(long, value_name = "NAME")]
+        dropped: Vec<String>,
         /// Only show what would change
         #[arg(long)]
         dry_run: bool,
@@ -121,4 +127,8 @@ pub struct Login {
     /// iDempiere's warehouse, by id or name
     #[arg(long)]
     pub warehouse: Option<String>,
+}
+
+fn pair(text: &str) -> Result<(String, String), &'static str> {
+    text.split_once('=').map(|(old, new)| (old.to_owned(), new.to_owned())).ok_or("expected OLD=NEW")
 }

@@ -10,7 +10,7 @@ use docent_engine::Engine;
 use docent_engine::answer::Answer;
 use docent_model::text::{bare, counted, list_up_to};
 use docent_model::{Error, Json, Result};
-use docent_source::{Attachment, Finding};
+use docent_source::{Attachment, Finding, Move};
 pub use grammar::AttachCommand;
 use serde_json::json;
 
@@ -55,8 +55,10 @@ pub async fn run(engine: &Engine, vault: &Vault, command: AttachCommand) -> Resu
             return Ok(());
         }
         AttachCommand::List => return list(engine).await,
-        AttachCommand::Refresh { name, dry_run } => {
-            return engine.refresh(&name, dry_run).await.map(|change| report(&change));
+        AttachCommand::Refresh { name, renamed, dropped, dry_run } => {
+            let renamed = renamed.into_iter().map(|(from, to)| Move { from, to: Some(to) });
+            let moves: Vec<Move> = renamed.chain(dropped.into_iter().map(|from| Move { from, to: None })).collect();
+            return engine.refresh(&name, &moves, dry_run).await.map(|change| report(&change));
         }
         AttachCommand::Detach { name } => return detach(engine, &name).await,
     };

@@ -256,3 +256,24 @@ fn no_screen_of_a_thousand_tables_is_long() {
         assert!(counter.encode_ordinary(&told).len() <= 1500, "{tool}: {told}");
     }
 }
+
+#[test]
+fn a_rename_in_the_database_never_shows_what_was_hidden() {
+    let (docent, database, _) = attached(&[]);
+    docent.write(
+        "upsert_permission",
+        json!({"role": "viewer", "object": "lines", "operations": ["read"], "rows": "amount gt 1"}),
+    );
+    docent.write("upsert_page", json!({"name": "Small", "object": "lines", "filter": "amount lt 1"}));
+    let renames = "ALTER TABLE clients RENAME password_hash TO pw; ALTER TABLE lines RENAME amount TO net; ALTER TABLE lines RENAME TO items";
+    database.execute_batch(renames).unwrap();
+    database.execute_batch(r#"CREATE TABLE audit (id INTEGER PRIMARY KEY, body TEXT); INSERT INTO audit VALUES (1, '{"a":{"api_key":"k"}}')"#).unwrap();
+    let refresh = |more: &[&str]| printed(&docent.store.try_run(&[&["attach", "refresh", "own"], more].concat()));
+    assert_has(refresh(&[]), &["clients.password_hash is gone", "lines is gone", "--renamed"]);
+    let told = ["--renamed", "lines=items", "--renamed", "clients.password_hash=pw"];
+    assert_has(refresh(&told), &["items.amount is gone"]);
+    assert_has(refresh(&[&told[..], &["--renamed", "items.amount=net"]].concat()), &["audit.body"]);
+    let viewer = docent.client(&["--user", "v", "--role", "viewer"]);
+    assert_eq!((viewer.count("lines", ""), docent.count("lines", "amount lt 1")), (1, 2));
+    assert!(!docent.text("list_records", json!({"object": "clients"})).contains("hunter2"));
+}

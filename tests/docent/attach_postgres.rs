@@ -19,6 +19,7 @@ CREATE TABLE stock.move (id int, day date, site text, code int, units real, PRIM
   FOREIGN KEY (site, code) REFERENCES stock.account) PARTITION BY RANGE (day);
 CREATE TABLE stock.move_2026 PARTITION OF stock.move FOR VALUES FROM ('2026-01-01') TO ('2027-01-01');
 CREATE TABLE stock."Odd ""log""" ("what?" text, at timestamp, until date, ratio float8);
+ALTER TABLE stock.account ADD old_row jsonb, ADD settings json DEFAULT '{"secret_key": "sk"}';
 CREATE VIEW crm.pipeline AS SELECT stage, sum(amount) AS total FROM crm.deal GROUP BY 1;
 INSERT INTO crm.account (id, name, tags, api_token, extra, spot, span, worth) VALUES
   ('00000000-0000-0000-0000-000000000001', 'Ängel', '{a,"b c"}', NULL, '{"n": 1}', '(1,2)', '1 day', 1.5),
@@ -60,6 +61,7 @@ fn the_real_schema_is_read() {
         json!([ANGEL, ["a", "b c"], {"n": 1}, "(1,2)", "1 day"])
     );
     assert!(account.get("api_token").is_none());
+    assert_eq!(docent.record("stock_account", "Main").as_object().unwrap().len(), 4);
     let deal = docent.record("deal", "1");
     assert_eq!(
         json!([deal["account"], deal["stage"], deal["odds"], deal["weighted"]]),

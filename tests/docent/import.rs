@@ -76,6 +76,17 @@ fn the_command_shows_its_plan_and_asks() {
     assert_eq!(docent.record("client", "007"), json!({"id": "007", "name": "Ada", "owes": "1234.50"}));
     assert_eq!(docent.create("client", json!({"name": "Cy"})), "009");
     assert_eq!(docent.call("list_records", json!({"object": "client", "search": "ada"}))["records"][0]["id"], "007");
+    let (first, visits) = (
+        docent.call("list_changes", json!({}))["changes"].take(),
+        docent.store.file("visits.csv", "at\n2026-03-31 23:30\n"),
+    );
+    docent.store.run(&["import", &visits, "--app", "books", "-y"]);
+    [0, 1].iter().for_each(|at| {
+        _ = docent.undo(&items(&first).iter().filter(|own| own["status"] == "committed").nth(*at).unwrap().clone())
+    });
+    assert_eq!(column(&docent.call("describe_app", json!({}))["objects"], "name"), json!(["visit"]));
+    docent.store.run(&["import", &visits, "--app", "east", "--time-zone", "Asia/Tokyo", "-y"]);
+    assert_eq!(docent.in_app("east").count("visit", "at eq 2026-03-31T14:30:00Z"), 1);
     assert_has(docent.store.refusal(&["import", "absent.csv", "--app", "books", "-y"]), &["absent.csv"]);
 }
 
@@ -99,6 +110,15 @@ fn rows_are_matched_by_key_and_undone_together() {
     assert_has(printed(&import(&docent, "parts.csv", rows, &[])), &["part (4 unchanged)"]);
     docent.undo(&change);
     assert_eq!(dump(&docent, "part"), before);
+
+    assert_has(
+        printed(&import(&docent, "parts.csv", "id,price,maker.name\nP1,#N/A,x\n", &[])),
+        &["part (1 unchanged)"],
+    );
+    assert_has(
+        printed(&import(&docent, "weekly.csv", "SKU,Price\n001,4\n", &[])),
+        &["--object", "its columns fit part"],
+    );
 
     // A generated id must not be one that a later row brings.
     assert_has(printed(&import(&docent, "parts.csv", "id,name\n,Blank\nP5,Five\nP6,Six\n", &[])), &["part (3 new)"]);

@@ -71,6 +71,16 @@ fn assert_northwind(docent: &Client, shippers: u64) {
     assert_eq!(docent.count("orders", "shippedDate gt requiredDate"), 37);
     let countries = json!([["Germany", 122], ["USA", 122], ["Brazil", 83], ["France", 77]]);
     assert_top(docent, ("orders", "shipCountry"), &["count"], countries);
+    assert_eq!((docent.count("products", "id lt 5"), docent.count("orders", "id ge 9000")), (4, 830));
+    assert_totals(docent, "products", &["max(id)"], json!([77]));
+    let page = docent.call("list_records", json!({"object": "products", "sort": ["-id"], "limit": 68}));
+    let rest = docent.call("list_records", json!({"object": "products", "sort": ["-id"], "cursor": page["next"]}));
+    assert_eq!(column(&rest["records"], "id"), json!(["9", "8", "7", "6", "5", "4", "3", "2", "1"]));
+    for (query, first) in [("best customers", "QUICK"), ("sales by category", "Beverages")] {
+        let found = docent.call("browse_screens", json!({"query": query}));
+        let totals = items(&found["uiNarrative"]["actions"]).iter().find(|offer| offer["name"] == "aggregate_records");
+        assert_has(&docent.follow(&totals.unwrap()["call"])["records"][0], &[first]);
+    }
     assert_eq!(docent.count("territories", "startswith(id,'0')"), 12);
     assert_eq!(docent.count("employees", "reportsTo.lastName eq 'Fuller'"), 5);
     assert_eq!(docent.count("orders", "shipVia.companyName eq 'Speedy Express'"), 249);

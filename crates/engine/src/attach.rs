@@ -6,7 +6,7 @@ use std::time::Instant;
 use docent_model::names::Notes;
 use docent_model::text::quote_up_to;
 use docent_model::{Code, Error, Json, Result};
-use docent_source::{Account, Attachment, Care, Connector, Finding, Survey};
+use docent_source::{Account, Attachment, Care, Connector, Finding, Move, Survey};
 use serde_json::json;
 use tokio::task::block_in_place;
 
@@ -50,7 +50,7 @@ impl Engine {
         let Attachment { layout, mut linked, target, .. } = access.installed.attachment.clone().unwrap_or_default();
         // A password is for the server that it was given for.
         linked.retain(|_, _| target == attachment.target);
-        self.follow(&owner, access, Attachment { layout, linked, ..attachment }, Care::Attended, dry_run).await
+        self.follow(&owner, access, Attachment { layout, linked, ..attachment }, Care::Attended(&[]), dry_run).await
     }
 
     /// Gives a user an account of their own in an ERP or, with none, takes it away.
@@ -82,10 +82,10 @@ impl Engine {
     }
 
     /// Brings an attached app into line with its system.
-    pub async fn refresh(&self, name: &str, dry_run: bool) -> Result<Answer> {
+    pub async fn refresh(&self, name: &str, moves: &[Move], dry_run: bool) -> Result<Answer> {
         let owner = self.owner(Policy::Auto)?;
         let (access, attachment) = attached(&owner, name)?;
-        self.follow(&owner, access, attachment, Care::Attended, dry_run).await
+        self.follow(&owner, access, attachment, Care::Attended(moves), dry_run).await
     }
 
     /// The proper name of an attached app.
@@ -98,7 +98,7 @@ impl Engine {
         owner: &Caller,
         access: Access,
         attachment: Attachment,
-        care: Care,
+        care: Care<'_>,
         dry_run: bool,
     ) -> Result<Answer> {
         let (name, mut context) = (access.app().name.clone(), Context::new(self, owner));

@@ -4,12 +4,22 @@ use std::collections::HashSet;
 
 use heck::ToSnakeCase;
 
-use crate::names;
 use crate::text::fold;
+use crate::{Type, names};
 
 /// Leaves room for an ending such as `_2`.
 const MOST_NAME_BYTES: usize = 50;
 const MOST_LETTERS: usize = 300;
+
+/// Words in a column's name, and whether they count in a column that holds no text too.
+const SECRETS: [(&str, bool); 2] = [
+    (
+        "password passwd pwd passphrase passcode pass secret token apikey privatekey accesskey secretkey encryptionkey \
+      signingkey sessionkey licensekey authkey salt credential credentials digest hash otp totp mfa recoverycodes backupcodes",
+        false,
+    ),
+    ("ssn cvv cvc pin cardnumber creditcard ccnumber socialsecurity", true),
+];
 
 /// Whether it can be a name as it stands. Names go into SQL, paths and filters.
 pub fn is_plain(name: &str) -> bool {
@@ -33,6 +43,24 @@ pub fn snake(text: &str, prefix: &str) -> String {
         name.truncate(name[..=MOST_NAME_BYTES].rfind('_').unwrap_or(MOST_NAME_BYTES));
     }
     name
+}
+
+/// Whether a column of that name and type is likely to hold a secret.
+pub fn is_secret(name: &str, kind: &Type) -> bool {
+    let name = name.to_snake_case();
+    let words: Vec<&str> = name.split('_').map(|word| word.trim_end_matches(char::is_numeric)).collect();
+    let has = |secret: &str| {
+        let holds = |word: &&str| word.ends_with(secret) || secret == "password" && word.starts_with(secret);
+        words.contains(&secret)
+            || words.windows(2).any(|pair| pair.concat() == secret)
+            || secret.len() > 5 && words.iter().any(holds)
+    };
+    let could_be = |in_numbers: bool| match kind {
+        Type::Text | Type::Json => true,
+        Type::Integer | Type::Decimal(_) => in_numbers,
+        _ => false,
+    };
+    SECRETS.iter().any(|(secrets, in_numbers)| could_be(*in_numbers) && secrets.split_whitespace().any(has))
 }
 
 /// Wording as one line, short enough for a description.

@@ -6,6 +6,7 @@ use docent_model::error::Problem;
 use docent_model::text::{counted, quote};
 use docent_model::{Error, Result, Type, Value};
 
+use crate::cell::Kind;
 use crate::load::{Feed, Load};
 use crate::plan::Step;
 use crate::survey::profile::hash;
@@ -65,11 +66,11 @@ impl BadCells {
 }
 
 /// Checks the loads. A new object's relation has its target's index in `ids`.
-pub fn check(steps: &[Step], ids: &Ids) -> Result<BadCells> {
+pub fn check(steps: &mut [Step], ids: &Ids) -> Result<BadCells> {
     let mut bad = BadCells::default();
-    let mut keys: HashMap<&str, Vec<(u64, u64, usize)>> = HashMap::new();
-    for (index, Step { load, .. }) in steps.iter().enumerate().filter(|(_, step)| !step.is_sound) {
-        check_rows(index, load, ids, keys.entry(&load.object).or_default(), &mut bad)?;
+    let mut keys: HashMap<String, Vec<(u64, u64, usize)>> = HashMap::new();
+    for (index, Step { load, .. }) in steps.iter_mut().enumerate().filter(|(_, step)| !step.is_sound) {
+        load.failed = check_rows(index, load, ids, keys.entry(load.object.clone()).or_default(), &mut bad)?;
     }
     for keys in keys.values_mut() {
         keys.sort_unstable_by_key(|&(key, row, index)| (key, index, row));
@@ -87,13 +88,15 @@ pub fn check(steps: &[Step], ids: &Ids) -> Result<BadCells> {
     Ok(bad)
 }
 
+/// Gives the load's failed cells.
 fn check_rows(
     index: usize,
     load: &Load,
     ids: &Ids,
     keys: &mut Vec<(u64, u64, usize)>,
     bad: &mut BadCells,
-) -> Result<()> {
+) -> Result<HashSet<(u64, usize)>> {
+    let mut failed = HashSet::new();
     let in_key: Vec<bool> = load.fields.iter().map(|field| load.key.contains(field)).collect();
     let names: Vec<u64> = load.fields.iter().map(hash).collect();
     load.table.each(|row, part, line| {
@@ -105,7 +108,9 @@ fn check_rows(
         }
         let mut key = (!load.key.is_empty()).then_some(0_u64);
         for (at, feed) in load.feeds.iter().enumerate() {
-            let value = feed.reader.read(part.cell(line, feed.column), &load.zone);
+            let cell = part.cell(line, feed.column);
+            failed.extend((cell.kind == Kind::Error && !load.is_new).then_some((row, at)));
+            let value = feed.reader.read(cell, &load.zone);
             let value = if load.is_new { check_new(load, feed, value, in_key[at], ids) } else { value };
             if in_key[at] {
                 // A sum, so that the order of columns does not matter.
@@ -119,7 +124,8 @@ fn check_rows(
         }
         keys.extend(key.map(|key| (key, row, index)));
         Ok(())
-    })
+    })?;
+    Ok(failed)
 }
 
 /// What the engine would check, were the object not filled in bulk.

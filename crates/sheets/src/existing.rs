@@ -35,6 +35,7 @@ pub fn load(mut survey: Survey, object: &Object, app: &App, settings: &Settings)
         feeds,
         zone: app.zone.clone(),
         has_bad_cells: false,
+        failed: Default::default(),
     };
     Ok((load, survey.notes))
 }
@@ -44,6 +45,18 @@ fn match_columns(survey: &mut Survey, object: &Object, settings: &Settings) -> R
     let (mut matched, mut problems) = (Vec::<(usize, FieldId)>::new(), Problems::default());
     for column in survey.columns.clone() {
         let (name, source) = (survey.name(column), survey.table.source());
+        let is_related = |(relation, _): (&str, &str)| {
+            object
+                .field(relation, &mut Notes::default())
+                .is_ok_and(|field| object.fields[field].kind.target().is_some())
+        };
+        if settings.field_of(name).is_none()
+            && name.split_once('.').is_some_and(is_related)
+            && matches!(member(name, object), Ok(None))
+        {
+            survey.note(column, "ignored, since it belongs to a related record");
+            continue;
+        }
         let member = match settings.field_of(name) {
             Some(field) => object.member(field, &mut Notes::default()),
             None => member(name, object).and_then(|member| member.ok_or_else(|| unmatched(name, &source, object))),
@@ -77,7 +90,7 @@ fn match_columns(survey: &mut Survey, object: &Object, settings: &Settings) -> R
     problems.finish(Ok(matched))
 }
 
-fn member<'a>(column: &str, object: &'a Object) -> Result<Option<Member<'a>>> {
+pub fn member<'a>(column: &str, object: &'a Object) -> Result<Option<Member<'a>>> {
     let fields = || object.members().filter(|member| matches!(member, Member::Field(..)));
     if names::key(&object.description).contains(&names::key(&id_origin(column))) {
         return Ok(fields().next());

@@ -1,5 +1,6 @@
 //! One table on its way into one object.
 
+use std::collections::HashSet;
 use std::sync::mpsc;
 
 use docent_model::text::{counted, list, list_up_to, quote};
@@ -25,6 +26,8 @@ pub struct Load {
     pub(crate) feeds: Vec<Feed>,
     pub(crate) zone: TimeZone,
     pub(crate) has_bad_cells: bool,
+    /// For an existing object, the handle and index of each value whose cell is an error such as `#N/A`.
+    pub failed: HashSet<(u64, usize)>,
 }
 
 /// Where a field's values come from.

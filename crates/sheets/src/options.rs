@@ -27,6 +27,8 @@ pub struct Options {
     pub key: Vec<String>,
     /// Columns to leave out.
     pub skip: Vec<String>,
+    /// The numbers of rows to leave out.
+    pub skip_rows: Vec<u64>,
     /// `Column=field`.
     pub map: Vec<String>,
     /// `Column=type`, for new objects.

@@ -45,8 +45,8 @@ impl Plan {
         let new = problems.finish(infer::objects(fresh, app, &settings))?;
         loads.extend(new.steps);
         notes.extend(new.notes);
-        let (steps, mut objects) = (in_order(loads), new.definitions);
-        let bad = check::check(&steps, &new.ids)?;
+        let (mut steps, mut objects) = (in_order(loads), new.definitions);
+        let bad = check::check(&mut steps, &new.ids)?;
         objects.sort_by_cached_key(|object| steps.iter().position(|step| object["name"] == *step.load.object));
         let loads =
             steps.into_iter().enumerate().map(|(at, step)| Load { has_bad_cells: bad.has_any_in(at), ..step.load });

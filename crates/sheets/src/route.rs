@@ -1,7 +1,7 @@
 //! Which sheets load together, and into which object.
 
 use docent_model::text::{list, quote};
-use docent_model::{App, Error, Object, Problems, Result, names};
+use docent_model::{App, Code, Error, Object, Problems, Result, names};
 use indexmap::IndexMap;
 
 use crate::naming::{self, Heading, is_same_noun};
@@ -50,7 +50,13 @@ pub fn tables<'a>(
         let survey = Survey::new(Table::new(parts), settings)?;
         match (object, chosen) {
             (Some(object), _) => tables.push((Target::Existing(&app.objects[object]), survey)),
-            (None, Some(name)) => tables.push((Target::New(name.to_owned()), survey)),
+            (None, Some(name)) => {
+                let fitting = fitting(app, &survey).map(|object| &object.name);
+                notes.extend(
+                    fitting.map(|own| format!("{} would be a new object, though its columns fit {own}.", quote(name))),
+                );
+                tables.push((Target::New(name.to_owned()), survey));
+            }
             (None, None) if are_lookalikes(&survey) => {
                 for part in survey.table.parts {
                     let survey = Survey::new(Table::new(vec![part]), settings)?;
@@ -61,6 +67,13 @@ pub fn tables<'a>(
                 // What several files' names share may be an object's name too.
                 let wording = wording(&survey.table.parts);
                 let object = if survey.table.parts.len() > 1 { existing(app, [wording.as_str()])? } else { None };
+                if let Some(Object { about, .. }) = fitting(app, &survey).filter(|_| object.is_none()) {
+                    let (source, name) = (survey.table.source(), &about.name);
+                    let message = format!(
+                        "{source} is named after no object, but its columns fit {name}. Set object to {name}, or to a new name."
+                    );
+                    return Err(Error::new(Code::Ambiguous, message).at("object"));
+                }
                 tables.push((object.map_or(Target::New(wording), Target::Existing), survey));
             }
         }
@@ -73,6 +86,16 @@ fn existing<'a, 'n>(app: &'a App, names: impl IntoIterator<Item = &'n str>) -> R
     let names = names.into_iter().flat_map(|name| [name, name.rsplit_once(" (").map_or(name, |(name, _)| name)]);
     let mut found = names.filter_map(|name| names::find(name, app.objects.iter()).transpose());
     found.next().transpose().map_err(|error| error.at("object"))
+}
+
+/// An object that has a field for every column, unless they are only the id and name that any may have.
+fn fitting<'a>(app: &'a App, survey: &Survey) -> Option<&'a Object> {
+    let names = || survey.columns.iter().map(|column| survey.name(*column));
+    let is_telling =
+        names().count() > 1 && names().any(|name| !Heading::new(name).is("id code key name title label description"));
+    let fits =
+        |object: &&Object| names().all(|name| crate::existing::member(name, object).is_ok_and(|found| found.is_some()));
+    app.objects.iter().filter(|_| is_telling).find(fits)
 }
 
 /// The sheets that hold a table.
@@ -89,7 +112,7 @@ fn parts(inputs: &[Input], app: &App, settings: &Settings, notes: &mut Vec<Strin
         }
         if parts.len() + sheets.len() > MOST_SHEETS {
             let message = format!("An import takes at most {MOST_SHEETS} files and sheets.");
-            return Err(Error::new(docent_model::Code::TooLarge, message));
+            return Err(Error::new(Code::TooLarge, message));
         }
         let mut leave_out = |sheet: &Sheet, why: &str| notes.push(format!("{}: left out, {why}.", sheet.place()));
         let mut own = Vec::new();
@@ -114,6 +137,7 @@ fn parts(inputs: &[Input], app: &App, settings: &Settings, notes: &mut Vec<Strin
         parts.append(&mut own);
     }
     problems.check()?;
+    parts.iter_mut().for_each(|part| part.leave_out(&settings.given.skip_rows));
     match wanted {
         Some(wanted) if !is_found => {
             Err(naming::unknown("sheet", wanted, &unwanted.iter().map(String::as_str).collect::<Vec<_>>()).at("sheet"))

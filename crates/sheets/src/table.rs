@@ -39,6 +39,11 @@ impl Part {
         Self { sheet: Arc::new(sheet), header, positions: Vec::new(), left_out: Vec::new() }
     }
 
+    pub fn leave_out(&mut self, rows: &[u64]) {
+        self.left_out.extend(rows);
+        self.left_out.sort_unstable();
+    }
+
     /// The same for parts with the same columns, in whatever order and spelling.
     pub fn signature(&self) -> Vec<String> {
         let named = self.header.names.iter().filter(|name| !name.is_empty() || self.header.row == 0);

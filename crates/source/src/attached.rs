@@ -50,11 +50,19 @@ pub type Reveal = Arc<dyn Fn(&str) -> Result<String> + Send + Sync>;
 
 /// How a definition may follow a system that has changed.
 #[derive(Clone, Copy, PartialEq)]
-pub enum Care {
+pub enum Care<'a> {
     /// A person has asked, and will see what changes.
-    Attended,
+    Attended(&'a [Move]),
     /// Nobody has: nothing that an admin has set may be lost, and nothing that they have left out may appear.
     Unattended,
+}
+
+/// What a person says has become of a table or a column.
+#[derive(PartialEq)]
+pub struct Move {
+    pub from: String,
+    /// With none, it was dropped.
+    pub to: Option<String>,
 }
 
 pub struct Survey {

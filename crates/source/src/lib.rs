@@ -12,7 +12,7 @@ mod stored;
 use std::pin::Pin;
 use std::sync::Arc;
 
-pub use attached::{Account, Attachment, Care, Caveat, Connector, Outcome, Outside, Reveal, Survey};
+pub use attached::{Account, Attachment, Care, Caveat, Connector, Move, Outcome, Outside, Reveal, Survey};
 use docent_model::{Error, Result};
 pub use errand::{Aftermath, Backend, Errand, Finding, Foreseen, Jobs, Reply};
 pub use source::{Capabilities, Home, Native, Reader, Source, Transaction, WRITE_QUERY_TIME};

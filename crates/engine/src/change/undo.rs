@@ -49,7 +49,14 @@ impl Proposal {
         };
         let plan = match (change.status, body.undo, &body.archive) {
             (Status::Undone, ..) => return refuse(Code::Conflict, "that has been done already"),
-            (Status::Committed, Undo::None, _) => return refuse(Code::Refused, "it has effects outside Docent"),
+            (Status::Committed, Undo::None, _) => {
+                let why = body
+                    .notes
+                    .iter()
+                    .find(|note| note.contains("cannot"))
+                    .map(|note| format!(". {}", note.trim_end_matches('.')));
+                return refuse(Code::Refused, &format!("it has effects outside Docent{}", why.unwrap_or_default()));
+            }
             (Status::Committed, Undo::Compensate, _) => Plan::Compensate(body.compensations),
             (Status::Committed, ..) if body.undo_until().is_some_and(|until| until <= Timestamp::now()) => {
                 return expired();

@@ -35,7 +35,8 @@ pub fn example(app: &App, object: &Object, words: &[String]) -> Json {
         |name: &str| words.iter().any(|word| names::find(word, [name].into_iter()).is_ok_and(|n| n.is_some()));
     let fields = || object.fields.iter().skip(1);
     let numbers = || fields().filter(|field| field.kind.is_number());
-    let is_additive = |name: &str| ["total", "amount", "value", "quantity"].iter().any(|word| name.contains(word));
+    let is_additive =
+        |name: &str| ["total", "amount", "value", "quantity"].iter().any(|word| name.to_lowercase().contains(word));
     let number =
         numbers().find(|field| is_named(&field.name)).or_else(|| numbers().find(|field| is_additive(&field.name)));
     let total = if is_named("average") { "avg" } else { "sum" };
@@ -57,6 +58,38 @@ pub fn example(app: &App, object: &Object, words: &[String]) -> Json {
     let mut example = json!({"metrics": metrics.collect::<Vec<_>>()});
     key.into_iter().for_each(|key| example["groupBy"] = json!([key]));
     example
+}
+
+/// For "best customers" or "sales by category": the money lies in records that lead to the object, and it is their group.
+pub fn sales_example<'a>(app: &'a App, object: &'a Object, words: &[String]) -> Option<(&'a Object, Json)> {
+    let money = |object: &Object| {
+        let named = |parts: &[&str]| {
+            let numbers = || object.fields.iter().filter(|field| field.kind.is_number());
+            parts
+                .iter()
+                .find_map(|part| numbers().find(|field| names::key(&field.name).ends_with(part)))
+                .map(|field| &field.name)
+        };
+        let product = || Some(format!("{} * {}", named(&["unitprice", "price"])?, named(&["quantity", "qty"])?));
+        named(&["grandtotal", "total", "amount"]).cloned().or_else(product)
+    };
+    if !words
+        .iter()
+        .any(|word| ["best", "top", "biggest", "largest", "sales", "revenue", "turnover"].contains(&word.as_str()))
+        || money(object).is_some()
+    {
+        return None;
+    }
+    let below = |(above, path): (&'a Object, String)| {
+        above.children.iter().take(20).map(move |list| {
+            let child = &app.objects[list.object];
+            (child, format!("{}.{path}", child.fields[list.link].name).trim_end_matches('.').to_owned())
+        })
+    };
+    let near = below((object, String::new()));
+    let (holder, path, amount) =
+        near.clone().chain(near.flat_map(below)).find_map(|(holder, path)| Some((holder, path, money(holder)?)))?;
+    Some((holder, json!({"metrics": [format!("sum({amount})")], "groupBy": [path], "limit": 10})))
 }
 
 /// A value as a filter spells it.

@@ -68,6 +68,21 @@ pub fn search(context: &mut Context, path: &str, query: &str) -> Result<Step> {
         hits.insert(hits.iter().take_while(|hit| hit.is_grounded).count(), hit);
     }
 
+    if let Some((app, object)) =
+        totalled.or_else(|| apps.first().and_then(|access| Some((access.app(), access.app().objects.first()?))))
+    {
+        let mut hit = Hit::default();
+        if intent.asks_for_profile() {
+            let call = Call::new("profile_object_data", json!({"app": app.name, "object": object.name}));
+            hit.guidance.link(format!("What is odd in {}, or any other object", object.plural.to_lowercase()), call);
+        }
+        if intent.asks_for_export() {
+            let route = format!("/api/v1/exports/{}/{}?format=xlsx", app.name, object.name);
+            hit.guidance.note(format!("Export over HTTP, with a list's filter, sort and fields: GET {route}"));
+        }
+        hits.insert(0, hit);
+    }
+
     if let Some((tool, spot)) = intent.own_tool() {
         let app = ranked.first().map(|(_, access, _)| *access).or(apps.first());
         let place = app.zip(spot).map(|(access, spot)| Place::In(access.clone(), spot));

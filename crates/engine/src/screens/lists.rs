@@ -349,8 +349,9 @@ fn add_tasks(
 pub fn totals_offer(app: &App, object: &Object, words: &[String]) -> Offer {
     let name = "aggregate_records";
     let inputs = Tool::named(name).into_iter().flat_map(|tool| &tool.parameters[2..5]).map(Input::from);
-    let arguments =
-        json!({"path": links::list(app, object), "action": name, "parameters": insight::example(app, object, words)});
+    let (object, example) =
+        insight::sales_example(app, object, words).unwrap_or_else(|| (object, insight::example(app, object, words)));
+    let arguments = json!({"path": links::list(app, object), "action": name, "parameters": example});
     let (label, call) = (format!("Total {}", object.plural.to_lowercase()), Call::new("render_screen", arguments));
     Offer { name: name.to_owned(), label, parameters: inputs.collect(), call }
 }

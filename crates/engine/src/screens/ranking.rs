@@ -19,6 +19,8 @@ const FIELD: f32 = 1.0;
 const DESCRIPTION: f32 = 0.5;
 /// How much it counts that a request and a screen agree on the kind of work.
 const SAME_VERB: f32 = 4.0;
+/// What a title loses for each word that the request lacks, so that "Customer" comes before "Customer group".
+const OTHER_WORD: f32 = 0.2;
 
 #[derive(Clone, Copy, PartialEq)]
 enum Verb {
@@ -50,7 +52,8 @@ const BUILT: [(&str, &str); 7] = [
 ];
 const ACCESS: [(&str, &str); 3] =
     [("permission", "permission hide"), ("membership", "membership member user access"), ("role", "role")];
-const FIGURES: &str = "total sum average count per top most revenue breakdown aggregate statistics monthly yearly";
+const FIGURES: &str = "total sum average count per top most best biggest largest revenue turnover breakdown aggregate statistics \
+                       monthly quarterly yearly";
 const FILLERS: &str = "a an the of for to in on by with from and or at up is are was be do does i me my we our you it its this \
                        that all any please want need can could would like how many much some s named called";
 
@@ -60,6 +63,8 @@ pub struct Target {
     pub action: Option<String>,
     verb: Option<Verb>,
     terms: HashMap<String, f32>,
+    /// The stems of the first title that it was given.
+    title: Vec<String>,
     /// Purpose-built pages come before plain lists, and lines after their owners.
     standing: f32,
 }
@@ -132,7 +137,17 @@ impl Intent {
             pair[0].0.eq_ignore_ascii_case("how")
                 && ["many", "much"].iter().any(|word| pair[1].0.eq_ignore_ascii_case(word))
         });
-        self.verbs.iter().all(|verb| *verb == Verb::Find) && (is_how_many || self.has(FIGURES))
+        let is_grouped =
+            self.verbs.is_empty() && self.words.iter().skip(1).any(|(word, _)| word.eq_ignore_ascii_case("by"));
+        self.verbs.iter().all(|verb| *verb == Verb::Find) && (is_how_many || is_grouped || self.has(FIGURES))
+    }
+
+    pub fn asks_for_profile(&self) -> bool {
+        self.has("profile quality duplicates oddities outliers anomalies")
+    }
+
+    pub fn asks_for_export(&self) -> bool {
+        self.has("export")
     }
 
     /// The tool that the request asks for, if it speaks of the app itself, and the screen of an app that offers it.
@@ -147,6 +162,7 @@ impl Intent {
             .or_else(|| has("give grant let allow hide").then_some(Verb::Write(Event::Update)));
         Some(match (verb, about_access, kind) {
             _ if has("undo revert rollback") => ("undo_change".to_owned(), None),
+            _ if has("import") => ("import_records".to_owned(), Some(Spot::App)),
             _ if has("refused denied forbidden") => ("list_calls".to_owned(), None),
             _ if has("history audit") => ("list_changes".to_owned(), Some(Spot::App)),
             (Some(Verb::Write(Event::Delete)), Some(kind), _) => (format!("delete_{kind}"), Some(Spot::Access)),
@@ -172,7 +188,7 @@ impl Intent {
 
 impl Target {
     fn new(spot: Spot, action: Option<&str>, verb: Option<Verb>, standing: f32) -> Self {
-        Self { spot, action: action.map(str::to_owned), verb, terms: HashMap::new(), standing }
+        Self { spot, action: action.map(str::to_owned), verb, terms: HashMap::new(), title: Vec::new(), standing }
     }
 
     /// Verbs count only in an action's own name: elsewhere they say nothing of the subject.
@@ -187,6 +203,9 @@ impl Target {
     }
 
     fn about(mut self, about: &About, weight: f32) -> Self {
+        if self.title.is_empty() && weight == NAME {
+            self.title = stems(&about.title);
+        }
         [&about.name, &about.title].into_iter().chain(&about.aliases).for_each(|name| self.add(name, weight));
         self.add(&about.description, DESCRIPTION);
         self
@@ -194,6 +213,9 @@ impl Target {
 
     /// The object that is worked on. Its description speaks of its other actions too, so it is left out.
     fn subject(mut self, object: &Object, weight: f32) -> Self {
+        if self.title.is_empty() {
+            self.title = stems(&object.title);
+        }
         for name in [&object.name, &object.title].into_iter().chain(&object.aliases) {
             self.terms.extend(stems(&name.to_title_case()).into_iter().map(|stem| (stem, weight)));
         }
@@ -324,7 +346,8 @@ impl IntentIndex {
                 Some(_) if !intent.verbs.is_empty() => -matched / 4.0,
                 _ => 0.0,
             };
-            (matched > 0.0).then_some(((matched + agreement) * target.standing, target))
+            let distance = target.title.iter().filter(|stem| !wanted.contains(stem)).count() as f32 * OTHER_WORD;
+            (matched > 0.0).then_some(((matched + agreement - distance) * target.standing, target))
         })
     }
 }

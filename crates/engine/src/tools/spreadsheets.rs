@@ -34,12 +34,14 @@ pub const TOOLS: &[Tool] = &[Tool {
         Parameter::optional("key", Kind::Texts).about("The columns that identify a record, or none"),
         Parameter::optional("map", Kind::Texts).about("Like [\"Column=field\"]"),
         Parameter::optional("skip", Kind::Texts).about("Columns to leave out"),
+        Parameter::optional("skipRows", Kind::Texts).about("Rows to leave out, by number"),
         Parameter::optional("types", Kind::Texts).about("Like [\"Column=text\"]"),
         Parameter::optional("dates", Kind::Text).about("day-first or month-first"),
         Parameter::optional("decimal", Kind::Text).about("point or comma"),
         Parameter::optional("sheet", Kind::Text),
         Parameter::optional("header", Kind::Integer).about("Its row number; 0 for none"),
         Parameter::optional("encoding", Kind::Text),
+        Parameter::optional("timeZone", Kind::Text).about("For a new app. UTC by default"),
         DRY_RUN,
         KEY,
     ],
@@ -53,20 +55,30 @@ fn import_records(context: &mut Context, arguments: Arguments) -> Result<Step> {
     let access = context.caller.access_or_new(context.engine, arguments.required("app"), &mut context.notes);
     let access = access.map_err(|error| error.at("app"))?;
     access.rights.permit_writing_records()?;
-    let plan = docent_sheets::Plan::new(&inputs(context, &access, &arguments)?, access.app(), &options(&arguments)?)?;
+    let (is_new, zone) = (access.app().version == 0, arguments.text("timeZone"));
+    if zone.is_some() && !is_new {
+        return Err(Error::invalid("The app has its time zone, which update_app changes.").at("timeZone"));
+    }
+    let mut document = if is_new {
+        Json::Object(Call::new("", json!({"name": access.app().name, "timeZone": zone})).arguments)
+    } else {
+        access.installed.document()?
+    };
+    let empty =
+        is_new.then(|| Blueprint::new(context, &access, document.clone(), MayDrop::These(Vec::new()))).transpose()?;
+    let app = empty.as_ref().map_or(access.app(), |empty| &empty.installed.app);
+    let plan = docent_sheets::Plan::new(&inputs(context, &access, &arguments)?, app, &options(&arguments)?)?;
     permit(&access, &plan)?;
     let import = Import::new(plan, context.caller.files.clone());
     let mut plan = Plan::Import(Arc::clone(&import));
     if !import.plan.objects.is_empty() {
-        let document = Some(access.installed.document()?).filter(Json::is_object);
-        let mut document = document.unwrap_or_else(|| json!({"name": access.app().name}));
         list_mut(&mut document, "objects").extend(import.plan.objects.iter().cloned());
         let mut blueprint = Blueprint::new(context, &access, document, MayDrop::These(Vec::new()))?;
         blueprint.import = Some(import);
         plan = Plan::Both(Box::new(plan), Box::new(blueprint));
     }
-    if access.app().version == 0 {
-        context.notes.add(format!("The app {} is new.", access.app().name));
+    if is_new {
+        context.notes.add(format!("The app {} is new, and its time zone is {}.", app.name, zone.unwrap_or("UTC")));
     }
     Proposal::new(access, "import_records", arguments, plan).map(Step::Write)
 }
@@ -107,6 +119,7 @@ fn options(arguments: &Arguments) -> Result<Options> {
     let text = |name| arguments.text(name).map(str::to_owned);
     let texts = |name| arguments.texts(name).map(str::to_owned).collect();
     let header = arguments.integer("header").map(usize::try_from).transpose();
+    let rows = arguments.texts("skipRows").map(str::parse).collect::<Result<_, _>>();
     Ok(Options {
         object: text("object"),
         sheet: text("sheet"),
@@ -116,6 +129,7 @@ fn options(arguments: &Arguments) -> Result<Options> {
         encoding: text("encoding"),
         key: texts("key"),
         skip: texts("skip"),
+        skip_rows: rows.map_err(|_| Error::invalid("Expected the numbers of rows.").at("skipRows"))?,
         map: texts("map"),
         types: texts("types"),
     })

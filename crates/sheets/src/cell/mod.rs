@@ -119,8 +119,9 @@ impl<'a> Cell<'a> {
 
     pub fn boolean(self) -> Option<bool> {
         let is_among = |words: &[&str]| words.iter().any(|word| word.eq_ignore_ascii_case(trim(self.text)));
-        let is_true = is_among(&["true", "yes", "y", "t", "1", "1.0", "wahr", "vrai", "verdadero"]);
-        (is_true || is_among(&["false", "no", "n", "f", "0", "0.0", "falsch", "faux", "falso"])).then_some(is_true)
+        let is_true = is_among(&["true", "yes", "y", "t", "1", "1.0", "wahr", "ja", "vrai", "oui", "verdadero", "sí"]);
+        (is_true || is_among(&["false", "no", "n", "f", "0", "0.0", "falsch", "nein", "faux", "non", "falso"]))
+            .then_some(is_true)
     }
 
     /// As an id. Programs that hold a column with gaps as floats write 12 as `12.0`.

@@ -121,6 +121,7 @@ pub fn objects(tables: Vec<(String, Survey)>, app: &App, settings: &Settings) ->
                 feeds,
                 zone: app.zone.clone(),
                 has_bad_cells: false,
+                failed: Default::default(),
             },
             targets: draft.links.iter().map(|link| names[link.target].clone()).collect(),
             is_sound: is_sound && !has_long_rows && draft.unique.is_empty(),

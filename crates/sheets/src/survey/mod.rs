@@ -40,15 +40,24 @@ impl Survey {
         for &column in columns.iter().filter(|column| may_be_key(&table, **column, settings)) {
             profiles[column].hashes = Some(Vec::new());
         }
-        let (mut rows, mut has_long_rows, mut notes) = (0, false, Vec::new());
+        let (mut rows, mut has_long_rows, mut notes, mut headings) = (0, false, Vec::new(), Vec::new());
+        let asked = table.parts.clone();
         for index in 0..table.parts.len() {
             let mut pass = Pass::new(index, &table.parts[index], &columns, &mut profiles);
             pass.run()?;
             notes.extend(pass.report.notes(&table.parts[index].sheet.place()));
+            if !pass.headings.is_empty() {
+                headings.push((index, std::mem::take(&mut pass.headings)));
+            }
             (rows, has_long_rows) = (rows + pass.rows, has_long_rows || pass.has_long_rows);
             let mut left_out = pass.left_out;
             left_out.sort_unstable();
             table.parts[index].left_out = left_out;
+        }
+        if !headings.is_empty() {
+            table.parts = asked;
+            headings.into_iter().for_each(|(index, rows)| table.parts[index].leave_out(&rows));
+            return Self::new(table, settings);
         }
         profiles.iter_mut().filter_map(|profile| profile.hashes.as_mut()).for_each(|hashes| hashes.sort_unstable());
 

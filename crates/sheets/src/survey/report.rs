@@ -11,6 +11,8 @@ pub struct Report {
     pub headers: Listing,
     pub totals: Listing,
     pub remarks: Listing,
+    pub passed: Listing,
+    pub doubtful: Listing,
     pub empty: Listing,
     pub short: Listing,
     pub swallowing: Listing,
@@ -30,6 +32,7 @@ impl Report {
             (&self.headers, "as more of the header"),
             (&self.totals, "as totals"),
             (&self.remarks, "as remarks below the table"),
+            (&self.passed, "as headings of groups, or as asked"),
             (&self.empty, "being empty"),
         ];
         let left_out = left_out.map(|(rows, why)| rows.text().map(|rows| format!("left out {rows}, {why}")));
@@ -37,7 +40,14 @@ impl Report {
         let short = self.short.text().map(|rows| format!("the missing last cells of {count} are empty values: {rows}"));
         let swallowing = (self.swallowing.text())
             .map(|rows| format!("in {rows}, one cell holds what look like further rows, so look for a stray quote"));
-        left_out.into_iter().chain([short, swallowing]).flatten().map(|note| format!("{place}: {note}.")).collect()
+        let doubtful =
+            self.doubtful.text().map(|rows| format!("{rows} may be no record; to leave rows out, set skipRows"));
+        left_out
+            .into_iter()
+            .chain([short, swallowing, doubtful])
+            .flatten()
+            .map(|note| format!("{place}: {note}."))
+            .collect()
     }
 }
 

@@ -15,6 +15,7 @@ pub fn may_close(line: Line, first: Cell) -> bool {
     line.filled().nth(1).is_none()
         || starts_like_remark(first) && line.filled().count() <= 3
         || starts_with_any(first, TOTALS)
+        || ends_like_total(first)
         || line.cell(0).is_empty() && line.filled().all(|(_, cell)| cell.is_figure())
 }
 
@@ -24,6 +25,25 @@ pub fn starts_like_remark(cell: Cell) -> bool {
 
 pub fn is_called_total(line: Line) -> bool {
     line.filled().next().is_some_and(|(_, cell)| TOTALS.contains(&fold(cell.text).trim_end_matches([':', ' '])))
+}
+
+/// Like `Total Paint` or `Tools subtotal`. That may be a record's name too.
+pub fn mentions_total(line: Line) -> bool {
+    line.filled().next().is_some_and(|(_, cell)| starts_with_any(cell, TOTALS) || ends_like_total(cell))
+}
+
+#[inline]
+fn ends_like_total(cell: Cell) -> bool {
+    let text = cell.text.trim_end_matches(':');
+    let has = |end: &&str| {
+        text.len().checked_sub(end.len()).and_then(|at| text.get(at..)).is_some_and(|own| own.eq_ignore_ascii_case(end))
+    };
+    ["total", "summe", "gesamt"].iter().any(has)
+}
+
+/// Whether the same cells of the two are filled.
+pub fn are_alike(a: Line, b: Line) -> bool {
+    a.filled().map(|(at, _)| at).eq(b.filled().map(|(at, _)| at))
 }
 
 /// Whether nothing but numbers follows its first cell.

@@ -83,5 +83,5 @@ fn every_bad_cell_is_listed() {
     assert_eq!(csv(&text, "types=price=text types=day=text key=none").only().rows, 30);
 
     let error = refusal(format!("name,n\n{}", "a,x\n".repeat(1500)), "types=n=integer");
-    assert_eq!((error.problems.len(), &error.message[..14]), (1000, "1500 bad cells"));
+    assert_eq!((error.problems.len(), &error.message[..23]), (1000, "At least 1500 bad cells"));
 }

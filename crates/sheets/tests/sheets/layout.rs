@@ -88,7 +88,7 @@ fn headers() {
 #[test]
 fn broken_quoting_is_named() {
     says(refusal("name,n\na,1\n\"b,2\nc,3\n", ""), "row 3 opens a quote");
-    says(refusal("name,city\na,x\nDoe, J,y\nc,z\n", ""), "row 3\": \"y\" stands beyond");
+    says(refusal("name,city\na,x\nDoe, J,y\nc,z\n", ""), "row 3: \"y\" stands beyond");
     says(csv("name,n\n\"a,1\nb,2\n\"c,3\nd,4\n", "").plan.text(), "stray quote");
 }
 
@@ -102,4 +102,17 @@ fn limits() {
     says(refusal("[".repeat(1000), ""), "recursion limit");
     says(refusal("", ""), "no rows");
     says(refusal("<HTML><table>", ""), "is HTML");
+}
+
+#[test]
+fn groups_with_subtotals_and_lines_after_a_total_are_no_records() {
+    let groups = "name,unit,value\nTools,,\nSaw,pc,10\nAwl,pc,5\nTools subtotal,,15\nPaint,,\nRed,l,7\nTotal Paint,,7\nGrand Total,,22\n";
+    assert_eq!(csv(groups, "").shown(), "Saw|pc|10 / Awl|pc|5 / Red|l|7");
+    let invoices =
+        "no;client;amount\nF1;A;10,50\nF2;B;1 200,00\nTotal HT;;1 210,50\nTVA 20%;;242,10\nTotal TTC;;1 452,60\n";
+    assert_eq!(csv(invoices, "").only().rows, 2);
+    assert_eq!(csv("name,unit,value\nSaw,pc,10\nAwl,pc,5\nTotal,,\n", "").only().rows, 2);
+    let doubtful = "name,town,sales\nShell,Ayr,1\nTotal Energies,,9\nBP,Ely,2\n";
+    says(csv(doubtful, "").plan.text(), "row 3 (\"Total Energies\") may be no record");
+    assert_eq!((csv(doubtful, "").only().rows, csv(doubtful, "skipRows=3").only().rows), (3, 2));
 }

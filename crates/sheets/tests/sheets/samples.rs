@@ -135,11 +135,10 @@ fn northwind() {
     reads_the_same_again(&import, &inputs, "");
     let position = |name: &str| import.plan.loads.iter().position(|load| load.object == name);
     let mut relations = Vec::new();
-    for ((name, rows), object) in files.iter().zip(&import.app.objects) {
-        assert_eq!(
-            (docent_model::text::plural(&object.name), import.load(&object.name).rows),
-            (name.to_string(), *rows)
-        );
+    assert_eq!(import.app.objects.len(), files.len());
+    for (name, rows) in files {
+        let object = import.app.objects.iter().find(|object| docent_model::text::plural(&object.name) == name).unwrap();
+        assert_eq!(import.load(&object.name).rows, rows);
         for field in object.fields.iter().filter(|field| field.kind.target().is_some()) {
             let target = import.app.type_name(&field.kind);
             assert!(position(target) <= position(&object.name));

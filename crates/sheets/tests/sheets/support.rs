@@ -45,6 +45,7 @@ pub fn options(text: &str) -> Options {
             "header" => options.header = value.parse().ok(),
             "key" => options.key.push(value),
             "skip" => options.skip.push(value),
+            "skipRows" => options.skip_rows.push(value.parse().unwrap()),
             "map" => options.map.push(value),
             "types" => options.types.push(value),
             _ => panic!("{name}"),

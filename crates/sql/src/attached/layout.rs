@@ -1,19 +1,10 @@
 //! What was found in an attached database. It is stored with the app, so that starting needs no connection.
 
 use docent_model::definition::{Event, OnDelete};
-use docent_model::{Type, Value};
-use heck::ToSnakeCase;
+use docent_model::{Json, Type, Value, naming};
 use serde::{Deserialize, Serialize};
 
-/// Words in a column's name, and whether they count in a column that holds no text too.
-const SECRETS: [(&str, bool); 2] = [
-    (
-        "password passwd pwd passphrase passcode pass secret token apikey privatekey accesskey secretkey encryptionkey \
-      signingkey sessionkey licensekey authkey salt credential credentials digest hash otp totp mfa recoverycodes backupcodes",
-        false,
-    ),
-    ("ssn cvv cvc pin cardnumber creditcard ccnumber socialsecurity", true),
-];
+const COPIES: [&str; 9] = ["old", "new", "row", "record", "before", "after", "changes", "changed", "snapshot"];
 
 #[derive(Clone, Default, Serialize, Deserialize)]
 #[serde(default)]
@@ -70,6 +61,9 @@ pub struct Column {
     pub max_length: Option<u32>,
     #[serde(default, skip_serializing_if = "is_default")]
     pub comment: String,
+    /// Some of its values are JSON with a key that is named like a secret.
+    #[serde(default, skip_serializing_if = "is_default")]
+    pub holds_secrets: bool,
 }
 
 fn is_default<T: Default + PartialEq>(value: &T) -> bool {
@@ -121,6 +115,17 @@ pub fn qualified((schema, name): &(Option<String>, String)) -> String {
 }
 
 impl Layout {
+    /// An audit table's copies of whole rows will hold what other tables' secret columns do, even if it is empty yet.
+    pub fn suspect_copies(&mut self) {
+        let has_secrets = self.tables.iter().flat_map(|table| &table.columns).any(Column::is_secret);
+        for column in
+            self.tables.iter_mut().flat_map(|table| &mut table.columns).filter(|column| column.kind == Type::Json)
+        {
+            let words = naming::snake(&column.name, "n");
+            column.holds_secrets |= has_secrets && words.split('_').any(|word| COPIES.contains(&word));
+        }
+    }
+
     /// By the name that a definition gives it.
     pub fn table(&self, id: &str) -> Option<&Table> {
         self.tables.iter().find(|table| id.ends_with(&table.name) && table.id() == id)
@@ -160,8 +165,8 @@ impl Table {
 
 impl Column {
     pub fn new(name: &str, kind: Type, form: Form) -> Self {
-        let (required, filled, max_length, comment) = Default::default();
-        Self { name: name.to_owned(), kind, form, required, filled, max_length, comment }
+        let (required, filled, max_length, comment, holds_secrets) = Default::default();
+        Self { name: name.to_owned(), kind, form, required, filled, max_length, comment, holds_secrets }
     }
 
     /// `prefix` is like `t0.`.
@@ -170,22 +175,23 @@ impl Column {
     }
 
     pub fn is_secret(&self) -> bool {
-        let name = self.name.to_snake_case();
-        let words: Vec<&str> = name.split('_').map(|word| word.trim_end_matches(char::is_numeric)).collect();
-        let has = |secret: &str| {
-            words.contains(&secret)
-                || words.windows(2).any(|pair| pair.concat() == secret)
-                || secret.len() > 5
-                    && words
-                        .iter()
-                        .any(|word| word.ends_with(secret) || secret == "password" && word.starts_with(secret))
-        };
-        let could_be = |in_numbers: bool| match self.kind {
-            Type::Text | Type::Json => true,
-            Type::Integer | Type::Decimal(_) => in_numbers,
-            _ => false,
-        };
-        SECRETS.iter().any(|(secrets, in_numbers)| could_be(*in_numbers) && secrets.split_whitespace().any(has))
+        self.holds_secrets || naming::is_secret(&self.name, &self.kind)
+    }
+
+    /// Takes note of one of its values.
+    pub fn see(&mut self, text: &str) {
+        fn has_secret(json: &Json) -> bool {
+            match json {
+                Json::Array(items) => items.iter().any(has_secret),
+                Json::Object(map) => map
+                    .iter()
+                    .any(|(key, value)| value.is_string() && naming::is_secret(key, &Type::Text) || has_secret(value)),
+                _ => false,
+            }
+        }
+        if !self.holds_secrets && text.starts_with(['{', '[']) {
+            self.holds_secrets = serde_json::from_str(text).is_ok_and(|json| has_secret(&json));
+        }
     }
 
     pub fn is_writable(&self) -> bool {

@@ -3,6 +3,7 @@
 mod define;
 mod layout;
 mod mapping;
+mod moves;
 mod refresh;
 mod source;
 mod writing;
@@ -13,13 +14,16 @@ use std::time::Duration;
 use docent_model::text::list_up_to;
 use docent_model::{App, Code, Error, Json, Problems, Result, Value};
 use docent_source::{Attachment, Care, Connector, Outcome, Reveal, Source, Survey};
-pub use layout::{Column, Filled, Form, Layout, Reference, Spelling, Table, identifier};
+pub use layout::{Column, Filled, Form, Layout, Reference, Spelling, Table, identifier, qualified};
 pub use mapping::{Mapping, Slot, split_id};
 
 use crate::database::{Connection, Read};
 use crate::dialect::Dialect;
 use crate::postgres::AttachedPostgres;
 use crate::sqlite::AttachedSqlite;
+
+/// In how many rows JSON is searched for secrets.
+pub const JSON_SAMPLE: usize = 1000;
 
 /// How much of the data is looked at, where the schema does not say what a column holds.
 #[derive(Clone, Copy)]
@@ -118,22 +122,28 @@ impl Connector for SqlConnector {
     }
 
     fn survey(&self, attachment: &Attachment, document: &Json, care: Care) -> Result<Survey> {
-        let old = layout_of(attachment)?;
+        let (mut old, mut document) = (layout_of(attachment)?, document.clone());
         let mut new = self
             .driver(attachment)
             .inspect(&attachment.schemas, if old.tables.is_empty() { Look::Some } else { Look::All })?;
         if new.tables.is_empty() {
             return Err(Error::new(Code::NotFound, "The database has no table that this connection may read."));
         }
+        new.suspect_copies();
         let mut notes: Vec<String> = new.unread.iter().map(|table| format!("Left out: {table}")).collect();
-        if care == Care::Unattended {
-            new = refresh::without_a_person(&old, &new, document);
+        match care {
+            Care::Unattended => new = refresh::without_a_person(&old, &new, &document),
+            Care::Attended(told) => {
+                moves::apply(told, &mut old, &new, &mut document)?;
+                moves::check(told, &old, &new, &document)?;
+            }
         }
-        let (document, secrets) = refresh::follow(&old, &new, document);
+        let (document, secrets) = refresh::follow(&old, &new, &document);
         if !secrets.is_empty() {
             let secrets = list_up_to(secrets, 30);
             notes.push(format!(
-                "These look like secrets, and are hidden unless an admin adds them with upsert_property: {secrets}."
+                "These look like secrets, and are hidden unless an admin adds them with upsert_property: {secrets}. \
+                 That goes by names alone, so look for others."
             ));
         }
         let layout = serde_json::to_string(&new).map_err(Error::internal)?;

@@ -9,6 +9,7 @@ use serde_json::json;
 
 use super::define::{Definer, behind, items};
 use super::layout::{Layout, Table};
+use super::moves;
 
 const LISTS: [&str; 2] = ["relations", "properties"];
 /// These follow the database even where an admin has set them.
@@ -101,14 +102,12 @@ fn with_changes(item: &Json, before: &Json, after: &Json, passed_over: &[&str]) 
 /// has had a say in their objects.
 pub fn without_a_person(old: &Layout, new: &Layout, document: &Json) -> Layout {
     let generated = Definer::new(old, document, &HashSet::new()).objects();
-    let roles = document["roles"].to_string().to_lowercase();
     let is_untouched = |table: &Table| {
         let object = items(document, "objects").iter().find(|object| behind(object) == table.id());
         object.is_some_and(|object| {
             let is_as_made = find(&generated, object)
                 .is_some_and(|made| LISTS.iter().all(|list| items(made, list) == items(object, list)));
-            is_as_made
-                && !roles.contains(object["name"].as_str().unwrap_or_default().to_lowercase().trim_end_matches('s'))
+            is_as_made && !moves::has_rules(document, object) && moves::doubts(table, old, new, document).is_empty()
         })
     };
     let taken = |table: &Table| {

@@ -64,7 +64,9 @@ impl Tables {
         error.message = match &mut error.mismatch {
             Some((app, _)) => {
                 app.clone_from(name);
-                format!("The database of {name} has changed, and no longer fits this app. An owner can refresh it.")
+                format!(
+                    "The database of {name} has changed, and no longer fits this app. An owner can run `docent attach refresh {name}`."
+                )
             }
             None => {
                 format!("The database of {name} is unavailable. {} Docent tries again at each call.", error.message)

@@ -1,13 +1,12 @@
 //! Where a query on attached tables differs. Their ids are text that is worked out from their keys, so whatever should
 //! use an index is put to the keys' own columns.
 
+use docent_model::Value;
 use docent_model::app::ID;
 use docent_model::expr::{Expr, Path};
-use docent_model::{Type, Value};
 
 use super::{Compiler, Place};
 use crate::attached::{Column, Mapping, Slot, split_id};
-use crate::dialect::Term;
 
 fn raw(alias: usize, column: &Column) -> String {
     column.sql(&format!("t{alias}."))
@@ -68,21 +67,6 @@ impl Compiler<'_> {
             }
         }
         (names.join(","), rows)
-    }
-
-    /// An id as the whole number that it is, by which it is ordered.
-    pub(super) fn ordinal(&mut self, id: &Expr) -> Option<Term> {
-        if let Expr::Field(path) = id { self.ordinal_at(path) } else { None }
-    }
-
-    pub(super) fn ordinal_at(&mut self, path: &Path) -> Option<Term> {
-        let (mapping, (alias, object, field)) = (self.mapping.filter(|_| !self.can_fail)?, self.reach(path));
-        match &mapping.objects[object].slots[field].key_columns()?[..] {
-            [only] if only.kind == Type::Integer => {
-                Some(Term { sql: mapping.driver.read(only, raw(alias, only)), kind: Type::Integer })
-            }
-            _ => None,
-        }
     }
 
     pub(super) fn is_never_null(&self, path: &Path) -> bool {

@@ -1,7 +1,7 @@
 //! Sorting and keyset paging. Null sorts before every value, as in OData.
 
-use docent_model::app::ID;
-use docent_model::expr::Path;
+use docent_model::app::{ID, IdFormat};
+use docent_model::expr::{Expr, Path};
 use docent_model::query::{Select, Sort};
 use docent_model::{App, Type, Value};
 
@@ -24,6 +24,7 @@ impl<'a> Range<'a> {
         let Some(cursor) = cursor else { return vec![Range::All] };
         let is_present = |sort: &Sort| {
             sort.path.is_required(app)
+                && !has_numbers(app, &sort.path)
                 && app.objects[select.from.object].table.is_none()
                 && (sort.path.local().is_some() || select.from.within.is_empty())
         };
@@ -36,6 +37,12 @@ impl<'a> Range<'a> {
         });
         [Range::After(cursor)].into_iter().chain(rest).collect()
     }
+}
+
+/// Whether the path holds ids that are plain numbers. A caller may still give a record another, which sorts like null.
+fn has_numbers(app: &App, path: &Path) -> bool {
+    let is_bare = |object: usize| app.objects[object].id_format == IdFormat { digits: 1, ..IdFormat::default() };
+    !path.kind.is_json() && path.identifies().is_some_and(is_bare)
 }
 
 /// Ties go the way of the last key, so that an index on the keys serves the whole order.
@@ -58,6 +65,27 @@ impl Compiler<'_> {
             Some(_) => self.column(0, self.root, ID),
             None => Term { sql: ["t0.", ROW].concat(), kind: Type::Integer },
         }
+    }
+
+    /// An id as the whole number that it is, by which it is ordered.
+    pub(super) fn ordinal(&mut self, id: &Expr) -> Option<Term> {
+        if let Expr::Field(path) = id { self.ordinal_at(path) } else { None }
+    }
+
+    fn ordinal_at(&mut self, path: &Path) -> Option<Term> {
+        let sql = match self.mapping {
+            _ if self.can_fail => return None,
+            Some(mapping) => {
+                let (alias, object, field) = self.reach(path);
+                let [only] = &mapping.objects[object].slots[field].key_columns()?[..] else { return None };
+                (only.kind == Type::Integer).then(|| mapping.driver.read(only, only.sql(&format!("t{alias}."))))?
+            }
+            None => {
+                let id = has_numbers(self.app, path).then(|| self.path(path).sql)?;
+                format!("(CASE WHEN ltrim({id},'0123456789')='' AND length({id})<19 THEN CAST({id} AS BIGINT) END)")
+            }
+        };
+        Some(Term { sql, kind: Type::Integer })
     }
 
     pub(super) fn sort_key(&mut self, path: &Path) -> Term {

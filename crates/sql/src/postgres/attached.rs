@@ -12,7 +12,7 @@ use super::connect::{Address, Purpose};
 use super::dialect::PostgresDialect;
 use super::inspect;
 use super::pool::{Pool, SNAPSHOT, in_snapshot};
-use crate::attached::{Column, Driver, Form, Layout, Look, Target, broken, mismatch};
+use crate::attached::{Column, Driver, Form, JSON_SAMPLE, Layout, Look, Target, broken, mismatch, qualified};
 use crate::database::{Connection, Read};
 use crate::dialect::Dialect;
 
@@ -42,9 +42,24 @@ impl Driver for AttachedPostgres {
         if layout.is_limited { &PostgresDialect::Limited } else { &PostgresDialect::Attached }
     }
 
-    fn inspect(&self, schemas: &[String], _: Look) -> Result<Layout> {
+    fn inspect(&self, schemas: &[String], look: Look) -> Result<Layout> {
         let mut layout = Layout::default();
         self.snapshot(&mut |connection| inspect::layout(&**connection, schemas).map(|found| layout = found))?;
+        for table in layout.tables.iter_mut().filter(|_| !matches!(look, Look::Schema)) {
+            let from = qualified(&table.address());
+            for column in
+                table.columns.iter_mut().filter(|column| column.kind == Type::Json && column.form == Form::Plain)
+            {
+                let sql = format!("SELECT {}::text FROM {from} LIMIT {JSON_SAMPLE}", column.sql(""));
+                let sampled = self.snapshot(&mut |connection| {
+                    connection
+                        .query(&sql, &[], &[Type::Text])
+                        .map(|rows| rows.concat().iter().for_each(|value| column.see(value.text())))
+                });
+                // What could not be looked at is not shown.
+                column.holds_secrets |= sampled.is_err();
+            }
+        }
         Ok(layout)
     }
 

@@ -11,7 +11,7 @@ use rusqlite::{Connection, Row};
 use super::connection::{Handle, NO_LIMIT};
 use super::format::APPLICATION_ID;
 use super::loose::Guess;
-use crate::attached::{Column, Filled, Form, Layout, Look, Reference, Table, identifier};
+use crate::attached::{Column, Filled, Form, JSON_SAMPLE, Layout, Look, Reference, Table, identifier};
 
 const SAMPLE: i64 = 100_000;
 /// A view is a query, and may be a slow one.
@@ -78,11 +78,16 @@ fn fill(handle: &Handle, table: &mut Table, is_query: bool, is_clustered: bool, 
         let mut statement =
             connection.prepare(&format!("SELECT {} FROM {} LIMIT {rows}", names.join(","), identifier(&table.name)))?;
         let mut rows = statement.query([])?;
-        while let Some(row) = rows.next()? {
-            guesses
-                .iter_mut()
-                .enumerate()
-                .try_for_each(|(index, guess)| row.get_ref(index).map(|value| guess.see(value)))?;
+        for number in 0.. {
+            let Some(row) = rows.next()? else { break };
+            for (index, (guess, column)) in guesses.iter_mut().zip(&mut table.columns).enumerate() {
+                guess.see(row.get_ref(index)?);
+                row.get_ref(index)?
+                    .as_str()
+                    .into_iter()
+                    .filter(|_| number < JSON_SAMPLE)
+                    .for_each(|text| column.see(text));
+            }
         }
         Ok(())
     });

@@ -148,7 +148,14 @@ impl Loading<'_> {
         let (session, Target { object, seen, .. }) = (self.session, target);
         let existing = finder.find(session, &values)?;
         let (mut data, mut later) = (JsonMap::new(), JsonMap::new());
-        for (&id, value) in target.fields.iter().zip(&values) {
+        // A lookup that has failed says nothing of the value, and must not erase it.
+        let known = target
+            .fields
+            .iter()
+            .zip(&values)
+            .enumerate()
+            .filter(|(at, _)| !target.load.failed.contains(&(handle, *at)));
+        for (_, (&id, value)) in known {
             if existing.as_ref().map_or(!value.is_null(), |row| row[id] != *value && (id != ID || !value.is_null())) {
                 let side = if self.may_come_later(target, id, value)? { &mut later } else { &mut data };
                 side.insert(object.fields[id].name.clone(), value.to_json());
