@@ -12,6 +12,8 @@ use crate::{address, reply};
 
 const MOST_SAMPLED: usize = 12;
 
+type Sample = [(Menu, Page)];
+
 fn unless(holds: bool, otherwise: &str, seen: String) -> Result<String> {
     if holds { Ok(seen) } else { Err(Error::invalid(otherwise)) }
 }
@@ -33,7 +35,7 @@ impl Moqui<'_> {
         let posted = self.session.ask(&format!("/menuData{APPS}"), &none).and_then(reply::successful);
         check("A session's cookie and CSRF token are accepted", posted.map(|_| String::new()));
         let sample = self.sample();
-        let of_sample = |tell: &dyn Fn(&[(Menu, Page)]) -> Result<String>| {
+        let of_sample = |tell: &dyn Fn(&Sample) -> Result<String>| {
             sample.as_ref().map_err(Error::clone).and_then(|pages| tell(pages))
         };
         check(
