@@ -8,6 +8,7 @@ use docent_engine::access::{Caller, Policy};
 use docent_engine::answer::Answer;
 use docent_engine::catalog::Agent;
 use docent_engine::{Engine, Interface, Request, Settings};
+use docent_idempiere::IdempiereConnector;
 use docent_model::text::counted;
 use docent_model::{Error, Json, Result, definition};
 use docent_moqui::MoquiConnector;
@@ -32,7 +33,10 @@ pub async fn run(cli: Cli) -> Result<ExitCode> {
         examples,
         connectors: [
             SqlConnector::all(&vault.revealer(), cli.store.query_seconds),
-            vec![Arc::new(MoquiConnector::new(vault.revealer(), cli.store.query_seconds))],
+            vec![
+                Arc::new(IdempiereConnector::new(vault.revealer(), cli.store.query_seconds)),
+                Arc::new(MoquiConnector::new(vault.revealer(), cli.store.query_seconds)),
+            ],
         ]
         .concat(),
     };

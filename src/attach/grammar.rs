@@ -115,7 +115,7 @@ pub struct Login {
     /// In place of both: iDempiere's static token or Moqui's API key; or env:VARIABLE
     #[arg(long, conflicts_with = "user")]
     pub token: Option<String>,
-    /// iDempiere's tenant, by id or search key [default: the only one]
+    /// iDempiere's tenant, by id or name [default: the only one]
     #[arg(long, alias = "client")]
     pub tenant: Option<String>,
     /// iDempiere's role, by id or name [default: the only one]

@@ -3,7 +3,7 @@
 use std::time::Duration;
 
 use docent_model::names::Notes;
-use docent_model::{Call, Code, Error, Json, JsonMap, Result, is_deeper};
+use docent_model::{Code, Error, Json, JsonMap, Result, is_deeper};
 use serde_json::json;
 
 use crate::Engine;
@@ -61,7 +61,7 @@ impl Engine {
         if let Err(error) = caller.count_call() {
             origin.tool = Tool::named(request.tool).map_or(origin.tool, |tool| tool.name);
             self.activity.log_turned_away(origin.entry(error.code.name(), None, String::new()));
-            return Err(error.then(Call::new(agent.name_of("browse_screens"), json!({}))));
+            return Err(error.then(agent.first_call()));
         }
         let text = serde_json::to_string(&request.arguments).map_err(Error::internal)?;
         let again = Request { arguments: Json::Null, ..request };
@@ -96,10 +96,10 @@ impl Engine {
                 answer.finish(agent, notes);
             }
             Err(error) => {
+                error.next.retain_mut(|call| agent.phrase(call));
                 if error.next.is_empty() {
-                    error.next.push(Call::new("browse_screens", json!({})));
+                    error.next.push(agent.first_call());
                 }
-                error.next.iter_mut().for_each(|call| agent.phrase(call));
                 if error.code == Code::Internal {
                     tracing::error!("{}: {}", origin.tool, error.message);
                 }

@@ -162,8 +162,8 @@ pub fn read_boolean(json: &Json) -> Result<bool> {
     let word = read_text(json).map(|text| text.trim().to_lowercase());
     match (json.as_bool(), word.as_deref()) {
         (Some(value), _) => Ok(value),
-        (_, Ok("true" | "yes" | "1")) => Ok(true),
-        (_, Ok("false" | "no" | "0")) => Ok(false),
+        (_, Ok("true" | "yes" | "y" | "1")) => Ok(true),
+        (_, Ok("false" | "no" | "n" | "0")) => Ok(false),
         _ => Err(expected("true or false", json)),
     }
 }

@@ -2,7 +2,10 @@
 
 use crate::expr::{Expr, Path, Reduce};
 use crate::names::Notes;
+use crate::text::words;
 use crate::{App, Error, FieldId, Object, ObjectId, Result, Row};
+
+const MOST_WORDS: usize = 16;
 
 /// Which records of an object are meant.
 #[derive(Clone, Debug)]
@@ -11,6 +14,8 @@ pub struct Selection {
     pub filter: Option<Expr>,
     /// Folded words, each of which must begin a word of the record's text.
     pub search: Vec<String>,
+    /// The text that they were taken from, for a source that cannot pass over accents.
+    pub spelling: String,
     /// For these objects, the only records that exist as far as the query can tell, wherever it reaches them.
     /// The conditions themselves see every record.
     pub within: Vec<(ObjectId, Expr)>,
@@ -18,7 +23,18 @@ pub struct Selection {
 
 impl Selection {
     pub fn new(object: &Object, filter: impl Into<Option<Expr>>) -> Self {
-        Self { object: object.id, filter: filter.into(), search: Vec::new(), within: Vec::new() }
+        Self {
+            object: object.id,
+            filter: filter.into(),
+            search: Vec::new(),
+            spelling: String::new(),
+            within: Vec::new(),
+        }
+    }
+
+    /// Narrowed to the records that have the first words of the text.
+    pub fn searching(self, text: &str) -> Self {
+        Self { search: words(text).into_iter().take(MOST_WORDS).collect(), spelling: text.to_owned(), ..self }
     }
 
     /// The records whose `field` is the text `value` or, for a list of records, holds that id.

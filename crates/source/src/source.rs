@@ -84,6 +84,11 @@ pub trait Reader: Send + Sync {
 
     fn aggregate(&self, query: &Aggregate) -> Result<Groups>;
 
+    /// Over how many records it can work out more than a count.
+    fn most_totalled(&self) -> u64 {
+        u64::MAX
+    }
+
     /// Runs an errand that only reads.
     fn consult(&self, _: &Errand) -> Result<Reply> {
         Err(Error::new(Code::Refused, "This app's system cannot do that."))

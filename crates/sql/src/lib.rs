@@ -16,5 +16,6 @@ mod sqlite;
 mod store;
 mod writer;
 
-pub use attached::SqlConnector;
+pub use attached::{SqlConnector, Target};
+pub use postgres::ReadOnlyPostgres;
 pub use store::SqlStore;

@@ -38,6 +38,11 @@ def clear_faults(call: Call) -> Reply:
     return Reply({})
 
 
+@routes.on("POST /token")
+def issue_token(call: Call) -> Reply:
+    return Reply({"token": call.world.tokens.issue_static()})
+
+
 @routes.on("POST /expire")
 def expire(call: Call) -> Reply:
     call.world.tokens.expire()

@@ -1,5 +1,7 @@
 """Finding, ordering and paging a table's rows."""
 
+from typing import Any
+
 from . import filters
 from .access import visible
 from .call import Call, integer
@@ -31,7 +33,7 @@ def active(rows: list[Row]) -> list[Row]:
 
 
 def ordered(table: Table, rows: list[Row], order: str) -> list[Row]:
-    """One bad term voids the whole ordering. Nulls sort last, as in PostgreSQL."""
+    """One bad term voids the whole ordering. Nulls sort last and letter case does not count, as in most PostgreSQLs."""
     terms = [term.strip().lower().partition(" ") for term in order.split(",")]
     if any(name not in table.columns or direction not in ("", "asc", "desc") for name, _, direction in terms):
         return rows
@@ -67,7 +69,11 @@ def named(table: Table, names: str) -> list[Column]:
 
 
 def _sorted_by(rows: list[Row], name: str, descending: bool) -> list[Row]:
-    return sorted(rows, key=lambda row: (row.get(name) is None, row.get(name)), reverse=descending)
+    def key(row: Row) -> tuple[bool, Any]:
+        value = row.get(name)
+        return value is None, value.lower() if isinstance(value, str) else value
+
+    return sorted(rows, key=key, reverse=descending)
 
 
 def _parsed(call: Call, table: Table, text: str) -> filters.Filter:

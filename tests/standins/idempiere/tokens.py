@@ -5,7 +5,7 @@ import secrets
 import time
 from dataclasses import dataclass
 
-from .wire import ApiError, Json, encode
+from .wire import ApiError, Json, encode, present
 
 ACCESS_SECONDS = 3600
 
@@ -23,7 +23,14 @@ class Session:
 
 
 NOBODY = Session("", -1)
-STATIC = {"static-garden-admin": Session("GardenAdmin", 101, 11, 102, 11, 103)}
+
+
+def _claims(session: Session) -> Json:
+    if session.role < 0:
+        return {"sub": session.name, "iss": "idempiere.org"}
+    ids = {"AD_Client_ID": session.client, "AD_User_ID": session.user, "AD_Role_ID": session.role}
+    place = present({"AD_Org_ID": session.org, "M_Warehouse_ID": session.warehouse})
+    return {"sub": session.name, "iss": "idempiere.org"} | ids | place
 
 
 @dataclass
@@ -43,10 +50,17 @@ class Tokens:
     def __init__(self) -> None:
         self._access: dict[str, tuple[Chain, float]] = {}
         self._refresh: dict[str, Chain] = {}
+        self._static: dict[str, Session] = {}
+
+    def issue_static(self) -> str:
+        session = Session("GardenAdmin", 101, 11, 102, 11, 103)
+        token = _jwt(_claims(session))
+        self._static[token] = session
+        return token
 
     def issue(self, chain: Chain) -> Json:
         expiry = int(time.time()) + ACCESS_SECONDS
-        token = _jwt({"sub": chain.session.name, "iss": "idempiere.org", "exp": expiry})
+        token = _jwt(_claims(chain.session) | {"exp": expiry})
         self._access[token] = chain, expiry
         if chain.session.role < 0:
             return {"token": token}
@@ -58,8 +72,8 @@ class Tokens:
         scheme, _, token = authorization.partition(" ")
         if scheme != "Bearer" or not token:
             raise ApiError(401)
-        if token in STATIC:
-            return STATIC[token]
+        if token in self._static:
+            return self._static[token]
         if token not in self._access:
             raise ApiError(401, "The token's signature is invalid")
         chain, expiry = self._access[token]
@@ -78,8 +92,8 @@ class Tokens:
         return self.issue(chain)
 
     def log_out(self, token: str) -> None:
-        if token in STATIC:
-            self._access[token] = Chain(STATIC.pop(token)), 0
+        if token in self._static:
+            self._access[token] = Chain(self._static.pop(token)), 0
         if token not in self._access:
             raise refused("The token's signature is invalid")
         self._access[token][0].revoked = True

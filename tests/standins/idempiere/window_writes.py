@@ -53,7 +53,7 @@ def delete(call: Call, window: str, slug: str | None, key: int) -> Reply:
 
 
 def _saves(call: Call) -> bool:
-    return call.query.get("$save", "true").lower() == "true"
+    return call.world.settings.always_saves or call.query.get("$save", "true").lower() == "true"
 
 
 def _create(call: Call, tab: Tab, parent: Row) -> Reply:

@@ -20,6 +20,7 @@ class Settings:
     page_cap: int = 100
     no_batch: bool = False
     no_health: bool = False
+    always_saves: bool = False
     forbid_dictionary: bool = False
     barred_paths: list[str] = field(default_factory=list)
     job_seconds: float = 1

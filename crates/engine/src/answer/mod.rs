@@ -125,11 +125,17 @@ impl Answer {
     pub(crate) fn finish(&mut self, agent: &Agent, notes: Notes) {
         match self {
             Answer::List(List { guidance, .. }) | Answer::Record(_, guidance) | Answer::Document { guidance, .. } => {
-                agent.phrase(&mut guidance.call);
+                if !agent.phrase(&mut guidance.call) {
+                    guidance.label = "Next";
+                }
                 guidance.notes = notes;
             }
             Answer::Findings(Findings { leads, guidance, .. }) => {
-                leads.iter_mut().map(|lead| &mut lead.call).chain([&mut guidance.call]).for_each(|c| agent.phrase(c));
+                leads
+                    .iter_mut()
+                    .map(|lead| &mut lead.call)
+                    .chain([&mut guidance.call])
+                    .for_each(|c| _ = agent.phrase(c));
                 guidance.notes = notes;
             }
             Answer::Screen(screen) => screen.finish(agent, &notes),

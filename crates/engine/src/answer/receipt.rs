@@ -154,7 +154,7 @@ impl Receipt {
 
     pub(crate) fn finish(&mut self, agent: &Agent, notes: Notes) {
         self.notes.append(notes);
-        self.next.iter_mut().for_each(|link| agent.phrase(&mut link.call));
+        self.next.retain_mut(|link| agent.phrase(&mut link.call));
     }
 
     pub fn effects_text(&self) -> String {

@@ -124,7 +124,7 @@ impl Screen {
         offered
             .chain(linked)
             .chain(self.forms.iter_mut().map(|form| &mut form.call))
-            .for_each(|call| agent.phrase(call));
+            .for_each(|call| _ = agent.phrase(call));
     }
 
     pub(crate) fn text(&self) -> String {

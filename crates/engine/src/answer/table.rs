@@ -47,6 +47,11 @@ impl Serialize for Rows<'_> {
     }
 }
 
+fn keep_where<T>(items: &mut Vec<T>, marks: &[bool]) {
+    let mut marks = marks.iter();
+    items.retain(|_| marks.next() == Some(&true));
+}
+
 impl Table {
     pub(super) fn add_to<M: SerializeMap>(&self, key: &str, map: &mut M) -> Result<(), M::Error> {
         map.serialize_entry(key, &Rows(self))?;
@@ -58,6 +63,25 @@ impl Table {
         while let Some(index) = self.columns.iter().position(|(name, _)| names.contains(&name.as_str())) {
             self.columns.remove(index);
             self.rows.iter_mut().for_each(|row| _ = row.remove(index));
+        }
+    }
+
+    /// For an object so wide that most of its fields are never filled.
+    pub fn remove_empty_columns(&mut self) {
+        let is_filled: Vec<bool> =
+            (0..self.columns.len()).map(|index| self.rows.iter().any(|row| !row[index].is_null())).collect();
+        if !self.rows.is_empty() {
+            keep_where(&mut self.columns, &is_filled);
+            self.rows.iter_mut().for_each(|row| keep_where(row, &is_filled));
+        }
+    }
+
+    /// Keeps the first rows, and says how many there were.
+    pub fn cut_to(&mut self, most: usize) {
+        if self.rows.len() > most {
+            self.total.get_or_insert(self.rows.len() as u64);
+            self.next = Some(String::new());
+            self.rows.truncate(most);
         }
     }
 
@@ -101,6 +125,13 @@ impl Table {
 }
 
 impl Record {
+    pub fn remove_empty_columns(&mut self) {
+        let is_filled: Vec<bool> = self.row.iter().map(|value| !value.is_null()).collect();
+        keep_where(&mut self.columns, &is_filled);
+        keep_where(&mut self.row, &is_filled);
+        self.lines.iter_mut().for_each(|(_, lines)| lines.remove_empty_columns());
+    }
+
     pub(super) fn text(&self) -> String {
         let most = if self.columns.len() == 1 { ALONE } else { IN_RECORD };
         let mut text = String::with_capacity(512);

@@ -108,7 +108,11 @@ impl Tool {
 
     /// Any tool's name is accepted under any agent, but only the agent's own are suggested.
     pub(crate) fn find(name: &str, agent: &Agent, context: &mut Context) -> Result<&'static Tool> {
-        let Some(tool) = names::find(name, Self::all())? else {
+        let exact = agent.own.iter().chain(Self::all()).find(|tool| tool.name == name);
+        let found = exact.map_or_else(|| names::find(name, Self::all()), |tool| Ok(Some(tool)))?;
+        let Some(tool) =
+            found.map_or_else(|| names::find(name, tools::idempiere::TOOLS.iter()), |tool| Ok(Some(tool)))?
+        else {
             let listed = agent.tools(context.caller.reach()).map(|tool| agent.name_of(tool.name));
             return Err(names::unknown("tool", name, listed).with_code(Code::UnknownTool));
         };

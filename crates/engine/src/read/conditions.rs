@@ -2,7 +2,7 @@
 //!
 //! Screens and writes both ask here, so a screen offers exactly what a write would accept.
 
-use docent_model::app::{Action, ID};
+use docent_model::app::{Action, Children, ID};
 use docent_model::definition::OnDelete;
 use docent_model::expr::{Expr, Path, Values};
 use docent_model::query::{Columns, Select, Selection};
@@ -67,7 +67,9 @@ impl Desk {
     /// The records that keep this one from being deleted.
     pub fn referrers(&self, object: &Object, row: &Row) -> Result<Option<String>> {
         let mut referrers = Vec::new();
-        for children in object.children.iter().filter(|children| children.on_delete == OnDelete::Restrict) {
+        // An ERP has rules of its own for what goes with a record.
+        let is_guarded = |children: &&Children| children.on_delete == OnDelete::Restrict && !self.access.is_erp();
+        for children in object.children.iter().filter(is_guarded) {
             let child = &self.app().objects[children.object];
             let mut records = Selection::by(child, children.link, row[ID].text());
             if child.id == object.id {

@@ -5,7 +5,7 @@ use docent_model::expr::{Comparison, Expr, Function, Path, Values};
 use docent_model::names::{self, Notes};
 use docent_model::query::{Columns, Select, Selection};
 use docent_model::text::{fold, list_up_to, quote, token, words};
-use docent_model::{Json, JsonMap, Object, Result, Row, Type, Value};
+use docent_model::{Code, Json, JsonMap, Object, Result, Row, Type, Value};
 
 use super::Desk;
 use super::conditions::Subject;
@@ -33,9 +33,8 @@ impl Desk {
         if singular != records.search && finds(Selection { search: singular.clone(), ..records.clone() })?.is_some() {
             notes.add(format!("The search {} does find some.", quote(&singular.join(" "))));
         }
-        for field in object.fields.iter().filter(|_| !records.search.is_empty()) {
-            let Some(target) = field.kind.target().map(|target| &app.objects[target]) else { continue };
-            if let Some(row) = finds(Selection { search: records.search.clone(), ..Selection::new(target, None) })? {
+        for (field, target) in self.telling_relations(object).filter(|_| !records.search.is_empty()) {
+            if let Some(row) = self.if_in_reach(finds(Selection::new(target, None).searching(&records.spelling)))? {
                 let filter = quote(&format!("{} eq '{}'", field.name, row[ID].text().replace('\'', "''")));
                 let own = format!("A search looks only at each {}'s own text.", object.noun());
                 notes.add(format!(
@@ -60,10 +59,7 @@ impl Desk {
         let Some((path, text)) = exact else { return Ok(()) };
         let (holder, field) = path.steps[path.steps.len() - 1];
         let holder = &app.objects[holder];
-        let alike = Selection {
-            search: words(text).into_iter().take(16).collect(),
-            ..Selection::new(holder, folded_equals(Path::to(holder, field), text))
-        };
+        let alike = Selection::new(holder, folded_equals(Path::to(holder, field), text)).searching(text);
         if let Some(row) = finds(alike)?.filter(|row| row[field].text() != text) {
             notes.add(format!(
                 "eq is exact, and the {} is spelt {}.",
@@ -72,6 +68,14 @@ impl Desk {
             ));
         }
         Ok(())
+    }
+
+    /// A hint is not worth failing for, where an ERP keeps a table from this account or is half down.
+    pub fn if_in_reach<T: Default>(&self, found: Result<T>) -> Result<T> {
+        found.or_else(|error| match error.code {
+            Code::Forbidden | Code::TooLarge | Code::Unavailable if self.access.is_erp() => Ok(T::default()),
+            _ => Err(error),
+        })
     }
 
     /// Existing records that a new one, with these values, may be a second entry of.
@@ -91,7 +95,8 @@ impl Desk {
                 a == b || field == object.label && digits(&a) == digits(&b) && names::likeness(&a, &b) >= TWIN
             };
             if !search.is_empty() {
-                let rows = self.rows(Selection { search, ..Selection::new(object, None) }, MOST_COMPARED)?;
+                let rows =
+                    self.if_in_reach(self.rows(Selection { search, ..Selection::new(object, None) }, MOST_COMPARED))?;
                 found.extend(rows.iter().filter(|row| is_twin(row[field].text())).map(|row| object.mention(row)));
             }
         }

@@ -22,7 +22,8 @@ pub struct ListPlan<'a> {
     pub sort: Vec<Sort>,
     /// All of them must hold. Their variables are filled in when the plan runs.
     pub conditions: Vec<Expr>,
-    pub search: Vec<String>,
+    /// As it was typed.
+    pub search: String,
     pub limit: usize,
     pub cursor: Option<String>,
     pub count: bool,
@@ -35,7 +36,7 @@ impl<'a> ListPlan<'a> {
             columns,
             sort,
             conditions: Vec::new(),
-            search: Vec::new(),
+            search: String::new(),
             limit: DEFAULT_LIMIT,
             cursor: None,
             count: false,
@@ -94,12 +95,16 @@ impl<'a> ListPlan<'a> {
             let rule = format!("A search takes 1 to {MOST_SEARCH_WORDS} words of letters or digits");
             return Err(Error::invalid(format!("{rule}, and {} has {}.", quote(text), words.len())));
         }
-        self.search.extend(words);
+        self.search.extend([text, " "]);
         Ok(())
     }
 
     pub fn selection(&self, desk: &Desk, notes: &mut Notes) -> Result<Selection> {
-        let mut records = Selection { search: self.search.clone(), ..Selection::new(self.object, None) };
+        let mut records = Selection {
+            search: words(&self.search),
+            spelling: self.search.clone(),
+            ..Selection::new(self.object, None)
+        };
         for condition in &self.conditions {
             let mut condition = condition.filled(&desk.subject(None))?;
             desk.resolve_labels(&mut condition, notes)?;

@@ -47,7 +47,7 @@ impl Desk {
     fn missing(&self, object: &Object, given: &str) -> Result<String> {
         let known_by =
             if object.label == ID { "id".to_owned() } else { format!("id or {}", object.fields[object.label].name) };
-        let nearest = match &self.similar(object, given)?[..] {
+        let nearest = match &self.if_in_reach(self.similar(object, given))?[..] {
             [] => String::new(),
             rows => format!(" Nearest: {}.", list_up_to(rows.iter().map(|row| object.mention(row)), MOST_SUGGESTED)),
         };
@@ -63,9 +63,7 @@ impl Desk {
             let folded = Expr::Call(Function::Fold, vec![Expr::Field(Path::to(object, field))], Type::Text);
             Expr::compare(Comparison::Eq, folded, Expr::Literal(Value::Text(fold(given.trim()))))
         };
-        let search = words(given).into_iter().take(MOST_WORDS).collect();
-        let named =
-            Selection { search, ..Selection::new(object, Expr::Or(vec![is_given(ID), is_given(object.label)])) };
+        let named = Selection::new(object, Expr::Or(vec![is_given(ID), is_given(object.label)])).searching(given);
         let mut rows = self.rows(named.clone(), MOST_SUGGESTED)?;
         if rows.len() > 1 {
             let (count, some) = (object.counted(self.count(&named)?), rows.iter().map(|row| object.mention(row)));

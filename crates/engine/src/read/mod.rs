@@ -10,7 +10,7 @@ use std::sync::{Arc, OnceLock};
 
 use docent_model::expr::Expr;
 use docent_model::query::{Aggregate, Groups, Metric, Page, Select, Selection};
-use docent_model::{App, Error, Result, Row, Value};
+use docent_model::{App, Error, Field, Object, Result, Row, Value};
 use docent_source::{Errand, Reader, Reply};
 use jiff::Timestamp;
 use jiff::civil::Date;
@@ -83,6 +83,21 @@ impl Desk {
 
     pub fn measure(&self, records: &Selection, metric: Metric) -> Result<Value> {
         Ok(self.figures(records, vec![metric.figure(&self.app().objects[records.object])])?.swap_remove(0))
+    }
+
+    pub fn can_total(&self, records: u64) -> bool {
+        records <= self.reader.most_totalled()
+    }
+
+    /// The relations along which words are tried. In an ERP each costs a request, so those are only the telling ones.
+    pub fn telling_relations<'a>(&self, object: &'a Object) -> impl Iterator<Item = (&'a Field, &Object)> {
+        let is_listed = |id: usize| object.columns.iter().any(|path| path.steps[0].1 == id);
+        let fields = object
+            .fields
+            .iter()
+            .enumerate()
+            .filter(move |(id, field)| !self.access.is_erp() || field.required || is_listed(*id));
+        fields.filter_map(|(_, field)| Some((field, &self.app().objects[field.kind.target()?])))
     }
 
     pub fn consult(&self, errand: &Errand) -> Result<Reply> {

@@ -46,6 +46,12 @@ impl<'a> RecordPlan<'a> {
         }
     }
 
+    /// The same, for objects so wide that a line can show only what its lists do.
+    pub fn in_brief(app: &App, object: &'a Object) -> Self {
+        let lines = object.lines().map(|lines| (lines, app.objects[lines.object].columns.clone())).collect();
+        Self { lines, ..Self::labelled(app, object) }
+    }
+
     /// With only the named fields, if any are named: `total`, `customer.name`, `lines`, `lines.quantity`.
     pub fn new<'n>(
         app: &App,
@@ -94,8 +100,12 @@ impl<'a> RecordPlan<'a> {
         let headings = |paths: &[Path]| paths.iter().map(|path| (path.name(app), path.kind.clone())).collect();
         let lines = self.lines.iter().map(|(lines, columns)| {
             let from = Selection::by(&app.objects[lines.object], lines.link, row[ID].text());
-            let rows =
-                desk.all(Select { columns: Columns::These(columns.clone()), ..Select::records(from, MOST_LINES) })?;
+            let sort = app.objects[lines.object].sort.clone();
+            let rows = desk.all(Select {
+                columns: Columns::These(columns.clone()),
+                sort,
+                ..Select::records(from, MOST_LINES)
+            })?;
             Ok((lines.name.clone(), Table { columns: headings(columns), rows, ..Table::default() }))
         });
         let values = self.columns.iter().map(|path| desk.on(self.object, &row).field(path));

@@ -101,6 +101,9 @@ pub fn screen(context: &mut Context, place: &Place, task: &Task, parameters: Jso
         screen.link("The format, with examples", Call::new("read_docs", json!({"topic": topic})));
     }
     screen.link("Back", back);
+    if place.access().is_some_and(|access| access.installed.attachment.is_some()) {
+        super::fitting::fit(&mut screen, place, true);
+    }
     Ok(screen)
 }
 

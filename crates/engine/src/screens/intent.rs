@@ -9,7 +9,7 @@ use serde_json::json;
 use super::mentions::Mention;
 use super::place::{Place, Spot};
 use super::ranking::{Intent, IntentIndex, Target};
-use super::{links, lists, record, site};
+use super::{fitting, links, lists, record, site};
 use crate::access::Access;
 use crate::answer::{Answer, Link, Screen};
 use crate::catalog::Step;
@@ -21,6 +21,8 @@ const MOST_HITS: usize = 3;
 /// A hit is shown only if it scores this share of the best one.
 const CLOSE_ENOUGH: f32 = 0.8;
 const MOST_OBJECTS_SEARCHED: usize = 60;
+/// In an ERP each costs a request.
+const MOST_OBJECTS_ASKED: usize = 4;
 const MOST_APPS_LINKED: usize = 20;
 
 /// One screen's or action's share of the result.
@@ -103,6 +105,7 @@ pub fn search(context: &mut Context, path: &str, query: &str) -> Result<Step> {
 
     let mut screen = Screen::new(base.path(), "Search", "", "Best match first. Put your own values into its call.");
     hits.into_iter().for_each(|hit| screen.absorb(hit.guidance));
+    fitting::fit(&mut screen, &base, false);
     let narrative = &mut screen.ui_narrative;
     if narrative.actions.is_empty() && narrative.navigation.is_empty() {
         narrative.state = format!("Nothing fits {}. Try other words, or look through the screens.", quote(query));
@@ -177,9 +180,8 @@ fn hit(desk: &Desk, target: &Target, intent: &Intent) -> Result<Hit> {
 /// The one related record that the words name for each relation, under the relation's name.
 fn related(desk: &Desk, object: &Object, rest: &[&str]) -> Result<JsonMap> {
     let mut related = JsonMap::new();
-    for field in &object.fields {
-        let Type::Relation(target) = field.kind else { continue };
-        let row = Mention::find(desk, &desk.app().objects[target], rest)?.and_then(|mention| mention.only);
+    for (field, target) in desk.telling_relations(object).filter(|(field, _)| matches!(field.kind, Type::Relation(_))) {
+        let row = Mention::find(desk, target, rest)?.and_then(|mention| mention.only);
         related.extend(row.map(|row| (field.name.clone(), row[ID].to_json())));
     }
     Ok(related)
@@ -197,10 +199,11 @@ fn list_hit(desk: &Desk, place: &Place, object: &Object, rest: &[&str]) -> Resul
         None => related(desk, object, rest)?,
     };
     hit.is_grounded = !parameters.is_empty();
-    let sample = desk.select(&lists::samples(desk, place, object)?)?.rows.pop();
+    let sample =
+        if desk.access.is_erp() { None } else { desk.select(&lists::samples(desk, place, object)?)?.rows.pop() };
     let mut offer = lists::find_offer(desk, place, object, sample.as_ref())?;
     // Beside words that were not understood, an example could pass for the answer to them.
-    if !rest.is_empty() {
+    if !rest.is_empty() || desk.access.is_erp() {
         let parameters = Some(parameters).filter(|parameters| !parameters.is_empty());
         offer.call = Call::new("render_screen", json!({"path": place.path(), "parameters": parameters}));
     }
@@ -256,18 +259,16 @@ fn action_hit(desk: &Desk, place: &Place, action: &str, rest: &[&str]) -> Result
 /// Words that no screen accounts for may still name records.
 fn records_named(desk: &Desk, rest: &[&str]) -> Result<Hit> {
     let (app, mut hit) = (desk.app(), Hit::default());
-    for object in app.objects.iter().take(MOST_OBJECTS_SEARCHED) {
+    let most = if desk.access.is_erp() { MOST_OBJECTS_ASKED } else { MOST_OBJECTS_SEARCHED };
+    for object in app.objects.iter().take(most) {
         if hit.guidance.ui_narrative.navigation.len() < MOST_HITS
             && let Some(mention) = Mention::find(desk, object, rest)?
         {
             mention.link(desk, object, &links::list(app, object), &mut hit.guidance);
         }
     }
-    if app.objects.len() > MOST_OBJECTS_SEARCHED && !rest.is_empty() {
-        hit.guidance.note(format!(
-            "Only the records of the first {MOST_OBJECTS_SEARCHED} objects of {} were searched.",
-            app.name
-        ));
+    if app.objects.len() > most && !rest.is_empty() {
+        hit.guidance.note(format!("Only the records of the first {most} objects of {} were searched.", app.name));
     }
     Ok(hit)
 }

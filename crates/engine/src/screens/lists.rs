@@ -6,11 +6,14 @@ use docent_model::expr::{Comparison, Expr, Function, Path, Scope, Values};
 use docent_model::names::{self, Named, Notes};
 use docent_model::query::{Select, Selection};
 use docent_model::text::{list, words};
-use docent_model::{App, Call, Error, FieldId, Json, JsonMap, Object, Problems, Result, Row, Type, Value, read_text};
+use docent_model::{
+    App, Call, Code, Error, FieldId, Json, JsonMap, Object, Problems, Result, Row, Type, Value, read_text,
+};
 use serde_json::json;
 
 use super::place::{Place, Spot};
 use super::{Depth, FIND, forms, links, overviews, record};
+use crate::access::Access;
 use crate::answer::{Input, Offer, Screen};
 use crate::catalog::{Arguments, Tool};
 use crate::insight;
@@ -19,6 +22,8 @@ use crate::tools::records::QUERY;
 
 /// How many records are tried in search of one on which a page's action can be shown.
 const MOST_SAMPLES: usize = 20;
+/// An ERP's rows are wide.
+const ERP_PAGE: usize = 10;
 const MOST_IN_COLUMN: usize = 8;
 /// The tools that a list offers only among its details.
 const SELDOM_NEEDED: &[&str] = &["profile_object_data", "suggest_filters"];
@@ -71,6 +76,22 @@ pub fn screen(desk: &Desk, place: &Place, parameters: &JsonMap, depth: Depth, no
     Ok(screen)
 }
 
+/// An ERP's structure is known while its records are out of reach.
+pub fn without_records(place: &Place, error: Error) -> Result<Screen> {
+    let known =
+        place.access().zip(place.object()).filter(|(access, _)| access.is_erp() && error.code == Code::Unavailable);
+    let Some((access, object)) = known else { return Err(error) };
+    let (app, (about, module)) =
+        (access.app(), place.page().map_or((&object.about, object.module), |page| (&page.about, page.module)));
+    let mut screen = Screen::new(place.path(), &about.title, &about.description, "Its records cannot be shown now.");
+    screen.note(error.message.clone());
+    screen.link("Its fields and actions", Call::new("describe_app", json!({"app": app.name, "object": object.name})));
+    screen.link("What is up", Call::new("get_backend_status", json!({"app": app.name})));
+    let (label, call) = Spot::way_up(app, module, &screen.path);
+    screen.link(label, call);
+    Ok(screen)
+}
+
 fn plan_of<'a>(app: &'a App, list: &List) -> ListPlan<'a> {
     let plan = ListPlan::new(&app.objects[list.object], list.columns.clone(), list.sort.clone());
     ListPlan {
@@ -85,7 +106,14 @@ fn plan_of<'a>(app: &'a App, list: &List) -> ListPlan<'a> {
 fn base_plan<'a>(app: &'a App, place: &Place, object: &'a Object) -> ListPlan<'a> {
     match place.page().and_then(|page| page.lists.first()) {
         Some(list) => plan_of(app, list),
-        None => ListPlan { count: true, ..ListPlan::new(object, object.columns.clone(), object.sort.clone()) },
+        None => {
+            let plan = ListPlan::new(object, object.columns.clone(), object.sort.clone());
+            ListPlan {
+                count: true,
+                limit: if place.access().is_some_and(Access::is_erp) { ERP_PAGE } else { plan.limit },
+                ..plan
+            }
+        }
     }
 }
 
@@ -123,6 +151,11 @@ fn main_list(
     let first = desk.select(&sample)?.rows.pop();
     screen.ui_narrative.actions.push(find_offer(desk, place, object, first.as_ref())?);
     add_tasks(desk, place, &sample, first.as_ref(), depth, &mut screen)?;
+    // They are about all of its records, so under a filter their number is not known.
+    if place.page().is_none() && desk.can_total(if is_narrowed { u64::MAX } else { table.total.unwrap_or_default() }) {
+        add_insights(place, app, object, depth, &mut screen)?;
+    }
+    record::add_ban(desk, place, &mut screen);
     let board = place.page().and_then(|page| page.board).filter(|_| depth != Depth::Outline && plan.cursor.is_none());
     let is_split =
         board.map(|field| add_columns(desk, place, &mut plan, field, parameters, &mut screen)).transpose()?
@@ -331,17 +364,23 @@ fn add_tasks(
         }
         screen.forms.extend((depth == Depth::Details).then(|| forms::form(place, &task, JsonMap::new())));
     }
+    // A window has its table's actions without naming them.
+    if let Some(object) = place.object().filter(|_| place.page().is_some() && desk.access.is_erp()) {
+        let inherited = Place::In(desk.access.clone(), Spot::List(object.id)).tasks().into_iter();
+        elsewhere.extend(inherited.filter(|task| task.is_permitted && task.works_on_record()).map(|task| task.name));
+    }
     if !elsewhere.is_empty() {
         screen.note(format!("With an id parameter, these actions work here too: {}.", list(elsewhere)));
     }
-    if let Some(object) = place.object().filter(|_| place.page().is_none()) {
-        screen.ui_narrative.actions.push(totals_offer(desk.app(), object, &[]));
-        for name in SELDOM_NEEDED.iter().filter(|_| depth == Depth::Details) {
-            let task = place.task(name, &mut Notes::default())?;
-            screen.ui_narrative.actions.extend(task.is_permitted.then(|| task.offer(place, None)));
-        }
+    Ok(())
+}
+
+fn add_insights(place: &Place, app: &App, object: &Object, depth: Depth, screen: &mut Screen) -> Result<()> {
+    screen.ui_narrative.actions.push(totals_offer(app, object, &[]));
+    for name in SELDOM_NEEDED.iter().filter(|_| depth == Depth::Details) {
+        let task = place.task(name, &mut Notes::default())?;
+        screen.ui_narrative.actions.extend(task.is_permitted.then(|| task.offer(place, None)));
     }
-    record::add_ban(desk, place, screen);
     Ok(())
 }
 

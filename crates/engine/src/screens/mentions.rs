@@ -25,6 +25,10 @@ pub struct Mention {
 impl Mention {
     /// One of the words as an id, or else all of them as a search, or else the longest run of them that names something.
     pub fn find(desk: &Desk, object: &Object, given: &[&str]) -> Result<Option<Self>> {
+        desk.if_in_reach(Self::look_for(desk, object, given))
+    }
+
+    fn look_for(desk: &Desk, object: &Object, given: &[&str]) -> Result<Option<Self>> {
         let ids = given.iter().filter(|word| word.contains(|c: char| c.is_ascii_digit())).take(MOST_WORDS);
         for id in ids.flat_map(|word| [(*word).to_owned(), word.to_uppercase()]) {
             if let Some(row) = desk.get(object, &id)? {
@@ -41,13 +45,7 @@ impl Mention {
             let is_labelled =
                 |row: &Row| wanted.iter().all(|word| word.len() > 2 && words(row[object.label].text()).contains(word));
             if desk
-                .rows(
-                    Selection {
-                        search: wanted.iter().take(MOST_WORDS).cloned().collect(),
-                        ..Selection::new(object, None)
-                    },
-                    MOST_COMPARED,
-                )?
+                .rows(Selection::new(object, None).searching(&part.join(" ")), MOST_COMPARED)?
                 .iter()
                 .any(is_labelled)
             {
@@ -59,7 +57,7 @@ impl Mention {
 
     fn search(desk: &Desk, object: &Object, given: &[&str]) -> Result<Option<Self>> {
         let search = given.join(" ");
-        let records = Selection { search: words(&search), ..Selection::new(object, None) };
+        let records = Selection { search: words(&search), spelling: search.clone(), ..Selection::new(object, None) };
         if !(1..=MOST_WORDS).contains(&records.search.len()) {
             return Ok(None);
         }

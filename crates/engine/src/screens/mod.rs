@@ -1,5 +1,6 @@
 //! Screens: drawn from an app's definition and its data, never by a model.
 
+mod fitting;
 mod forms;
 mod intent;
 pub mod links;
@@ -81,12 +82,20 @@ fn draw(context: &mut Context, place: &Place, parameters: JsonMap, depth: Depth)
                 }
                 Ok(screen)
             }),
-            Spot::List(_) | Spot::Page(_) => {
-                access.read(|desk| lists::screen(desk, place, &parameters, depth, &mut context.notes))
-            }
+            Spot::List(_) | Spot::Page(_) => access
+                .read(|desk| lists::screen(desk, place, &parameters, depth, &mut context.notes))
+                .or_else(|error| lists::without_records(place, error)),
         },
     };
-    screen.map_err(|error| if error.next.is_empty() { error.then(links::open(place.path())) } else { error })
+    let fitted = |mut screen: Screen| {
+        if place.access().is_some_and(|access| access.installed.attachment.is_some()) {
+            fitting::fit(&mut screen, place, false);
+        }
+        screen
+    };
+    screen
+        .map(fitted)
+        .map_err(|error| if error.next.is_empty() { error.then(links::open(place.path())) } else { error })
 }
 
 /// Previews one of a screen's actions.

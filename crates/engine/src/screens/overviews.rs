@@ -112,10 +112,16 @@ fn of_tools(app: &App, place: &Place, mut screen: Screen, topic: &str) -> Screen
 
 pub fn module(place: &Place, app: &App, index: usize, skip: usize) -> Screen {
     let (module, mut contents) = (&app.modules[index], contents(app, Some(index)));
-    let forms = place.tasks().into_iter().filter(|task| task.is_permitted);
-    contents.extend(forms.map(|task| (task.label, links::form(&place.path(), &task.name))));
+    let (forms, barred): (Vec<_>, Vec<_>) = place.tasks().into_iter().partition(|task| task.is_permitted);
+    contents.extend(forms.into_iter().map(|task| (task.label, links::form(&place.path(), &task.name))));
     let facts = format!("This part of {} has {}.", app.title, counted(contents.len() as u64, "screen"));
     let mut screen = Screen::new(place.path(), &module.title, &module.description, &facts);
+    if !barred.is_empty() && place.access().is_some_and(Access::is_erp) {
+        screen.note(format!(
+            "You cannot run these of its actions: {}.",
+            list_up_to(barred.iter().map(|task| &task.label), 20)
+        ));
+    }
     add_links(&mut screen, contents, Some(skip));
     let (label, call) = Spot::way_up(app, module.parent, &screen.path);
     screen.link(label, call);

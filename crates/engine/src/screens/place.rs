@@ -146,8 +146,15 @@ impl Place {
                 continue;
             }
             form = place.task(segment, &mut Notes::default()).ok().filter(|_| !segment.contains('%'));
+            let shown = place.object().map(|object| object.id);
             match &mut place {
                 _ if form.is_some() => {}
+                Place::In(_, spot @ Spot::Page(_))
+                    if let Some(object) = shown
+                        && segment.parse::<u64>().is_ok() =>
+                {
+                    *spot = Spot::Record(object, segment.to_owned());
+                }
                 Place::In(_, spot @ Spot::List(_)) => {
                     let Spot::List(object) = *spot else { continue };
                     *spot = Spot::Record(object, percent_decode_str(segment).decode_utf8_lossy().into_owned());

@@ -1,11 +1,12 @@
 //! One record's screen: its values, what can be done to it now, and why the rest cannot.
 
-use docent_model::app::ID;
+use docent_model::app::{Children, ID};
 use docent_model::definition::Event;
+use docent_model::expr::{Path, Values};
 use docent_model::names::Notes;
 use docent_model::query::Selection;
 use docent_model::text::list_up_to;
-use docent_model::{Call, JsonMap, Object, Result, Row, Type};
+use docent_model::{App, Call, JsonMap, Object, Result, Row, Type};
 use serde_json::json;
 
 use super::place::{Place, Spot};
@@ -30,10 +31,16 @@ pub fn screen(desk: &Desk, object: &Object, id: &str, depth: Depth) -> Result<Sc
     add_tasks(desk, &place, Some(&row), depth, &mut screen)?;
     if depth == Depth::Outline {
         screen.link("Its data", Call::new("get_screen_details", json!({"path": place.path()})));
+    } else if desk.access.is_erp() {
+        screen.record.insert(RecordPlan::in_brief(app, object).run(desk, row.clone())?).remove_empty_columns();
     } else {
         screen.record = Some(RecordPlan::labelled(app, object).run(desk, row.clone())?);
     }
-    add_related(desk, object, &row, &mut screen)?;
+    if desk.access.is_erp() {
+        add_tabs(desk, object, &row, &mut screen)?
+    } else {
+        add_related(desk, object, &row, &mut screen)?
+    }
     screen.link(format!("All {}", object.plural.to_lowercase()), links::open(links::list(app, object)));
     Ok(screen)
 }
@@ -104,6 +111,28 @@ pub fn add_ban(desk: &Desk, place: &Place, screen: &mut Screen) {
     ban.err().into_iter().for_each(|ban| screen.note(ban.message.clone()));
 }
 
+fn list_under(app: &App, children: &Children, row: &Row) -> Call {
+    let child = &app.objects[children.object];
+    let filter = format!("{} eq '{}'", child.fields[children.link].name, row[ID].text().replace('\'', "''"));
+    Call::new("render_screen", json!({"path": links::list(app, child), "parameters": {"filter": filter}}))
+}
+
+/// As [`add_related`], but with no counts, each of which would cost an ERP a request.
+fn add_tabs(desk: &Desk, object: &Object, row: &Row, screen: &mut Screen) -> Result<()> {
+    let app = desk.app();
+    for (field, target) in desk.telling_relations(object) {
+        let path = Path::to(object, object.field(&field.name, &mut Notes::default())?);
+        let value = |path: &Path| desk.on(object, row).field(path);
+        if path.label(app).map(|label| value(&label)).transpose()?.is_some_and(|label| !label.is_null()) {
+            screen.link(&field.title, links::open(links::record(app, target, value(&path)?.text())));
+        }
+    }
+    for children in object.children.iter().take(MOST_RELATED) {
+        screen.link(&app.objects[children.object].plural, list_under(app, children, row));
+    }
+    Ok(())
+}
+
 fn add_related(desk: &Desk, object: &Object, row: &Row, screen: &mut Screen) -> Result<()> {
     let app = desk.app();
     let mut parents = 0..MOST_RELATED;
@@ -134,12 +163,7 @@ fn add_related(desk: &Desk, object: &Object, row: &Row, screen: &mut Screen) -> 
     for children in others().take(MOST_RELATED) {
         let child = &app.objects[children.object];
         if let count @ 1.. = desk.count(&Selection::by(child, children.link, row[ID].text()))? {
-            let link = &child.fields[children.link].name;
-            let parameters = json!({"filter": format!("{link} eq '{}'", row[ID].text().replace('\'', "''"))});
-            screen.link(
-                format!("Related: {}", child.counted(count)),
-                Call::new("render_screen", json!({"path": links::list(app, child), "parameters": parameters})),
-            );
+            screen.link(format!("Related: {}", child.counted(count)), list_under(app, children, row));
         }
     }
     if others().count() > MOST_RELATED {

@@ -2,6 +2,7 @@
 
 use docent_model::app::{Action, ID, Operation, PageAction};
 use docent_model::definition::Event;
+use docent_model::expr::{Comparison, Expr};
 use docent_model::names::{self, Named, Notes};
 use docent_model::{Call, Error, FieldId, Json, JsonMap, Object, Problems, Result, Row};
 use serde_json::json;
@@ -122,6 +123,26 @@ impl Place {
         };
         notes.read_as(name, &task.name);
         Ok(task)
+    }
+
+    /// A record that is made in an ERP's window belongs in that window, as an order made among purchases is a purchase.
+    fn add_what_it_lists_by(&self, values: &mut JsonMap) {
+        let filter = self.page().and_then(|page| page.lists.first()?.filter.as_ref());
+        let Some((filter, object)) = filter.zip(self.object()).filter(|_| self.access().is_some_and(Access::is_erp))
+        else {
+            return;
+        };
+        for condition in filter.conjuncts() {
+            if let Expr::Compare(Comparison::Eq, field, value) = condition
+                && let (Expr::Field(path), Expr::Literal(value)) = (&**field, &**value)
+                && let Some(field) = path.local().filter(|&field| object.is_writable(field))
+                && !values
+                    .keys()
+                    .any(|name| object.field(name, &mut Notes::default()).is_ok_and(|given| given == field))
+            {
+                values.insert(object.fields[field].name.clone(), value.to_json());
+            }
+        }
     }
 
     /// The arguments that a tool gets from where it is run.
@@ -416,6 +437,9 @@ impl Task {
             Runs::Object(Operation::Write(Event::Delete)) => ("delete_record", ""),
             Runs::Object(Operation::Action(_)) | Runs::App(_) => ("run_action", "parameters"),
         };
+        if tool == "create_record" {
+            place.add_what_it_lists_by(&mut parameters);
+        }
         let tool = Tool::named(tool).ok_or_else(|| Error::internal("a screen names no tool"))?;
         let mut arguments = place.implied(tool);
         arguments.extend(self.action(place).map(|action| ("action".to_owned(), action.name.as_str().into())));

@@ -4,6 +4,7 @@ pub mod access;
 pub mod building;
 mod changes;
 mod discovery;
+pub mod idempiere;
 mod insight;
 pub mod jobs;
 pub mod records;

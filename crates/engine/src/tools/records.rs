@@ -73,7 +73,10 @@ fn list_records(context: &mut Context, mut arguments: Arguments) -> Result<Step>
     let every_field = (0..object.fields.len()).map(|field| Path::to(object, field)).collect();
     let plan = ListPlan::new(object, every_field, Vec::new()).with(&access, &arguments, &mut context.notes);
     let table = plan.and_then(|plan| access.read(|desk| plan.run(desk, &mut context.notes)));
-    let table = table.map_err(|error| with_description(error, &access, object))?;
+    let mut table = table.map_err(|error| with_description(error, &access, object))?;
+    if access.is_erp() && !arguments.has("fields") {
+        table.remove_empty_columns();
+    }
 
     let id_column = table.columns.iter().position(|(name, _)| *name == object.fields[ID_FIELD].name);
     let call = match (&table.next, table.rows.first().zip(id_column)) {
@@ -96,6 +99,10 @@ fn get_record(context: &mut Context, arguments: Arguments) -> Result<Step> {
     access.read(|desk| {
         let row = desk.find(object, arguments.required("id"), &mut context.notes).map_err(|error| error.at("id"))?;
         let open = links::open(links::record(access.app(), object, row[ID_FIELD].text()));
-        Ok(Step::Answer(Answer::record(plan.run(desk, row)?, open)))
+        let mut record = plan.run(desk, row)?;
+        if access.is_erp() && !arguments.has("fields") {
+            record.remove_empty_columns();
+        }
+        Ok(Step::Answer(Answer::record(record, open)))
     })
 }

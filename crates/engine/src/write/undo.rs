@@ -264,6 +264,10 @@ impl Session {
         let Some(then) = then else {
             for children in object.children.iter().filter(|_| now.is_some()) {
                 let child = &self.app().objects[children.object];
+                // An ERP has added those itself, such as an order's taxes.
+                if child.read_only && self.desk.access.is_erp() {
+                    continue;
+                }
                 for row in self.desk.rows(Selection::by(child, children.link, &effect.id), 5)? {
                     let target = if self.view().is_whole() {
                         format!("{} {}", object.noun(), token(&effect.id))

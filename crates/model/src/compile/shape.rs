@@ -9,6 +9,8 @@ use crate::query::Sort;
 use crate::text::{plural, quote};
 use crate::{App, Error, Field, Json, Object, Problems, Result, Type, Value};
 
+/// As an `inverse`, it leaves it to the attached system to guard the relation.
+const NO_INVERSE: &str = "none";
 const MOST_FIELDS: usize = 500;
 const MOST_INDEXED_LETTERS: usize = 500;
 const MOST_SCALE: u32 = 12;
@@ -91,18 +93,17 @@ fn add_fields(app: &mut App, id: usize, written: &definition::Object, problems: 
         if relation.owner && app.objects[id].owner.replace(fields.len()).is_some() {
             problems.add(&place, "An object can have only one owner.");
         }
-        let is_first_link = !app.objects[target].children.iter().any(|children| children.object == id);
+        let is_first_link = || !app.objects[target].children.iter().any(|children| children.object == id);
         let name = relation.inverse.clone().unwrap_or_else(|| match plural(&written.name) {
-            name if is_first_link => name,
+            name if is_first_link() => name,
             name => format!("{name}_by_{}", relation.name),
         });
-        app.objects[target].children.push(Children {
-            name,
-            object: id,
-            link: fields.len(),
-            owned: relation.owner,
-            on_delete,
-        });
+        if name != NO_INVERSE {
+            let (link, owned) = (fields.len(), relation.owner);
+            app.objects[target].children.push(Children { name, object: id, link, owned, on_delete });
+        } else if relation.owner || written.table.is_none() {
+            problems.add(&place, "Only a relation of an attached app can have no inverse, and not one to an owner.");
+        }
 
         let mut about = about(&relation.name, &relation.title, &relation.description, &relation.aliases);
         about.aliases.push(format!("{}_id", relation.name));

@@ -9,7 +9,7 @@ use std::sync::Arc;
 
 pub use edits::{Edit, between as edits_between, leading_back};
 use indexmap::IndexMap;
-pub use reverse::reverse;
+pub use reverse::{follow, reverse};
 
 use crate::definition::{self, Migrate};
 use crate::{App, FieldId, Json, ObjectId, Problems, Type};

@@ -205,6 +205,11 @@ impl Expr {
         Expr::Not(Box::new(self))
     }
 
+    /// The conditions that must all hold for this one to.
+    pub fn conjuncts(&self) -> Vec<&Expr> {
+        if let Expr::And(parts) = self { parts.iter().flat_map(Expr::conjuncts).collect() } else { vec![self] }
+    }
+
     pub fn kind(&self) -> Type {
         match self {
             Expr::Literal(value) => value.kind(),

@@ -49,7 +49,7 @@ fn describe(client: &Client) -> Response {
         "instructions": client.agent.instructions(),
         "agent": client.agent.id,
         "agents": Agent::all().iter().map(|agent| agent.describe(reach)).collect::<Vec<_>>(),
-        "example": {"jsonrpc": "2.0", "id": 1, "method": "tools/call", "params": {"name": client.agent.name_of("browse_screens"), "arguments": {}}},
+        "example": {"jsonrpc": "2.0", "id": 1, "method": "tools/call", "params": {"name": client.agent.first_call().tool, "arguments": {}}},
     });
     reply::json(StatusCode::OK, &description)
 }

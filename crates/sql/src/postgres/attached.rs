@@ -37,6 +37,30 @@ impl AttachedPostgres {
     }
 }
 
+/// For a source that writes its own queries.
+pub struct ReadOnlyPostgres(AttachedPostgres);
+
+impl ReadOnlyPostgres {
+    pub fn new(target: Target, query_time: Duration) -> Self {
+        Self(AttachedPostgres::new(target, false, query_time))
+    }
+
+    /// For a query that gives one column of text.
+    pub fn texts(&self, sql: &str, parameters: &[Value]) -> Result<Vec<String>> {
+        let mut rows = Vec::new();
+        let read = self
+            .0
+            .snapshot(&mut |connection| connection.query(sql, parameters, &[Type::Text]).map(|found| rows = found));
+        read.map_err(|mut error| match error.mismatch.take() {
+            Some((_, detail)) => {
+                Error::new(Code::Unavailable, format!("The database says: {}.", quote_up_to(&detail, 300)))
+            }
+            None => error,
+        })?;
+        Ok(rows.concat().iter().map(Value::to_string).collect())
+    }
+}
+
 impl Driver for AttachedPostgres {
     fn dialect(&self, layout: &Layout) -> &'static dyn Dialect {
         if layout.is_limited { &PostgresDialect::Limited } else { &PostgresDialect::Attached }

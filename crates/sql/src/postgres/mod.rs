@@ -12,7 +12,7 @@ mod values;
 use std::sync::Arc;
 use std::time::Duration;
 
-pub use attached::AttachedPostgres;
+pub use attached::{AttachedPostgres, ReadOnlyPostgres};
 use connect::{Address, Purpose};
 use connection::{BACKUP_LOCK, Handle, WRITE_LOCK};
 use dialect::{FOLD, PostgresDialect};

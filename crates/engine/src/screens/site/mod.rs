@@ -15,6 +15,7 @@ use docent_model::{Call, Code, Error, Json, JsonMap, Result, expected, unstring}
 use docent_source::site::{Address, Sheet, Signpost, Site, Submission, Way};
 use docent_source::{Errand, Source};
 use portions::Portion;
+pub(super) use portions::{BUDGET, weight};
 use serde_json::json;
 
 use super::forms::placeholders;

@@ -11,7 +11,7 @@ use crate::answer::Screen;
 const PART: &str = "_part";
 const SKIP: &str = "_skip";
 /// As [`weight`] counts. It leaves room under 1,500 tokens for the notes on how the call was read.
-const BUDGET: usize = 1350;
+pub const BUDGET: usize = 1350;
 /// Further parts that are cut are only named.
 const MOST_CALLS_FOR_MORE: usize = 4;
 
