@@ -49,6 +49,16 @@ fn shape(call: &Json) -> String {
 
 /// For an app with many records: it sends at most so many calls of each shape.
 pub fn crawl_sample(client: &Client, at_least: usize, most_alike: usize) -> Vec<Json> {
+    crawl_judging(client, at_least, most_alike, |_, _| true)
+}
+
+/// `judge` sees each call and its answer, and gives false for one that is rightly a dead end.
+pub fn crawl_judging(
+    client: &Client,
+    at_least: usize,
+    most_alike: usize,
+    judge: fn(&Json, &Json) -> bool,
+) -> Vec<Json> {
     let mut alike: HashMap<String, usize> = HashMap::new();
     let listed = column(&client.rpc("tools/list", json!({}))["result"]["tools"], "name");
     let tool = |name: &str| items(&listed).iter().find(|listed| text(listed).ends_with(name)).unwrap().clone();
@@ -66,6 +76,9 @@ pub fn crawl_sample(client: &Client, at_least: usize, most_alike: usize) -> Vec<
             continue;
         }
         let body = client.execute(text(&call["tool"]), call["arguments"].clone());
+        if !judge(&call, &body) {
+            continue;
+        }
         assert!(body.get("error").is_none(), "{call} failed: {body:#}");
         let (result, mut calls) = (&body["result"], Vec::new());
         calls_in(result, &mut calls);

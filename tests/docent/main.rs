@@ -19,6 +19,7 @@ mod docs;
 mod export;
 mod features;
 mod filters;
+mod idempiere;
 mod import;
 mod injection;
 mod insight;

@@ -15,9 +15,10 @@ use jiff::tz::TimeZone;
 use crate::{Reader, Source, Transaction};
 
 /// Fails on the first wrong answer. Gives how many were right. Its writes are all rolled back.
-pub async fn check(source: Arc<dyn Source>) -> Result<usize> {
+/// With `only` empty, it tries every object.
+pub async fn check(source: Arc<dyn Source>, only: &[&str]) -> Result<usize> {
     let (app, mut checked) = (Arc::clone(source.app()), 0);
-    for object in &app.objects {
+    for object in app.objects.iter().filter(|object| only.is_empty() || only.contains(&object.name.as_str())) {
         checked += source.read(|reader| Exam::new(&app, object, &**reader)?.reads())?;
         if source.capabilities().writable && !object.read_only {
             let (app, object) = (Arc::clone(&app), object.id);

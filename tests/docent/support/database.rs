@@ -26,6 +26,13 @@ impl Database {
         Client::connect(&self.url, NoTls).unwrap().batch_execute(sql).unwrap();
     }
 
+    pub fn load(&self, table: &str, csv: &[u8]) {
+        let mut client = Client::connect(&self.url, NoTls).unwrap();
+        let mut rows = client.copy_in(&format!("COPY {table} FROM STDIN (FORMAT csv, HEADER)")).unwrap();
+        std::io::Write::write_all(&mut rows, csv).unwrap();
+        rows.finish().unwrap();
+    }
+
     pub fn rows(&self, sql: &str) -> Vec<Vec<Json>> {
         let mut client = Client::connect(&self.url, NoTls).unwrap();
         client.batch_execute("SET search_path=docent,public").unwrap();

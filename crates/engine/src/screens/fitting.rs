@@ -5,6 +5,7 @@ use serde_json::json;
 
 use super::place::Place;
 use super::site::{BUDGET, weight};
+use crate::access::Access;
 use crate::answer::{Input, Screen};
 
 #[derive(Clone, Copy)]
@@ -23,9 +24,9 @@ enum Part {
 /// Each part with how much of it stays, what is missed least first.
 const CUTS: [(Part, usize); 17] = [
     (Part::Parameters, 8),
+    (Part::Fields, 26),
     (Part::Forms, 1),
     (Part::Lines, 10),
-    (Part::Fields, 30),
     (Part::Parameters, 4),
     (Part::Forms, 0),
     (Part::Fields, 22),
@@ -40,6 +41,8 @@ const CUTS: [(Part, usize); 17] = [
     (Part::Values, 35),
     (Part::Values, 10),
 ];
+/// So many are made in an ERP even within the budget, since most of its fields are hardly ever given.
+const ALWAYS_IN_ERP: usize = 2;
 const MOST_NAMED_BYTES: usize = 700;
 
 /// Gives the names of those that go.
@@ -57,8 +60,9 @@ fn trim(inputs: &mut Vec<Input>, most: usize) -> Vec<String> {
 
 pub fn fit(screen: &mut Screen, place: &Place, is_form: bool) {
     let (own_notes, mut unlisted, mut is_brief) = (screen.ui_narrative.notes.len(), Vec::new(), false);
-    for (part, most) in CUTS {
-        if weight(&screen.text()) <= BUDGET {
+    let always = if place.access().is_some_and(Access::is_erp) { ALWAYS_IN_ERP } else { 0 };
+    for (index, (part, most)) in CUTS.into_iter().enumerate() {
+        if index >= always && weight(&screen.text()) <= BUDGET {
             break;
         }
         let narrative = &mut screen.ui_narrative;

@@ -42,7 +42,14 @@ fn search_offer(access: &Access, path: Option<String>) -> Option<Offer> {
     let listed = app.objects.first().map(|object| format!("find {}", object.plural));
     let signposted =
         || super::site::signposts(access).into_iter().find(|post| post.action.is_some()).map(|post| post.title);
-    let query = app.pages.first().map(|page| page.title.clone()).or(listed).or_else(signposted)?.to_lowercase();
+    let query = app
+        .pages
+        .first()
+        .filter(|_| !access.is_erp())
+        .map(|page| page.title.clone())
+        .or(listed)
+        .or_else(signposted)?
+        .to_lowercase();
     Some(Offer {
         name: "search".to_owned(),
         label: "Search for what you want to do".to_owned(),

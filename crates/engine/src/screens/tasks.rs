@@ -230,7 +230,14 @@ fn inputs(access: &Access, object: &Object, event: Event, link: Option<FieldId>)
             ..Input::default()
         }
     });
-    (0..object.fields.len()).filter(is_open).map(input).chain(lines).collect()
+    let mut fields: Vec<FieldId> = (0..object.fields.len()).filter(is_open).collect();
+    // An ERP's form is cut short, so what its lists show comes first, and then relations and properties by turns.
+    if access.is_erp() {
+        let relations = object.fields.iter().filter(|field| field.kind.target().is_some()).count();
+        let is_listed = |field: FieldId| object.columns.iter().any(|path| path.steps[0].1 == field);
+        fields.sort_by_key(|&field| (!is_listed(field), if field > relations { field - relations } else { field }));
+    }
+    fields.into_iter().map(input).chain(lines).collect()
 }
 
 impl Task {

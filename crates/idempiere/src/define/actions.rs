@@ -73,7 +73,7 @@ pub fn process(dictionary: &Dictionary, id: i64, process: &Process, taken: &mut 
         .retain(|own| own["name"].as_str().is_some_and(|name| names::key(name) != "id" && seen.claim(name) == name));
     json!({
         "name": taken.claim(&name.unwrap_or(format!("process_{id}"))),
-        "label": process.wording.title, "description": process.wording.help,
+        "label": process.wording.title, "description": process.wording.sentence(),
         "aliases": [process.value, slug(&process.value), id.to_string()],
         "readOnly": process.only_reads && dictionary.has_server,
         "parameters": parameters, "call": format!("process:{id}"),

@@ -59,7 +59,7 @@ impl<'a> Menu<'a> {
                 Entry::Folder(wording, inner) => {
                     let (name, before) = (self.name(wording, "Menu"), self.pages.len() + self.actions.len());
                     self.modules.push(
-                        json!({"name": name, "title": wording.title, "description": wording.help, "module": module}),
+                        json!({"name": name, "title": wording.title, "description": wording.sentence(), "module": module}),
                     );
                     self.add(inner, Some(&name), names);
                     if before == self.pages.len() + self.actions.len() {
@@ -89,12 +89,9 @@ impl<'a> Menu<'a> {
         let (first, clause) = (&window.tabs[0], Clause::of(self.dictionary, &window.tabs[0]));
         let tabs = list_up_to(window.tabs.iter().map(|tab| format!("{} ({})", tab.title, tab.table)), MOST_TABS_NAMED);
         let wider = if clause.is_whole { "" } else { "iDempiere's own window shows only some of these records. " };
-        let about = Some(window.wording.help.trim_end_matches('.'))
-            .filter(|help| !help.is_empty())
-            .unwrap_or(&window.wording.title);
         let takes_new = !first.is_read_only && !self.dictionary.tables[&first.table].keys.is_empty();
         json!({
-            "name": name, "title": window.wording.title, "description": format!("{wider}{about}. Tabs: {tabs}."),
+            "name": name, "title": window.wording.title, "description": format!("{wider}{} Tabs: {tabs}.", window.wording.sentence()).trim(),
             "aliases": [slug(&window.wording.title), id.to_string()],
             "object": first.table, "module": module, "filter": clause.filter(), "limit": PAGE,
             "actions": Vec::from_iter(takes_new.then(|| json!({"name": "create", "label": format!("New {}", window.wording.title.to_lowercase())}))),

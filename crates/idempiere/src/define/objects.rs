@@ -19,6 +19,8 @@ const LABELS: [&str; 5] = ["TableName", "ColumnName", "DocumentNo", "Name", "Val
 const TELLING: &str = "TableName ColumnName DocumentNo Line Value Name TabLevel AD_Table_ID AD_Reference_ID IsMandatory IsRange \
     IsReport DateOrdered DateInvoiced DateTrx MovementDate M_Product_ID QtyEntered PriceEntered LineNetAmt TaxAmt \
     C_BPartner_ID DocStatus GrandTotal PayAmt IsCustomer IsVendor C_Location_ID Address1 City Postal";
+/// A line repeats these from its header.
+const OF_HEADER: [&str; 3] = ["DateOrdered", "DateInvoiced", "C_BPartner_ID"];
 const MOST_LISTED: usize = 6;
 
 pub fn objects(dictionary: &Dictionary) -> Vec<Json> {
@@ -117,7 +119,7 @@ impl<'a> Designer<'a> {
         let (tabs, is_header) = (self.tabs(table), self.tabs(table).iter().any(|tab| tab.above.is_none()));
         let order = ["Line", "SeqNo"].into_iter().find(|name| owner.is_some() && table.column(name).is_some());
         json!({
-            "name": name, "table": table.name, "module": TABLES, "title": table.wording.title, "description": table.wording.help,
+            "name": name, "table": table.name, "module": TABLES, "title": table.wording.title, "description": table.wording.sentence(),
             "label": label(table).map(|column| &column.name),
             "readOnly": table.keys.is_empty() || !tabs.is_empty() && tabs.iter().all(|tab| tab.is_read_only),
             "relations": relations, "properties": properties,
@@ -136,7 +138,7 @@ impl<'a> Designer<'a> {
                     .contains(&column.name.as_str())
         };
         let telling = TELLING.split_whitespace().filter_map(|name| columns.iter().find(|column| column.name == name));
-        let telling = telling.filter(|column| column.is(Mark::Displayed) || self.tabs(table).is_empty());
+        let telling = telling.filter(|column| owner.is_none() || !OF_HEADER.contains(&column.name.as_str()));
         let keys = columns.iter().filter(|column| column.is(Mark::Identifier) || column.is(Mark::Parent));
         let (mut listed, mut seen) = (vec!["id".to_owned()], HashSet::new());
         let mut add = |column: &&Column, listed: &mut Vec<String>| {

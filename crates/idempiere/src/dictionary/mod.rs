@@ -136,6 +136,13 @@ pub enum Entry {
     Process(i64),
 }
 
+impl Wording {
+    /// The help, for a screen that goes on after it.
+    pub fn sentence(&self) -> String {
+        if self.help.is_empty() { String::new() } else { format!("{}.", self.help.trim_end_matches('.')) }
+    }
+}
+
 impl Column {
     pub fn is(&self, mark: Mark) -> bool {
         self.marks & 1 << mark as u16 != 0

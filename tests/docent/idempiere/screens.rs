@@ -1,0 +1,63 @@
+//! The screens that the dictionary becomes.
+
+use super::*;
+use crate::crawl::crawl_judging;
+
+const MOST_TOKENS: usize = 1500;
+
+fn check_size(call: &Json, body: &Json) {
+    let size = tiktoken_rs::o200k_base_singleton().encode_ordinary(text(&body["text"])).len();
+    assert!(
+        size <= MOST_TOKENS || body["result"].get("uiNarrative").is_none(),
+        "{call} is {size} tokens:\n{}",
+        text(&body["text"])
+    );
+}
+
+/// The menu has every role's windows and processes, so iDempiere may refuse one.
+pub fn crawl(client: &Client, at_least: usize) -> Vec<Json> {
+    crawl_judging(&client.as_agent("navigator"), at_least, 2, |call, body| {
+        body.get("text").into_iter().for_each(|_| check_size(call, body));
+        !(body["error"]["code"] == "forbidden" && text(&body["error"]["message"]).contains("iDempiere says"))
+    })
+}
+
+#[test]
+fn every_printed_call_works_and_no_screen_is_too_large() {
+    let Some(erp) = Erp::writable(&SUPERUSER) else { return };
+    let show = |tool: &str, path: &str| {
+        let body = erp.execute(tool, json!({"path": path}));
+        assert!(body.get("error").is_none() || body["error"]["code"] == "forbidden", "{path}: {body}");
+        body.get("text").into_iter().for_each(|_| check_size(&json!(path), &body));
+        body
+    };
+    let pages = erp.call("describe_app", json!({}))["pages"].take();
+    assert_eq!(items(&pages).len(), 260);
+    for path in items(&pages).iter().map(|page| text(&page["path"])) {
+        let screen = show("get_screen_details", path)["result"].take();
+        if screen["uiNarrative"]["actions"].to_string().contains("/create") {
+            show("render_screen", &format!("{path}/create"));
+        }
+        if let Some(record) = screen["uiNarrative"]["navigation"][0]["call"]["arguments"]["path"]
+            .as_str()
+            .filter(|_| screen["lists"][0]["total"] != 0)
+        {
+            show("get_screen_details", record);
+        }
+    }
+    for (query, path) in [
+        ("create a sales order", "/erp/SalesOrders/SalesOrder/create"),
+        ("purchase orders", "/erp/RequisitionToInvoice/PurchaseOrder"),
+        ("generate invoices", "/erp/generate_invoices"),
+        ("Joe Block", "/erp/Tables/CBPartner/118"),
+    ] {
+        assert_eq!(
+            printed_calls(&erp.text("browse_screens", json!({"query": query})))[0]["arguments"]["path"],
+            path,
+            "{query}"
+        );
+    }
+    let before = erp.stored("c_order");
+    assert!(!crawl(&erp, 400).is_empty());
+    assert_eq!(erp.stored("c_order"), before);
+}
