@@ -227,7 +227,7 @@ impl Target {
         target.add(&signpost.title, NAME);
         target.add(&signpost.path, PARAMETER);
         target.add(&signpost.words, FIELD);
-        Self { signpost: Some(signpost), ..target }
+        Self { signpost: Some(signpost), title: name, ..target }
     }
 
     fn about(mut self, about: &About, weight: f32) -> Self {
@@ -367,6 +367,11 @@ impl IntentIndex {
                     } else {
                         -matched / 2.0
                     }
+                }
+                // A system's action has its verb first: "Record Change" is no way to change something.
+                None if target.signpost.is_some() => {
+                    let verb = target.title.first().filter(|first| verb_of(first).is_some() && wanted.contains(first));
+                    verb.map_or(0.0, |_| SAME_VERB)
                 }
                 None if is_named_by_verb() => SAME_VERB,
                 Some(verb) if intent.verbs.contains(&verb) => SAME_VERB,
