@@ -19,6 +19,7 @@ class Parameter:
     type: str = "String"
     required: bool = False
     default: str | None = None
+    is_email: bool = False
 
 
 @dataclass
@@ -76,7 +77,6 @@ def parameters(service: str, side: str = "in") -> dict[str, Parameter]:
             found |= {n: replace(p, required=required) for n, p in entity.fields.items() if (n in entity.keys) == keys}
         else:
             name = child.attrib["name"]
-            found[name] = Parameter(
-                child.get("type", found.get(name, Parameter()).type), required, child.get("default-value")
-            )
+            kind = child.get("type", found.get(name, Parameter()).type)
+            found[name] = Parameter(kind, required, child.get("default-value"), child.find("text-email") is not None)
     return found

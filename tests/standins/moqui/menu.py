@@ -52,10 +52,10 @@ def entry(screen: tree.Screen, link: str) -> Row:
 
 
 def menu_item(context: Context, screen: tree.Screen, active: str) -> Row | None:
-    url = context.url(screen.path)
-    missing = any(required and name not in url.parameters for name, required in screen.leaf().parameters.items())
+    url, leaf = context.url(screen.path), screen.leaf()
+    missing = any(required and name not in url.parameters for name, required in leaf.parameters.items())
     account = context.visit.account
-    if missing or not (screen.in_menu or screen.name == active) or (account and not account.may_view(screen.path)):
+    if missing or not (screen.in_menu or screen.name == active) or (account and not account.may_view(leaf.path)):
         return None
     flags = {"menuInclude": screen.in_menu, "active": screen.name == active}
     return entry(screen, str(url)) | {name: True for name, on in flags.items() if on}

@@ -48,6 +48,8 @@ def validated(service: str, given: Row) -> Row:
             problems.append(invalid(service, name, "Field cannot be empty"))
         elif "<" in str(value):
             problems.append(invalid(service, name, NO_HTML))
+        elif parameter.is_email and value and "@" not in value:
+            problems.append(invalid(service, name, f"Value entered ({value}) is not a valid email address."))
         elif value is not None or name in given:
             try:
                 values[name] = convert(value, parameter.type)

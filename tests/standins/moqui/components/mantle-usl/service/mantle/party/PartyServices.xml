@@ -66,7 +66,7 @@
             <parameter name="lastName" required="true"/>
             <parameter name="roleTypeId" default-value="Customer"/>
             <parameter name="groupTypeEnumIdList" type="List"/>
-            <parameter name="emailAddress"/>
+            <parameter name="emailAddress"><text-email/></parameter>
             <parameter name="areaCode"/>
             <parameter name="contactNumber"/>
             <parameter name="address1"/>
