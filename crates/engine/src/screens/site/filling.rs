@@ -8,6 +8,7 @@ use docent_source::site::{Case, Choice, Deed, Sheet, Slot};
 use super::{Visit, wording};
 
 const MOST_CHOICES_NAMED: usize = 20;
+const MOST_EXAMPLES: usize = 5;
 
 pub fn find_deed(sheet: &Sheet, action: &str, notes: &mut Notes) -> Result<usize> {
     if let Some(needs) = &sheet.needs {
@@ -121,6 +122,11 @@ pub fn fill(
                 values.insert(slot.name.clone(), only.value.as_str().into());
             }
             [] => problems.add(&slot.name, format!("This is required ({}).", wording::brief(slot).kind)),
+            // A search gives only its first page.
+            some if slot.lookup.is_some() => {
+                let examples = wording::choices(&some[..some.len().min(MOST_EXAMPLES)], MOST_EXAMPLES);
+                problems.add(&slot.name, format!("This is required (an id or a name, such as {examples})."));
+            }
             choices => problems
                 .add(&slot.name, format!("This is required ({}).", wording::choices(choices, MOST_CHOICES_NAMED))),
         }

@@ -121,7 +121,17 @@ impl Visit {
     fn screen(&self, parameters: JsonMap, depth: Depth, portion: &Portion, notes: &mut Notes) -> Result<Screen> {
         let mut view = without_placeholders(&parameters);
         view.retain(|name, _| !self.address.subject.contains_key(name));
-        sheets::screen(self, &self.site()?.sheet(&self.address, &view, notes)?, depth, portion)
+        sheets::screen(self, &self.sheet(&view, notes)?, depth, portion)
+    }
+
+    /// A screen that fails as it stands, as for a record that does not exist, leads to the one above it.
+    fn sheet(&self, view: &JsonMap, notes: &mut Notes) -> Result<Sheet> {
+        self.site()?.sheet(&self.address, view, notes).map_err(|error| match self.path().rsplit_once('/') {
+            Some((above, _)) if view.is_empty() && matches!(error.code, Code::Invalid | Code::Refused) => {
+                error.then(links::open(above.to_owned()))
+            }
+            _ => error,
+        })
     }
 
     /// The sheet that an action is on. It takes its view out of `parameters`.
@@ -132,7 +142,7 @@ impl Visit {
             Some(other) => return Err(expected("an object", &other).at(VIEW)),
             None => JsonMap::new(),
         };
-        self.site()?.sheet(&self.address, &view, notes)
+        self.sheet(&view, notes)
     }
 
     fn form(&self, action: &str, mut parameters: JsonMap, portion: &Portion, notes: &mut Notes) -> Result<Screen> {
@@ -194,10 +204,11 @@ pub fn signposts(access: &Access) -> Vec<Signpost> {
 
 /// A search's guidance for one signpost. It asks nothing of the system.
 pub fn point_to(access: &Access, signpost: &Signpost, guidance: &mut Screen) {
-    let (path, mut label) = (whole_path(access, &signpost.path), wording::label(&signpost.title));
-    if !signpost.needs.is_empty() {
-        label = format!("{label} (needs {})", list(signpost.needs.iter().map(|name| wording::name(name))));
-    }
+    let (path, title) = (whole_path(access, &signpost.path), wording::label(&signpost.title));
+    let label = match &signpost.needs[..] {
+        [] => title.clone(),
+        needs => format!("{title} (needs {})", list(needs.iter().map(|name| wording::name(name)))),
+    };
     match &signpost.action {
         Some(action) if access.rights.permit_site_actions().is_ok() => {
             let call = links::open(links::form(&path, action));
@@ -206,7 +217,7 @@ pub fn point_to(access: &Access, signpost: &Signpost, guidance: &mut Screen) {
         _ => guidance.link(label, links::open(path.clone())),
     }
     if let Some((above, _)) = path.rsplit_once('/').filter(|_| !signpost.needs.is_empty()) {
-        guidance.link("Find the record first", links::open(above.to_owned()));
+        guidance.link(format!("Find the record first, for {title}"), links::open(above.to_owned()));
     }
 }
 
