@@ -11,6 +11,7 @@ use crate::element::Element;
 
 const WEBROOT: &str = "component://webroot/screen/webroot.xml";
 const WEBROOT_APPS: &str = "component://webroot/screen/webroot/apps.xml";
+const FRAME: &str = "It has no content of its own, and shows what lies below its path.";
 /// A screen can mount itself.
 const MOST_DEPTH: usize = 10;
 const MOST_SCREENS: usize = 10_000;
@@ -85,6 +86,7 @@ impl Components {
                 (parameter.attribute("required") == "true" && !is_given && !above.needs.contains(&name))
                     .then(|| name.clone()),
             );
+            above.set.extend(is_given.then(|| name.clone()));
             above.takes.push(name);
         }
         let always = screen.named("always-actions").flat_map(Element::descendants).filter(|step| step.name == "set");
@@ -203,6 +205,7 @@ impl Components {
                         .collect(),
                 )
             })
+            .or_else(|| screen.descendants().any(|part| part.name == "subscreens-active").then(|| FRAME.to_owned()))
             .unwrap_or_default()
     }
 
