@@ -78,6 +78,11 @@ pub fn is_for_admins(url: &str) -> bool {
 }
 
 impl Atlas {
+    /// The URL of the application whose name is left out of paths.
+    pub fn main(&self) -> &str {
+        self.roots.first().map_or(APPS, String::as_str)
+    }
+
     /// Docent's path for a URL.
     pub fn path_of(&self, url: &str) -> String {
         let is_root = |name: &str| name == &APPS[1..] || self.roots.iter().any(|root| address::last(root) == name);

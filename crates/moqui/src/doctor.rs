@@ -1,6 +1,6 @@
 //! Tries what Docent takes for granted of a Moqui. It posts to no transition that could write.
 
-use docent_model::text::{counted, list};
+use docent_model::text::{counted, list, list_up_to};
 use docent_model::{Error, JsonMap, Result};
 use docent_source::Finding;
 
@@ -11,6 +11,7 @@ use crate::screens::Moqui;
 use crate::{address, reply};
 
 const MOST_SAMPLED: usize = 12;
+const MOST_TRIED: usize = 40;
 
 type Sample = [(Menu, Page)];
 
@@ -25,10 +26,12 @@ impl Moqui<'_> {
             findings.push(Finding { assumption: assumption.to_owned(), outcome: outcome.clone() });
             outcome.is_ok()
         };
-        let apps = self
-            .session
-            .menu(APPS, &none)
-            .map(|menu| format!("It has {}.", list(menu.under(APPS).iter().map(|app| address::last(&app.url)))));
+        let apps = self.session.menu(APPS, &none).map(|menu| {
+            format!(
+                "It has {}.",
+                list(menu.under(APPS).iter().filter(|app| app.is_shown).map(|app| address::last(&app.url)))
+            )
+        });
         if !check("It takes the account, and menuData lists its applications", apps) {
             return findings;
         }
@@ -95,23 +98,32 @@ impl Moqui<'_> {
         findings
     }
 
-    /// The first screens of the main application that need no record.
+    /// Screens of the main application that need no record and that this account may open, its menu's first.
     fn sample(&self) -> Result<Vec<(Menu, Page)>> {
-        let (main, none, mut pages) =
-            (self.atlas.roots.first().map_or(APPS, String::as_str), JsonMap::new(), Vec::new());
-        let open =
-            self.atlas.screens.iter().filter(|(url, entry)| {
-                address::below(main, url).is_some() && entry.needs.is_empty() && !entry.is_folder
-            });
-        for (url, _) in open.take(MOST_SAMPLED) {
-            let Some(menu) = self.session.menu(url, &none).ok().filter(|menu| menu.entry().is_some()) else { continue };
-            let page = self.session.page(&menu, &none)?;
+        let (listed, mut pages) = (self.main_menu()?, Vec::<(Menu, Page)>::new());
+        for url in listed.iter().map(|item| &item.url).chain(self.needing_no_record()).take(MOST_TRIED) {
+            let is_new = |menu: &Menu| menu.entry().is_some() && pages.iter().all(|(seen, _)| seen.url != menu.url);
+            let Some(menu) = self.session.menu(url, &JsonMap::new()).ok().filter(is_new) else { continue };
+            let page = self.session.page(&menu, &JsonMap::new())?;
             pages.push((menu, page));
+            if pages.len() == MOST_SAMPLED {
+                break;
+            }
         }
-        Ok(pages)
+        if pages.is_empty() { Err(Error::invalid("The account could open none of its screens.")) } else { Ok(pages) }
+    }
+
+    fn needing_no_record(&self) -> impl Iterator<Item = &String> {
+        let inside = self.atlas.screens.iter().filter(|(url, _)| address::below(self.atlas.main(), url).is_some());
+        inside.filter(|(_, entry)| entry.needs.is_empty() && !entry.is_folder).map(|(url, _)| url)
     }
 
     fn compare(&self, pages: &[(Menu, Page)]) -> Result<String> {
+        let is_absent = |url: &&String| self.session.find_menu(url, &JsonMap::new()).is_ok_and(|menu| menu.is_none());
+        let absent: Vec<&String> = self.needing_no_record().take(MOST_SAMPLED).filter(is_absent).collect();
+        if !absent.is_empty() {
+            return Err(Error::invalid(format!("They have screens that it lacks: {}.", list_up_to(absent, 3))));
+        }
         let cases = pages.iter().flat_map(|(_, page)| &page.sheet.deeds).filter_map(|deed| deed.cases.first());
         let is_known = |url: &String| {
             self.atlas

@@ -80,7 +80,7 @@ impl Moqui<'_> {
         {
             return Ok(Some(root.to_owned()));
         }
-        let main = self.atlas.roots.first().map_or(APPS, String::as_str);
+        let main = self.atlas.main();
         if let Some(url) = self.listed(main, segment, parameters)? {
             return Ok(Some(url));
         }
@@ -152,7 +152,7 @@ impl Moqui<'_> {
         let mut children = self.in_atlas(url);
         let menu = self.session.menu(url, parameters).map(Some).or_else(|error| match error.code {
             // The account may have been given only another application.
-            Code::Forbidden if self.atlas.roots.first().is_some_and(|main| main == url) => Ok(None),
+            Code::Forbidden if url == self.atlas.main() => Ok(None),
             _ => Err(error),
         })?;
         let new =

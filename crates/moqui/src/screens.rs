@@ -10,7 +10,7 @@ use heck::ToTitleCase;
 use serde_json::json;
 
 use crate::atlas::{self, APPS, Atlas};
-use crate::menu::Menu;
+use crate::menu::{Item, Menu};
 use crate::page::Page;
 use crate::session::Session;
 use crate::submit::Route;
@@ -57,22 +57,32 @@ impl Session {
 
 impl Moqui<'_> {
     pub fn entrances(&self) -> Result<Vec<Way>> {
-        let (apps, none) = (self.session.menu(APPS, &JsonMap::new())?, JsonMap::new());
-        let (main, others): (Vec<_>, Vec<_>) = apps
-            .under(APPS)
-            .iter()
-            .filter(|item| item.is_shown)
-            .partition(|item| self.atlas.roots.first() == Some(&item.url));
-        let mut ways = Vec::new();
-        for root in main {
-            let menu = self.session.menu(&root.url, &none)?;
-            let inside = menu.under(&root.url).iter().filter(|item| item.is_shown || item.url == menu.url);
-            ways.extend(inside.map(|item| self.menu_way(&item.title, &item.url, JsonMap::new())));
-            ways.extend((menu.url == root.url).then(|| self.menu_way(&root.title, &root.url, JsonMap::new())));
-        }
-        ways.extend(others.iter().map(|item| self.menu_way(&item.title, &item.url, JsonMap::new())));
+        let (apps, main) = (self.session.menu(APPS, &JsonMap::new())?, self.atlas.main());
+        let others = apps.under(APPS).iter().filter(|item| item.is_shown && item.url != main);
+        let items = self.main_menu()?.into_iter().chain(others.cloned());
+        let mut ways: Vec<Way> = items.map(|item| self.menu_way(&item.title, &item.url, JsonMap::new())).collect();
         ways.extend((!self.atlas.apis.is_empty()).then(api::entrance));
         Ok(ways)
+    }
+
+    /// What this account may open in the main application.
+    ///
+    /// Moqui refuses a menu to an account that may not see its default screen, so the screens below are tried too.
+    pub fn main_menu(&self) -> Result<Vec<Item>> {
+        let main = self.atlas.main();
+        let below = self.atlas.screens.keys().filter(|url| address::parent(url) == main).map(String::as_str);
+        for url in [main].into_iter().chain(below) {
+            match self.session.menu(url, &JsonMap::new()) {
+                Ok(menu) if menu.url == main => return Ok(menu.entry().cloned().into_iter().collect()),
+                Ok(menu) => {
+                    let is_open = |item: &&Item| item.is_shown || url == main && item.url == menu.url;
+                    return Ok(menu.under(main).iter().filter(is_open).cloned().collect());
+                }
+                Err(error) if matches!(error.code, Code::Forbidden | Code::NotFound) => {}
+                Err(error) => return Err(error),
+            }
+        }
+        Ok(Vec::new())
     }
 
     fn menu_way(&self, title: &str, url: &str, parameters: JsonMap) -> Way {
