@@ -45,6 +45,25 @@ fn one_row_of_a_form_that_holds_a_whole_list_is_sent() {
 }
 
 #[test]
+fn components_require_what_a_form_does_not_mark_or_even_show() {
+    let (customers, path) = ("/apps/PopcAdmin/Customer/FindCustomer", "/PopCommerce/Customer/FindCustomer");
+    let inputs = [input("firstName"), input("city")].concat();
+    let markup = form("createPersonCustomer", "", "'firstName':'','city':''", &inputs).replace(SCREEN, customers);
+    let (typed, untyped) = (Shop::typed(), Shop::untyped());
+    for shop in [&typed, &untyped] {
+        shop.set(json!({"templates": {format!("{customers}.qvt"): markup}}));
+    }
+    let call = acting(path, "createPersonCustomer", json!({"city": "Orem"}));
+    let error = typed.fail("invalid", "render_screen", call.clone());
+    assert_eq!(column(&error["problems"], "field"), json!(["firstName", "lastName"]));
+    assert_eq!(typed.sent_to("/createPersonCustomer").len(), 0);
+    // Without them only Moqui can tell, once it is sent.
+    let preview = untyped.call("render_screen", call);
+    let error = untyped.fail("refused", "commit_change", json!({"change": preview["change"]}));
+    assert_eq!(column(&error["problems"], "field"), json!(["firstName", "lastName"]));
+}
+
+#[test]
 fn ticked_rows_are_sent_numbered() {
     let action = format!("<q-menu>{}</q-menu>", form("retireProducts", r#":parentCheckboxSet="formProps""#, "", ""));
     let list = table("Items", &action, &["A".to_owned(), "B".to_owned()]);

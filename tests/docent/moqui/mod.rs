@@ -98,6 +98,12 @@ fn repricing(price: &str) -> Json {
     acting(PRICES, "updateProductPrice", json!({"productId": "10001", "price": price}))
 }
 
+fn copy_of_components(store: &Store) -> std::path::PathBuf {
+    let copy = store.folder().join("components");
+    assert!(std::process::Command::new("cp").arg("-r").arg(COMPONENTS).arg(&copy).status().unwrap().success());
+    copy
+}
+
 fn rows(screen: &Json) -> &Json {
     &screen["lists"][0]["records"]
 }
@@ -187,11 +193,15 @@ fn every_spelling_of_a_path_resolves_and_the_admin_root_comes_first() {
 
 #[test]
 fn search_finds_screens_and_actions_without_asking_moqui() {
-    for shop in [Shop::typed(), Shop::untyped()] {
+    // A visit learns only the actions that its one order offers, and the list leaves out those not yet placed.
+    for (shop, placing) in [
+        (Shop::typed(), "/PopCommerce/Order/OrderDetail/placeOrder"),
+        (Shop::untyped(), "/PopCommerce/_api/mantle/orders/byOrderId/place/placeOrder"),
+    ] {
         for (query, path) in [
             ("change a price", "/PopCommerce/Catalog/Product/EditPrices/updateProductPrice"),
             ("create an order", "/PopCommerce/Order/FindOrder/createOrder"),
-            ("place the order", "/PopCommerce/Order/OrderDetail/placeOrder"),
+            ("place the order", placing),
             ("find a customer", "/PopCommerce/Customer/FindCustomer"),
             ("find products", PRODUCTS),
         ] {
@@ -224,8 +234,7 @@ fn a_long_order_is_bounded_and_nothing_of_it_is_lost() {
 #[test]
 fn the_components_folder_is_not_needed_afterwards_and_a_bad_file_costs_only_itself() {
     let (moqui, store) = (StandIn::start("moqui", &[]), Store::new());
-    let copy = store.folder().join("components");
-    assert!(std::process::Command::new("cp").arg("-r").arg(COMPONENTS).arg(&copy).status().unwrap().success());
+    let copy = copy_of_components(&store);
     std::fs::write(copy.join("SimpleScreens/screen/Bomb.xml"), "<!DOCTYPE a [<!ENTITY b 'c'>]><screen>&b;</screen>")
         .unwrap();
     let attach = [&["attach", "moqui", "PopCommerce", "--url", &moqui.url, "--writable"], &LOGIN[..]].concat();
@@ -249,4 +258,43 @@ fn the_doctor_writes_nothing_and_says_what_fails() {
     let output = shop.docent.store.try_run(&["doctor", "PopCommerce"]);
     assert!(!output.status.success());
     assert_has(String::from_utf8_lossy(&output.stdout), &["FAIL Its searches", "No Elastic Client", "1 of 8"]);
+}
+
+#[test]
+fn the_doctor_blames_components_that_the_server_does_not_run() {
+    let (moqui, store) = (StandIn::start("moqui", &[]), Store::new());
+    let copy = copy_of_components(&store);
+    for number in 0..15 {
+        std::fs::write(copy.join(format!("PopCommerce/screen/PopCommerceAdmin/Added{number}.xml")), "<screen/>")
+            .unwrap();
+    }
+    let options = ["attach", "moqui", "PopCommerce", "--url", &moqui.url, "--components", copy.to_str().unwrap()];
+    store.run(&[&options[..], &LOGIN[..]].concat());
+    let said = String::from_utf8(store.try_run(&["doctor", "PopCommerce"]).stdout).unwrap();
+    assert_has(said, &["FAIL The components", "/apps/PopcAdmin/Added0", "1 of 8"]);
+}
+
+#[test]
+fn components_type_what_they_can_and_say_how_much() {
+    let (moqui, store) = (StandIn::start("moqui", &[]), Store::new());
+    let folder = store.folder().join("own");
+    let screen = r#"<screen>
+        <transition name="save"><service-call name="Own.save#Thing"/></transition>
+        <transition name="lose"><service-call name="Own.lose#Thing"/></transition>
+        <transition name="both"><actions><service-call name="Own.save#Thing"/></actions></transition>
+        <transition name="leave"><default-response url=".."/></transition></screen>"#;
+    for (file, xml) in [
+        ("screen/Thing.xml", screen),
+        ("screen/Frame.xml", "<screen><widgets><subscreens-active/></widgets></screen>"),
+        ("screen/Blank.xml", "<screen/>"),
+        ("service/Own.xml", r#"<services><service verb="save" noun="Thing"/></services>"#),
+    ] {
+        std::fs::create_dir_all(folder.join(file).parent().unwrap()).unwrap();
+        std::fs::write(folder.join(file), xml).unwrap();
+    }
+    let options = ["attach", "moqui", "pop", "--url", &moqui.url, "--components", folder.to_str().unwrap()];
+    assert_has(
+        store.run(&[&options[..], &LOGIN[..]].concat()),
+        &["describe 2 of 3 screens", "Of 4 transitions", "1 of the 2 that call one service", "1 of the 1 that"],
+    );
 }

@@ -51,7 +51,7 @@ fn six_tasks(shop: &Shop) {
     model.sees(&["4 rows", "Navy blue Scarf", "\"10001\"|\"SHIRT-BLU\""]);
 
     let mut model = Model::asking(shop, "change a price");
-    model.open("Find the record first").pick("- Find", json!({"pseudoId": "DEMO_1_1"})).open("\"DEMO_1_1\"");
+    model.open("Find the record first").pick("- Find", json!({"pseudoId": "DEMO_1_1"})).open("- \"DEMO_1_1\"");
     model.open("Prices").open("Update Product Price").sees(&["Which one?", "5 rows", "List Price", "19.99", "18.99"]);
     model.open("DEMO_1_1_CR").sees(&["now \"18.99\""]).pick("- Update", json!({"price": "21.50"}));
     model.sees(&["Preview", "\"18.99\" → \"21.5"]);
@@ -75,7 +75,7 @@ fn six_tasks(shop: &Shop) {
     assert_eq!(shop.stored("OrderHeader", "orderId", text(&part["orderId"]))[0]["statusId"], "OrderPlaced");
 
     let mut model = Model::asking(shop, "order status");
-    model.open("Find the record first").pick("- Find", json!({"orderId": part["orderId"]}));
+    model.open("- Find ").pick("- Find", json!({"orderId": part["orderId"]}));
     model
         .open(&format!("\"{}:", text(&part["orderId"])))
         .sees(&["Its status is \"Placed by Customer\"", "Blue Oxford Shirt"]);

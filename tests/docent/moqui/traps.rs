@@ -113,6 +113,7 @@ fn all_problems_come_at_once_and_before_anything_is_sent() {
         column(&error["problems"], "field"),
         &["productId", "quantity", "requiredByDate", "itemTypeEnumId", "colour", "updateExisting"],
     );
+    assert_has(&error["problems"], &["an id or a name, such as"]);
     let error = shop.fail("invalid", "render_screen", acting(ORDER, "placeOrder", json!({})));
     assert_eq!(column(&error["problems"], "field"), json!(["orderId"]));
     shop.fail("invalid", "render_screen", acting(ORDERS, "createOrder", json!({})));
@@ -190,10 +191,8 @@ fn a_refusal_is_an_error_in_moquis_words() {
     assert_eq!(column(&error["problems"], "field"), json!(["emailAddress"]));
     assert_eq!(shop.call("get_change", json!({"change": preview["change"]}))["status"], "preview");
     shop.fault("GET /apps/PopcAdmin/Catalog", "500");
-    assert_has(
-        &shop.fail("refused", "render_screen", json!({"path": PRODUCTS}))["message"],
-        &["\"java.lang.NullPointerException\""],
-    );
+    let error = shop.fail("refused", "render_screen", json!({"path": PRODUCTS}));
+    assert_has(text(&error["message"]), &["\"java.lang.NullPointerException\""]);
 }
 
 #[test]
@@ -222,6 +221,36 @@ fn a_pause_is_waited_out_if_short_and_honoured_if_long() {
     shop.requests();
     assert!(ask()["retryAfter"].as_u64().unwrap() > 50);
     assert_eq!(shop.requests().len(), 0);
+}
+
+#[test]
+fn a_commit_that_meets_a_pause_is_not_resent_and_can_be_repeated() {
+    let shop = Shop::typed();
+    let preview = shop.call("render_screen", repricing("41"));
+    shop.fault(POST_PRICE, "429");
+    assert_eq!(error_of(&shop, "commit_change", json!({"change": preview["change"]}))["code"], "rate_limited");
+    assert_eq!((shop.sent_to("/updateProductPrice").len(), shop.price("10001_CR")), (1, 39.0));
+    assert_eq!(shop.commit(&preview)["status"], "committed");
+    assert_eq!(shop.price("10001_CR"), 41.0);
+}
+
+#[test]
+fn a_write_that_times_out_is_unknown_and_never_resent() {
+    let shop = Shop::attached(&[&LOGIN[..], &["--writable"]].concat(), &["--query-seconds", "1"]);
+    let preview = shop.call("render_screen", repricing("41"));
+    shop.fault(POST_PRICE, "hang");
+    for _ in 0..2 {
+        assert_eq!(shop.commit(&preview)["status"], "outcome_unknown");
+    }
+    assert_eq!(shop.sent_to("/updateProductPrice").len(), 1);
+}
+
+#[test]
+fn a_record_that_does_not_exist_leads_to_where_one_is_found() {
+    let shop = Shop::typed();
+    let error = shop.fail("refused", "render_screen", json!({"path": ORDER, "parameters": {"orderId": "99999"}}));
+    assert_has(&error["message"], &["Order not found"]);
+    assert_eq!(shop.follow(&error["next"][0])["path"], ORDERS);
 }
 
 #[test]
