@@ -157,8 +157,7 @@ impl Moqui<'_> {
                 .push(format!("Left out: {} whose values could not be read.", counted(page.unread as u64, "form")));
         }
         // A template tells of no messages, so a search that could not run would look like one that found nothing.
-        if !sheet.filters.is_empty() && !sheet.grids.is_empty() && sheet.grids.iter().all(|grid| grid.lines.is_empty())
-        {
+        if !sheet.filters.is_empty() && sheet.has_no_rows() {
             let messages = reply::messages(&self.session.variables(menu, &parameters).unwrap_or_default());
             if !messages.is_empty() {
                 sheet.notes.extend(
@@ -190,7 +189,7 @@ impl Moqui<'_> {
     }
 
     fn keep_filters(&self, menu: &Menu, page: &Page) -> Arc<(Vec<Slot>, Vec<String>)> {
-        let blank = page.sheet.filters.iter().map(|slot| Slot { value: Json::Null, ..slot.clone() });
+        let blank = page.sheet.filters.iter().map(|slot| Slot { value: Json::Null, lookup: None, ..slot.clone() });
         self.session.filters.put(&menu.url, (blank.collect(), page.searched.clone()))
     }
 

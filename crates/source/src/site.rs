@@ -157,6 +157,14 @@ pub struct Submission {
     pub values: JsonMap,
 }
 
+impl Sheet {
+    /// It has lists, and each is empty.
+    pub fn has_no_rows(&self) -> bool {
+        let mut grids = self.grids.iter().filter(|grid| !grid.is_aside).peekable();
+        grids.peek().is_some() && grids.all(|grid| grid.lines.is_empty())
+    }
+}
+
 impl Submission {
     pub fn deed(&self) -> &Deed {
         &self.sheet.deeds[self.deed]

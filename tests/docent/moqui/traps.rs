@@ -71,6 +71,21 @@ fn a_misspelt_filter_never_lists_everything() {
 }
 
 #[test]
+fn a_name_or_a_code_in_place_of_an_id_never_passes_for_an_empty_list() {
+    let shop = Shop::untyped();
+    let of = |customer: &str| json!({"path": ORDERS, "parameters": {"customerPartyId": customer}});
+    for customer in ["20001", "Maria Alvarez", "C-1001"] {
+        assert_has(column(rows(&shop.call("render_screen", of(customer))), "orderId"), &["55401"]);
+    }
+    shop.fail("ambiguous", "render_screen", of("Joe"));
+    shop.fail("invalid", "render_screen", of("Nobody Known"));
+
+    let (by_code, doubt) = (json!({"productId": "SHIRT-BLU"}), ["shows nothing for productId", "record's id"]);
+    assert_has(shop.show(PRICES, by_code.clone()), &doubt);
+    assert_has(shop.fail("invalid", "render_screen", acting(PRICES, "updateProductPrice", by_code)), &doubt);
+}
+
+#[test]
 fn structure_is_cached_and_data_is_not() {
     let shop = Shop::typed();
     shop.show(PRICES, json!({"productId": "10001"}));

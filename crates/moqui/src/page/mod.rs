@@ -77,7 +77,7 @@ impl Page {
         for slot in controls::slots(&form.inputs, values, false) {
             if !self.sheet.filters.iter().any(|known| known.name == slot.name) {
                 let choices = if slot.lookup.is_some() { Vec::new() } else { slot.choices };
-                self.sheet.filters.push(Slot { is_required: false, lookup: None, choices, ..slot });
+                self.sheet.filters.push(Slot { is_required: false, choices, ..slot });
             }
         }
     }

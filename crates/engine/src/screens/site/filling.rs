@@ -20,11 +20,26 @@ pub fn find_deed(sheet: &Sheet, action: &str, notes: &mut Notes) -> Result<usize
     // "update" is enough where only one action begins so.
     let mut begun = sheet.deeds.iter().filter(|deed| names::key(&deed.name).starts_with(&names::key(action)));
     let only = begun.next().filter(|_| begun.next().is_none() && action.len() > 2);
-    let deed = names::find(action, sheet.deeds.iter())?
-        .or(only)
-        .ok_or_else(|| names::unknown("action that this screen offers now", action, sheet.deeds.iter()).at("action"))?;
+    let unknown = || {
+        let mut error = names::unknown("action that this screen offers now", action, sheet.deeds.iter());
+        error.message.extend(wording::doubt(sheet).map(|doubt| format!(" {doubt}")));
+        error.at("action")
+    };
+    let deed = names::find(action, sheet.deeds.iter())?.or(only).ok_or_else(unknown)?;
     notes.read_as(action, &deed.name);
     Ok(sheet.deeds.iter().position(|own| own.name == deed.name).unwrap_or_default())
+}
+
+/// A sheet's view, with an id for each name that a filter was given.
+pub fn with_ids(visit: &Visit, sheet: &Sheet, notes: &mut Notes) -> Result<JsonMap> {
+    let mut view = sheet.view.clone();
+    for slot in sheet.filters.iter().filter(|slot| slot.lookup.is_some()) {
+        let Some(given) = view.get(&slot.name).map(bare).filter(|given| !given.is_empty()) else { continue };
+        let id = |name: &str| look_up(visit, slot, name.trim(), &view, notes).map_err(|error| error.at(&slot.name));
+        let ids: Vec<String> = given.split(|c| c == ',' && slot.is_list).map(id).collect::<Result<_>>()?;
+        view.insert(slot.name.clone(), ids.join(",").into());
+    }
+    Ok(view)
 }
 
 /// The cases that fit what is given, and the given values that are for slots, under those slots' names.

@@ -121,7 +121,15 @@ impl Visit {
     fn screen(&self, parameters: JsonMap, depth: Depth, portion: &Portion, notes: &mut Notes) -> Result<Screen> {
         let mut view = without_placeholders(&parameters);
         view.retain(|name, _| !self.address.subject.contains_key(name));
-        sheets::screen(self, &self.sheet(&view, notes)?, depth, portion)
+        let mut sheet = self.sheet(&view, notes)?;
+        // A name in place of an id finds nothing, which would pass for an answer.
+        if sheet.has_no_rows() {
+            let by_ids = filling::with_ids(self, &sheet, notes)?;
+            if by_ids != sheet.view {
+                sheet = self.sheet(&by_ids, notes)?;
+            }
+        }
+        sheets::screen(self, &sheet, depth, portion)
     }
 
     /// A screen that fails as it stands, as for a record that does not exist, leads to the one above it.

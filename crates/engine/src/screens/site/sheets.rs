@@ -57,7 +57,7 @@ pub fn screen(visit: &Visit, sheet: &Sheet, depth: Depth, portion: &Portion) -> 
         let description = docent_model::naming::line(&sheet.description);
         let mut screen =
             Screen::new(visit.path(), &wording::label(&sheet.title), &description, &state(sheet, has_data));
-        sheet.notes.iter().for_each(|note| screen.note(note));
+        sheet.notes.iter().cloned().chain(wording::doubt(sheet)).for_each(|note| screen.note(note));
         ban.iter().for_each(|ban| screen.note(format!("Its actions are left out. {}", ban.message)));
         if !sheet.filters.is_empty() || sheet.needs.as_ref().is_some_and(|needs| !needs.is_empty()) {
             screen.ui_narrative.actions.push(finding(visit, sheet));

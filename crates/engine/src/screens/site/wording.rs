@@ -2,7 +2,7 @@
 
 use docent_model::text::{bare, quote_up_to, token};
 use docent_model::{Json, JsonMap, Type, Value};
-use docent_source::site::{Choice, Slot, Way};
+use docent_source::site::{Choice, Sheet, Slot, Way};
 use indexmap::IndexSet;
 
 use crate::answer::{Input, Table};
@@ -47,6 +47,13 @@ fn plain(value: &Json) -> String {
 /// `orderId 55400, orderPartSeqId 01`.
 pub fn values(values: &JsonMap) -> String {
     values.iter().map(|(key, value)| format!("{} {}", name(key), token(&plain(value)))).collect::<Vec<_>>().join(", ")
+}
+
+/// A screen can look the same for a record that does not exist as for one that has nothing on it.
+pub fn doubt(sheet: &Sheet) -> Option<String> {
+    let is_blank = sheet.has_no_rows() && sheet.facts.is_empty() && sheet.view.is_empty() && !sheet.subject.is_empty();
+    let advice = "Check that this is a record's id, and not the code under which lists show it.";
+    is_blank.then(|| format!("The screen shows nothing for {}. {advice}", values(&sheet.subject)))
 }
 
 /// With a column for each name under which some row has a value.
