@@ -298,3 +298,26 @@ fn components_type_what_they_can_and_say_how_much() {
         &["describe 2 of 3 screens", "Of 4 transitions", "1 of the 2 that call one service", "1 of the 1 that"],
     );
 }
+
+#[test]
+fn every_screen_and_form_that_links_lead_to_is_bounded() {
+    let shop = Shop::typed();
+    let mut ahead = vec![json!({"path": "/PopCommerce"}), json!({"path": ORDER, "parameters": {"orderId": "55400"}})];
+    let (mut seen, mut most) = (std::collections::HashSet::new(), 0);
+    while let Some(arguments) = ahead.pop() {
+        if !seen.insert(format!("{} {}", text(&arguments["path"]), arguments["parameters"]["_part"])) {
+            continue;
+        }
+        for (tool, arguments) in
+            [("render_screen", arguments.clone()), ("get_screen_details", json!({"path": arguments["path"]}))]
+        {
+            let said = shop.text(tool, arguments.clone());
+            most = most.max(tokens(&said));
+            assert!(most <= MOST_TOKENS, "{tool} {arguments} is {most} tokens:\n{said}");
+            let opening = printed_calls(&said).into_iter().filter(|call| call["tool"] == "render_screen");
+            ahead.extend(opening.map(|call| call["arguments"].clone()).filter(|next| next.get("action").is_none()));
+        }
+    }
+    println!("{} screens of at most {most} tokens", seen.len());
+    assert!(seen.len() > 60, "only {} screens were reached", seen.len());
+}
