@@ -23,6 +23,8 @@ pub const TOPICS: &[Topic] = topics! {
     "apps": "The format of an app definition",
     "building": "Creating an app, and reshaping one that holds data",
     "scripts": "What an action's or a hook's script can do",
+    "idempiere": "What an attached iDempiere's windows, documents and processes become",
+    "moqui": "What an attached Moqui's screens become",
     "tools": "Every tool and agent",
     "errors": "Every error code",
 };

@@ -103,7 +103,7 @@ async fn exchange(stream: &mut TcpStream, reply: &mut Vec<u8>, probe: &Probe) ->
     Ok(())
 }
 
-fn is_complete(reply: &[u8]) -> bool {
+pub fn is_complete(reply: &[u8]) -> bool {
     let Some(head) = reply.windows(4).position(|window| window == b"\r\n\r\n") else { return false };
     let headers = String::from_utf8_lossy(&reply[..head]).to_ascii_lowercase();
     match headers.split("content-length: ").nth(1).and_then(|rest| rest.lines().next()?.parse::<usize>().ok()) {

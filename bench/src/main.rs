@@ -3,6 +3,7 @@
 mod building;
 mod data;
 mod docent;
+mod erp;
 mod load;
 mod own_data;
 mod peer;
@@ -40,7 +41,7 @@ struct Options {
     rounds: usize,
     #[arg(long, default_value_t = 16)]
     connections: usize,
-    /// Run only the operations whose names contain this, or only "Rules", "Building" or "Import"
+    /// Run only the operations whose names contain this, or only "Rules", "Building", "Import" or "ERP"
     #[arg(long, default_value = "")]
     only: String,
 }
@@ -60,7 +61,7 @@ fn main() -> Result<()> {
             database_url: database(name)?,
         })
     };
-    if !matches!(options.only.as_str(), "Building" | "Import") {
+    if !matches!(options.only.as_str(), "Building" | "Import" | "ERP") {
         let data = data::Data::generate(options.orders);
         compare(
             &options,
@@ -71,6 +72,12 @@ fn main() -> Result<()> {
     }
     if "Building".contains(&options.only) {
         building::run(new_store, options.records)?;
+    }
+    if "ERP".contains(&options.only) {
+        match std::env::var("DOCENT_TEST_DATA") {
+            Ok(data) => erp::run(&new_store("erp")?, &data, Duration::from_secs_f64(options.seconds))?,
+            Err(_) => println!("\nThe ERP is left out, since DOCENT_TEST_DATA is not set."),
+        }
     }
     if "Import".contains(&options.only) { own_data::run(new_store, options.records) } else { Ok(()) }
 }

@@ -109,8 +109,8 @@ impl Attached {
             Test::is("IsView", Value::Boolean(false)),
             Test::Compare(
                 "Created".to_owned(),
-                docent_model::expr::Comparison::Ge,
-                Value::DateTime(jiff::Timestamp::UNIX_EPOCH),
+                docent_model::expr::Comparison::Lt,
+                Value::DateTime(jiff::Timestamp::constant(4_000_000_000, 0)),
             ),
         ]);
         let filtered = rest.all(&tables(filter, false)).and_then(|found| {

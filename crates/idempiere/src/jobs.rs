@@ -114,6 +114,10 @@ impl Jobs for Attached {
         self.or_from_database(self.running(id).map(|(job, _)| job), |database| find(self.schedulers(database)?, id))
     }
 
+    fn can_reload(&self) -> bool {
+        true
+    }
+
     fn logs(&self, id: &str) -> Result<Vec<JsonMap>> {
         let live = self.running(id).and_then(|(_, path)| self.server(&format!("{path}/logs"))).map(|answer| {
             let log = |own: &Json| object(json!({"at": own["created"], "failed": own["error"], "summary": own["summary"], "text": own["textMessage"]}));

@@ -61,6 +61,11 @@ pub trait Jobs {
     /// The same keys, and more.
     fn get(&self, id: &str) -> Result<JsonMap>;
 
+    /// Whether a change to their settings waits for a reload.
+    fn can_reload(&self) -> bool {
+        false
+    }
+
     /// The latest first. Each has `at`, `failed` and `summary`.
     fn logs(&self, id: &str) -> Result<Vec<JsonMap>>;
 }

@@ -32,7 +32,7 @@ fn each_tool_works_and_prints_only_calls_that_the_agent_lists() {
     let save = |tool: &str, arguments: Json| call("commit_change", json!({"change": call(tool, arguments)["change"]}));
     let listed = |tool: &str, arguments: Json, key: &str| column(&call(tool, arguments)["records"], key);
 
-    assert_eq!(listed("listModels", json!({"filter": "c_order%tax"}), "TableName"), json!(["C_OrderTax"]));
+    assert_eq!(listed("listModels", json!({"filter": "c_ordert%x"}), "TableName"), json!(["C_OrderTax"]));
     assert!(call("listModels", json!({}))["next"].is_string());
     assert_eq!(listed("listWindows", json!({"pattern": "Invoice (Customer)"}), "id"), json!(["167"]));
     assert_eq!(listed("listProcessesRest", json!({"filter": "Value eq 'C_Invoice_Generate'"}), "id"), json!(["119"]));

@@ -10,7 +10,8 @@ fn running(action: &str, parameters: Json) -> Json {
 fn processes_reports_attachments_and_workflows() {
     let Some(erp) = Erp::writable(&ADMIN) else { return };
     let error = erp.fail("invalid", "run_action", running("C_Invoice_Generate", json!({"Org": 11, "DocAction": "ZZ"})));
-    assert_eq!(column(&error["problems"], "field").as_array().unwrap().len(), 3, "{error:#}");
+    assert_eq!(column(&error["problems"], "field"), json!(["Org", "DocAction"]));
+    erp.fail("invalid", "run_action", running("C_Order Open", json!({})));
     let lines = json!([{"M_Product_ID": "Oak Tree", "QtyEntered": 2}]);
     let id = erp.create("C_Order", json!({"C_BPartner_ID": 118, "C_OrderLine": lines}));
     let copy = json!({"action": "copy_lines", "object": "C_Order", "id": id, "parameters": {"C_Order_ID": 100}});
@@ -33,7 +34,7 @@ fn processes_reports_attachments_and_workflows() {
     erp.requests();
     let started = erp.write("run_action", validate(true.into()));
     assert!(erp.requests().iter().any(|own| own["body"].to_string().contains("notification-type")));
-    eventually("the job ends", || erp.follow(&started["calls"][0])["record"]["Result"] == 1);
+    eventually("the job ends", || erp.follow(&started["next"][0])["record"]["Result"] == 1);
     let mut batched = validate(Json::Null);
     batched["op"] = "action".into();
     let rename = json!({"op": "update", "object": "C_BPartner", "id": 118, "data": {"Name": "Jo"}});

@@ -4,7 +4,7 @@ use super::*;
 
 fn total(client: &Client, object: &str, metrics: &[&str], group: &[&str], filter: &str) -> Json {
     client.call("aggregate_records", json!({"object": object, "metrics": metrics, "groupBy": group, "filter": filter}))
-        ["groups"]
+        ["records"]
         .take()
 }
 
@@ -15,7 +15,7 @@ fn the_known_answers_awkward_text_and_secrets() {
     let orders = total(&erp, "C_Order", &["count", "sum(GrandTotal)"], &["IsSOTrx"], "");
     assert_eq!(
         (column(&orders, "count"), column(&orders, "sum(GrandTotal)")),
-        (json!([3, 4]), json!(["8713.05", "541.02"]))
+        (json!([4, 3]), json!(["541.02", "8713.05"]))
     );
     let order = erp.record("C_Order", "100");
     assert_eq!([&order["DocumentNo"], &order["DocStatus"], &order["GrandTotal"]], ["80000", "CO", "50.35"]);
@@ -68,6 +68,7 @@ fn the_known_answers_awkward_text_and_secrets() {
     erp.fail("not_found", "list_records", json!({"object": "AD_ChangeLog"}));
     erp.fail("forbidden", "update_record", json!({"object": "C_BPartner", "id": 118, "data": {"Name": "X"}}));
 
+    erp.write("upsert_role", json!({"name": "clerk"}));
     erp.write("upsert_permission", json!({"role": "clerk", "object": "C_BPartner", "operations": ["read"], "rows": "id ne 112", "hidden": ["TaxID"]}));
     erp.write(
         "upsert_permission",

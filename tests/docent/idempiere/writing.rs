@@ -3,7 +3,7 @@
 use super::*;
 
 fn order(lines: Json) -> Json {
-    json!({"object": "C_Order", "data": {"C_BPartner_ID": "Joe Block", "C_DocTypeTarget_ID": "Standard Order", "C_OrderLine": lines}})
+    json!({"object": "C_Order", "data": {"C_BPartner_ID": 118, "C_DocTypeTarget_ID": "Standard Order", "C_OrderLine": lines}})
 }
 
 fn oaks() -> Json {
@@ -47,7 +47,7 @@ fn an_order_is_previewed_saved_changed_and_completed() {
     for (data, told) in [
         (json!({"DocStatus": "CO"}), "Run complete"),
         (json!({"GrandTotal": 1}), "read-only"),
-        (json!({"IsSOTrx": false}), "only on a new record"),
+        (json!({"DocumentNo": "1"}), "only on a new record"),
         (json!({"M_Warehouse_ID": null}), "required"),
     ] {
         assert_has(
@@ -70,7 +70,7 @@ fn an_order_is_previewed_saved_changed_and_completed() {
         "create_record",
         order(json!([{"M_Product_ID": "Oak Tree", "C_UOM_ID": 101, "QtyEntered": 2}])),
     );
-    assert_has(&by_hour["message"], &["QtyOrdered", "unit"]);
+    assert_has(&by_hour["problems"], &["QtyOrdered", "unit"]);
 
     let completed = erp.act("C_Order", id, "complete");
     assert_eq!((&completed["undo"], &erp.record("C_Order", id)["Processed"]), (&json!("none"), &json!(true)));

@@ -300,7 +300,10 @@ impl IntentIndex {
             let is_open = |(_, operation): &(&str, Operation)| !matches!(operation, Operation::Action(index) if object.actions[*index].internal);
             for (name, operation) in writes.into_iter().chain(actions).filter(is_open) {
                 let weight = if verb_for(operation).is_some() { NAME } else { SUBJECT };
-                let target = Target::new(spot.clone(), Some(name), verb_for(operation), standing);
+                // An ERP has a button for every side road.
+                let is_button = matches!(operation, Operation::Action(index) if object.actions[index].call.is_some() && object.actions[index].to.is_none());
+                let target =
+                    Target::new(spot.clone(), Some(name), verb_for(operation), if is_button { 0.7 } else { standing });
                 targets.push(target.running(app, object, operation).subject(object, weight));
             }
         }
@@ -314,6 +317,15 @@ impl IntentIndex {
             page.figures.iter().for_each(|figure| target.add(&figure.label, FIELD));
             page.lists.iter().flat_map(|list| &list.columns).for_each(|column| target.add(&column.name(app), FIELD));
             targets.push(object.into_iter().fold(target, |target, object| target.subject(object, NAME)));
+            // An ERP's window is the place to create what it lists.
+            let creating = page
+                .actions
+                .iter()
+                .filter(|action| action.fields.is_empty() && action.runs == Operation::Write(Event::Create));
+            for (action, object) in creating.zip(object.filter(|object| object.table.is_some())) {
+                let target = Target::new(Spot::Page(index), Some(&action.name), verb_for(action.runs), 1.15);
+                targets.push(target.about(page, NAME).subject(object, SUBJECT));
+            }
             for (action, object) in
                 page.actions.iter().filter(|action| !action.fields.is_empty()).zip(object.into_iter().cycle())
             {

@@ -76,7 +76,9 @@ impl Place {
             (Spot::Module(module), _) => app_actions(access, |action| action.module == Some(*module)).collect(),
             (Spot::App, _) => app_actions(access, |action| action.module.is_none())
                 .chain(tools(if access.installed.source.site().is_some() { SITE_TOOLS } else { APP_TOOLS }))
-                .chain(tools(JOB_TOOLS).filter(|_| access.installed.source.jobs().is_some()))
+                .chain(tools(JOB_TOOLS).filter(|task| {
+                    access.installed.source.jobs().is_some_and(|jobs| task.name != "reload_jobs" || jobs.can_reload())
+                }))
                 .collect(),
             (Spot::Design, _) => building::TOOLS
                 .iter()

@@ -9,6 +9,7 @@ use crate::backend::Record;
 
 const SEARCH: i64 = 30;
 pub const BUTTON: i64 = 28;
+/// Each is shown in a way of its own, and not by a column.
 const FIXED_TARGETS: [(i64, &str); 4] =
     [(21, "C_Location"), (25, "C_ValidCombination"), (31, "M_Locator"), (35, "M_AttributeSetInstance")];
 /// What iDempiere keeps up itself, whatever the dictionary says.
@@ -37,8 +38,8 @@ impl References {
     fn kind(&self, name: &str, record: &Record) -> Option<Kind> {
         let (reference, value) = (record.number("AD_Reference_ID")?, record.number("AD_Reference_Value_ID"));
         let direct =
-            |table: &str, end: &str| Kind::Link { table: table.to_owned(), key: format!("{table}{end}"), shows: None };
-        let by_name = || ["_ID", "_UU"].into_iter().find_map(|end| Some(direct(name.strip_suffix(end)?, end)));
+            |table: &str, end: &str, shows| Kind::Link { table: table.to_owned(), key: format!("{table}{end}"), shows };
+        let by_name = || ["_ID", "_UU"].into_iter().find_map(|end| Some(direct(name.strip_suffix(end)?, end, None)));
         Some(match reference {
             10 | 14 | 27 | 34 | 38..=40 => {
                 Kind::Text(record.number("FieldLength").and_then(|n| n.try_into().ok()).unwrap_or(0))
@@ -61,7 +62,7 @@ impl References {
             _ => FIXED_TARGETS
                 .iter()
                 .find(|(id, _)| *id == reference)
-                .map_or(Kind::Other, |(_, table)| direct(table, "_ID")),
+                .map_or(Kind::Other, |(_, table)| direct(table, "_ID", Some(String::new()))),
         })
     }
 

@@ -283,14 +283,19 @@ pub fn search(bound: Bound, from: &Selection) -> Test {
     wanted.truncate((MOST_WORD_TESTS / fields().count().max(1)).max(1));
     let anywhere = |word: &String| {
         let spelt = runs(&from.spelling).find(|run| fold(run) == *word).unwrap_or(word);
-        Test::any(fields().map(|(kind, column)| match (kind, &column.kind) {
-            (Type::Choice(codes), _) => {
-                let codes = codes.iter().filter(|code| words(code).iter().any(|own| own.starts_with(word.as_str())));
-                among(column, &codes.map(String::as_str).collect::<Vec<_>>())
+        let keys =
+            bound.table.keys.iter().filter_map(|key| bound.table.column(key)).filter(|_| bound.column(ID).is_none());
+        Test::any(keys.map(|key| among(key, &[word])).chain(fields().map(|(kind, column)| {
+            match (kind, &column.kind) {
+                (Type::Choice(codes), _) => {
+                    let codes =
+                        codes.iter().filter(|code| words(code).iter().any(|own| own.starts_with(word.as_str())));
+                    among(column, &codes.map(String::as_str).collect::<Vec<_>>())
+                }
+                (_, Kind::Text(_)) => like(column, ["%", spelt, "%"], false).test,
+                _ => among(column, &[word]),
             }
-            (_, Kind::Text(_)) => like(column, ["%", spelt, "%"], false).test,
-            _ => among(column, &[word]),
-        }))
+        })))
     };
     Test::all(wanted.into_iter().map(anywhere))
 }

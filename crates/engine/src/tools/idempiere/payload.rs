@@ -4,7 +4,7 @@ use docent_model::app::{ID, Member};
 use docent_model::expr::Expr;
 use docent_model::query::Selection;
 use docent_model::text::quote;
-use docent_model::{Error, Json, JsonMap, Object, Result, read_text};
+use docent_model::{Call, Error, Json, JsonMap, Object, Result, read_text};
 use serde_json::json;
 
 use super::Erp;
@@ -43,8 +43,13 @@ impl Erp<'_, '_> {
         if let [(tool, arguments)] = &mut operations[..] {
             return self.run(tool, arguments.take());
         }
-        let operations: Vec<Json> =
-            operations.into_iter().map(|(tool, arguments)| json!({"tool": tool, "arguments": arguments})).collect();
+        let operations: Vec<Json> = operations
+            .into_iter()
+            .map(|(tool, arguments)| {
+                let op = [("op".to_owned(), tool.into())];
+                op.into_iter().chain(Call::new(tool, arguments).arguments).collect()
+            })
+            .collect();
         self.run("apply_batch", json!({"operations": operations}))
     }
 
