@@ -10,7 +10,9 @@ use docent_engine::access::{Limits, Policy};
 use docent_engine::catalog::Agent;
 use url::Url;
 
+use crate::assistant::{AskOptions, ModelOptions};
 use crate::attach::AttachCommand;
+use crate::eval::EvalOptions;
 use crate::spreadsheets::{ExportOptions, ImportOptions};
 
 /// Lets any language model operate a business safely, over MCP and REST.
@@ -21,6 +23,8 @@ pub struct Cli {
     pub command: Command,
     #[command(flatten)]
     pub store: StoreOptions,
+    #[command(flatten)]
+    pub model: ModelOptions,
 }
 
 #[derive(Args)]
@@ -64,7 +68,7 @@ pub enum Command {
         /// Install the demo shop if it is absent
         #[arg(long)]
         demo: bool,
-        /// Which tools to list: operator, navigator, moqui or fastapp-generic-app-operator
+        /// Which tools to list: operator, navigator, moqui, idempiere or fastapp-generic-app-operator
         #[arg(long, value_name = "ID", default_value = "operator", value_parser = agent)]
         agent: &'static Agent,
         #[command(flatten)]
@@ -83,6 +87,12 @@ pub enum Command {
         #[arg(long)]
         json: bool,
     },
+    /// Have the built-in agent do something, as the owner
+    Ask(AskOptions),
+    /// Try the model that is set on known tasks, and print its score
+    Eval(EvalOptions),
+    /// Embed the screens of every app now, rather than in the background
+    Index,
     /// Bearer tokens
     #[command(subcommand)]
     Token(TokenCommand),
@@ -291,7 +301,7 @@ fn seconds(text: &str) -> Result<Duration, String> {
     seconds.map(Duration::from_secs_f64).ok_or_else(|| "expected a number of seconds above zero".to_owned())
 }
 
-fn time(text: &str) -> Result<Duration, String> {
+pub fn time(text: &str) -> Result<Duration, String> {
     let whole_days = jiff::SpanRelativeTo::days_are_24_hours();
     let time = text.parse::<jiff::Span>().and_then(|span| span.to_duration(whole_days)).ok();
     let time = time.filter(|time| time.is_positive() && time.as_hours() <= 100 * 365 * 24);
@@ -302,7 +312,7 @@ fn lifetime(text: &str) -> Result<Lifetime, String> {
     (text != "never").then(|| time(text)).transpose().map(Lifetime)
 }
 
-fn up_to(most: u32) -> clap::builder::RangedI64ValueParser<u32> {
+pub fn up_to(most: u32) -> clap::builder::RangedI64ValueParser<u32> {
     clap::value_parser!(u32).range(1..=i64::from(most))
 }
 

@@ -4,6 +4,7 @@ use std::io::Write;
 use std::process::ExitCode;
 use std::sync::Arc;
 
+use docent_agent::Assistant;
 use docent_engine::access::{Caller, Policy};
 use docent_engine::answer::Answer;
 use docent_engine::catalog::Agent;
@@ -20,29 +21,33 @@ use crate::store::{self, Location};
 use crate::vault::Vault;
 use crate::{apps, attach, manual, people, serve, spreadsheets};
 
-pub async fn run(cli: Cli) -> Result<ExitCode> {
-    let (store, location) = store::open(&cli.store)?;
-    let examples = definition::parse_document(manual::EXAMPLES)?;
-    let vault = Vault::new(cli.store.data.clone());
-    let settings = Settings {
-        preview_lifetime: cli.store.preview_seconds,
-        undo_time: cli.store.undo_time,
-        log_time: cli.store.log_time,
-        access_lifetime: cli.store.access_time,
+pub fn settings(cli: &Cli, vault: &Vault, assistant: &Arc<Assistant>) -> Result<Settings> {
+    let (options, time) = (&cli.store, cli.store.query_seconds);
+    let mut connectors = SqlConnector::all(&vault.revealer(), time);
+    connectors.push(Arc::new(IdempiereConnector::new(vault.revealer(), time)));
+    connectors.push(Arc::new(MoquiConnector::new(vault.revealer(), time)));
+    Ok(Settings {
+        preview_lifetime: options.preview_seconds,
+        undo_time: options.undo_time,
+        log_time: options.log_time,
+        access_lifetime: options.access_time,
         topics: manual::TOPICS,
-        examples,
-        connectors: [
-            SqlConnector::all(&vault.revealer(), cli.store.query_seconds),
-            vec![
-                Arc::new(IdempiereConnector::new(vault.revealer(), cli.store.query_seconds)),
-                Arc::new(MoquiConnector::new(vault.revealer(), cli.store.query_seconds)),
-            ],
-        ]
-        .concat(),
-        delegate: None,
-    };
+        examples: definition::parse_document(manual::EXAMPLES)?,
+        embedder: cli.model.embedder()?,
+        connectors,
+        delegate: assistant.model().ok().map(|_| Arc::clone(assistant) as _),
+    })
+}
+
+pub async fn run(cli: Cli) -> Result<ExitCode> {
+    if let Command::Eval(options) = &cli.command {
+        return crate::eval::run(&cli, options).await.map(|()| ExitCode::SUCCESS);
+    }
+    let (vault, assistant) = (Vault::new(cli.store.data.clone()), cli.model.assistant()?);
+    let settings = settings(&cli, &vault, &assistant)?;
+    let (store, location) = store::open(&cli.store)?;
     let engine = Engine::start(Arc::new(store.clone()), settings);
-    let outcome = carry_out(&engine, (&store, &location, &vault), cli.command).await;
+    let outcome = carry_out(&engine, assistant, (&store, &location, &vault), cli.command).await;
     if let Err(error) = engine.stop().await {
         eprintln!("The last calls were not logged. {error}");
     }
@@ -51,6 +56,7 @@ pub async fn run(cli: Cli) -> Result<ExitCode> {
 
 async fn carry_out(
     engine: &Arc<Engine>,
+    assistant: Arc<Assistant>,
     (store, location, vault): (&SqlStore, &Location, &Vault),
     command: Command,
 ) -> Result<ExitCode> {
@@ -58,11 +64,14 @@ async fn carry_out(
         apps::install_demo(engine).await?;
     }
     match command {
-        Command::Serve { site, .. } => serve::http(engine, site, location).await?,
+        Command::Serve { site, .. } => serve::http(engine, assistant, site, location).await?,
         Command::Mcp { agent, writes, structured, .. } => {
-            serve::stdio(engine, Stdio { agent, policy: writes.policy, structured }).await?;
+            serve::stdio(engine, assistant, Stdio { agent, policy: writes.policy, structured }).await?;
         }
         Command::Call { tool, arguments, json } => return call(engine, &tool, arguments, json).await,
+        Command::Ask(options) => crate::assistant::ask(engine, &assistant, options).await?,
+        Command::Eval(_) => return Err(Error::internal("an evaluation has stores of its own")),
+        Command::Index => print(&format!("Embedded {}.", counted(engine.index()? as u64, "text"))),
         Command::Token(command) => people::token(engine, command).await?,
         Command::User(command) => people::user(engine, command).await?,
         Command::Login { user } => people::login(engine, user).await?,

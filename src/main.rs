@@ -1,9 +1,11 @@
 //! The `docent` command: its arguments, and the wiring of concrete stores to the engine.
 
 mod apps;
+mod assistant;
 mod attach;
 mod cli;
 mod commands;
+mod eval;
 mod manual;
 mod people;
 mod serve;

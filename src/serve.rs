@@ -3,6 +3,7 @@
 use std::net::Ipv4Addr;
 use std::sync::Arc;
 
+use docent_agent::Assistant;
 use docent_engine::Engine;
 use docent_model::{Code, Error, Result};
 use docent_server::{Provider, Site, Stdio};
@@ -13,7 +14,12 @@ use crate::cli::SiteOptions;
 use crate::commands::print;
 use crate::store::Location;
 
-pub async fn http(engine: &Arc<Engine>, options: SiteOptions, location: &Location) -> Result<()> {
+pub async fn http(
+    engine: &Arc<Engine>,
+    assistant: Arc<Assistant>,
+    options: SiteOptions,
+    location: &Location,
+) -> Result<()> {
     let address = options.listen;
     let cannot_listen = |error| {
         Error::new(Code::Unavailable, format!("Cannot listen on {address}: {error}. Choose another with --listen."))
@@ -37,18 +43,18 @@ pub async fn http(engine: &Arc<Engine>, options: SiteOptions, location: &Locatio
     };
     announce(engine, &site).await;
     print(&welcome(&site, location));
-    docent_server::serve(Arc::clone(engine), listener, site, stop).await.map_err(Error::internal)
+    docent_server::serve(Arc::clone(engine), assistant, listener, site, stop).await.map_err(Error::internal)
 }
 
 /// A person needs somewhere to approve, so the pages are served on loopback too.
-pub async fn stdio(engine: &Arc<Engine>, options: Stdio) -> Result<()> {
+pub async fn stdio(engine: &Arc<Engine>, assistant: Arc<Assistant>, options: Stdio) -> Result<()> {
     let listener =
         TcpListener::bind((Ipv4Addr::LOCALHOST, 0)).await.and_then(|listener| Ok((listener.local_addr()?, listener)));
     match listener {
         Ok((listening, listener)) => {
             let site = Site::on_loopback(listening);
             announce(engine, &site).await;
-            tokio::spawn(docent_server::serve_pages(Arc::clone(engine), listener, site));
+            tokio::spawn(docent_server::serve_pages(Arc::clone(engine), assistant, listener, site));
         }
         Err(error) => eprintln!("The approval pages cannot be served: {error}."),
     }

@@ -27,7 +27,9 @@ static SHOP: LazyLock<Shop> = LazyLock::new(|| {
         access_lifetime: moment,
         topics: &[],
         examples: Json::Null,
+        embedder: None,
         connectors: Vec::new(),
+        delegate: None,
     };
     let store = SqlStore::sqlite(&folder.path().join("docent.db"), moment).expect("a store");
     let engine = runtime.block_on(async { Engine::start(Arc::new(store), settings) });

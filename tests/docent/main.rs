@@ -5,6 +5,7 @@
 mod access;
 mod actions;
 mod approval;
+mod assistant;
 mod attach;
 mod attach_postgres;
 mod audit;

@@ -5,15 +5,15 @@ use std::process::Command;
 
 use crate::support::*;
 
-fn data() -> Option<PathBuf> {
+pub fn data() -> Option<PathBuf> {
     Some(Path::new(&needs("DOCENT_TEST_DATA")?).join("tau2-retail"))
 }
 
-fn read(file: &Path) -> Json {
+pub fn read(file: &Path) -> Json {
     serde_json::from_slice(&std::fs::read(file).unwrap()).unwrap()
 }
 
-fn install(data: &Path) -> Docent {
+pub fn install(data: &Path) -> Docent {
     let (store, mut command) =
         (Store::new(), Command::new(concat!(env!("CARGO_MANIFEST_DIR"), "/examples/retail/install")));
     let programs = Path::new(env!("CARGO_BIN_EXE_docent")).parent().unwrap();

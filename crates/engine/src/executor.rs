@@ -31,6 +31,8 @@ pub enum Interface {
     Cli,
     /// The pages for people.
     Console,
+    /// The built-in agent.
+    Assistant,
 }
 
 impl Interface {
@@ -41,6 +43,7 @@ impl Interface {
             Interface::Rest => "rest",
             Interface::Cli => "cli",
             Interface::Console => "console",
+            Interface::Assistant => "assistant",
         }
     }
 }
@@ -96,6 +99,7 @@ impl Engine {
                 answer.finish(agent, notes);
             }
             Err(error) => {
+                self.suggest_by_meaning(error);
                 error.next.retain_mut(|call| agent.phrase(call));
                 if error.next.is_empty() {
                     error.next.push(agent.first_call());
@@ -114,6 +118,8 @@ impl Engine {
             Ok(_) => ("read", None),
             Err(error) => (error.code.name(), None),
         };
+        // Admins read the log, and a memory is its owner's alone.
+        let text = if matches!(origin.tool, "remember" | "recall") { "{}".to_owned() } else { text };
         self.activity.log(origin.entry(outcome, change, logged(secrets::redacted(text))));
         result
     }
@@ -152,6 +158,11 @@ impl Engine {
                 } else {
                     self.commit(context.caller, origin, id).await
                 }
+            }
+            Step::Keep { work, done, held } => {
+                context.problems.check()?;
+                // Hosts may treat a screen's tool as read-only.
+                if holds_back || tool.is_read_only() { Ok(*held) } else { self.store.write(work).await.map(|()| *done) }
             }
             Step::Write(proposal) => {
                 if goes_ahead && tool.is_read_only() {

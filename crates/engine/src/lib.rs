@@ -9,6 +9,7 @@ mod build;
 pub mod catalog;
 mod change;
 mod context;
+mod conversations;
 pub mod delegate;
 mod directory;
 mod executor;
@@ -17,6 +18,7 @@ mod files;
 mod import;
 mod insight;
 mod read;
+mod retrieval;
 mod screens;
 mod script;
 pub mod signin;
@@ -31,7 +33,7 @@ pub use audit::Head;
 use docent_model::{Json, Result};
 pub use docent_sheets::Format;
 pub use docent_source::Token;
-use docent_source::{Connector, Store};
+use docent_source::{Connector, Embedder, Store};
 pub use executor::{Interface, Request};
 pub use export::Export;
 pub use files::Download;
@@ -58,6 +60,8 @@ pub struct Settings {
     pub topics: &'static [Topic],
     /// Example arguments for the catalog, by the name of their tool.
     pub examples: Json,
+    /// With none, search goes by words alone.
+    pub embedder: Option<Arc<dyn Embedder>>,
     /// The kinds of system that can be attached.
     pub connectors: Vec<Arc<dyn Connector>>,
     /// The model that watchers and agent steps wake, if one is set.
@@ -68,6 +72,7 @@ pub struct Engine {
     store: Arc<dyn Store>,
     settings: Settings,
     directory: directory::Cache,
+    meaning: Option<Arc<retrieval::Meaning>>,
     activity: activity::Activity,
     /// By the id of their token.
     meters: Mutex<HashMap<String, Arc<access::Meter>>>,
@@ -90,7 +95,8 @@ impl Engine {
     pub fn start(store: Arc<dyn Store>, settings: Settings) -> Arc<Self> {
         let activity = activity::Activity::start(Arc::clone(&store), &settings);
         let (directory, meters, shell, doorway, next_mending, address) = Default::default();
-        Arc::new(Self { store, settings, directory, activity, meters, shell, doorway, next_mending, address })
+        let meaning = settings.embedder.clone().map(|embedder| retrieval::Meaning::new(embedder, Arc::clone(&store)));
+        Arc::new(Self { store, settings, directory, meaning, activity, meters, shell, doorway, next_mending, address })
     }
 
     pub fn topics(&self) -> &'static [Topic] {

@@ -83,6 +83,9 @@ pub struct Problem {
     /// `field` is Docent's own wording, as of a place in a file, and so needs no quotes.
     #[serde(skip)]
     pub is_worded: bool,
+    /// As in [`Details::unknown`].
+    #[serde(skip)]
+    pub unknown: Option<(String, Vec<String>)>,
 }
 
 /// Boxed, so that a `Result` stays as small as its success.
@@ -110,6 +113,9 @@ pub struct Details {
     /// An attached app whose database no longer fits its definition, and what that database said. Only an admin is told.
     #[serde(skip)]
     pub mismatch: Option<(String, String)>,
+    /// A name that is spelt like none of the valid ones, with those.
+    #[serde(skip)]
+    pub unknown: Option<(String, Vec<String>)>,
 }
 
 impl Error {
@@ -125,6 +131,7 @@ impl Error {
             retry_after: None,
             is_transient: false,
             mismatch: None,
+            unknown: None,
         }))
     }
 
@@ -153,8 +160,8 @@ impl Error {
     /// Pins the error to a place in the input. An error that has places already gets them nested under it.
     pub fn at(mut self, place: &str) -> Self {
         if self.problems.is_empty() {
-            let message = self.message.clone();
-            self.problems.push(Problem { field: place.to_owned(), message, is_worded: false });
+            let (message, unknown) = (self.message.clone(), self.unknown.take());
+            self.problems.push(Problem { field: place.to_owned(), message, is_worded: false, unknown });
         } else {
             for problem in &mut self.problems {
                 problem.field = nest(place, &problem.field);

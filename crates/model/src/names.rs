@@ -108,6 +108,8 @@ pub fn pick<T: Named>(what: &str, given: &str, items: impl Iterator<Item = T> + 
     Ok(item)
 }
 
+const MOST_SUGGESTIBLE: usize = 2000;
+
 /// The error for a name that fits nothing, with the nearest names and the valid ones.
 pub fn unknown<T: Named>(what: &str, given: &str, items: impl Iterator<Item = T>) -> Error {
     let items: Vec<T> = items.collect();
@@ -116,7 +118,11 @@ pub fn unknown<T: Named>(what: &str, given: &str, items: impl Iterator<Item = T>
         near => format!(" Did you mean {}?", near.join(" or ")),
     };
     let valid = list_up_to(items.iter().map(|item| token(item.name())), 40);
-    Error::invalid(format!("{} is not a known {what}.{hint} Valid: {valid}.", quote(given)))
+    let mut error = Error::invalid(format!("{} is not a known {what}.{hint} Valid: {valid}.", quote(given)));
+    let is_suggestible = hint.is_empty() && given.len() < 100 && items.len() <= MOST_SUGGESTIBLE;
+    error.unknown =
+        is_suggestible.then(|| (given.to_owned(), items.iter().map(|item| item.name().to_owned()).collect()));
+    error
 }
 
 /// The [`likeness`] from which a name is worth suggesting.

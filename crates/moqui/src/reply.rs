@@ -59,6 +59,7 @@ pub fn failure(response: &Response) -> Error {
     let problem = |invalid: &Json| Problem {
         field: bare(&invalid["field"]),
         message: quote_up_to(&bare(&invalid["message"]), MOST_LETTERS),
+        unknown: None,
         is_worded: false,
     };
     error.problems.extend(response.json()["validationErrors"].as_array().into_iter().flatten().map(problem));

@@ -35,7 +35,7 @@ impl BadCells {
         if self.is_listed(order) {
             let (field, message) = problem();
             let at = self.listed.partition_point(|(other, _)| *other <= order);
-            self.listed.insert(at, (order, Problem { field, message, is_worded: true }));
+            self.listed.insert(at, (order, Problem { field, message, is_worded: true, unknown: None }));
             self.listed.truncate(MOST_LISTED);
         }
     }

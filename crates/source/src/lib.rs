@@ -20,6 +20,14 @@ pub use source::{Capabilities, Home, Native, Reader, Source, Transaction, WRITE_
 pub use store::{Books, Ledger, Store};
 pub use stored::*;
 
+/// Turns texts into vectors that lie close where the texts mean the like. It may block.
+pub trait Embedder: Send + Sync {
+    /// Vectors can be compared only with those of the same name.
+    fn name(&self) -> &str;
+
+    fn embed(&self, texts: &[&str]) -> Result<Vec<Vec<f32>>>;
+}
+
 /// Work for one transaction. Its writes are kept if it succeeds, and rolled back if it fails.
 pub type Job<T> = Box<dyn FnOnce(Arc<T>) -> Result<()> + Send>;
 

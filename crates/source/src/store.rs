@@ -1,5 +1,6 @@
 //! Docent's own store: reading it, and writing it inside a transaction.
 
+use std::collections::HashMap;
 use std::ops::Range;
 use std::sync::Arc;
 
@@ -7,7 +8,8 @@ use docent_model::{App, Error, Result};
 use jiff::Timestamp;
 
 use crate::stored::{
-    Audited, ChangeQuery, Entry, EntryQuery, File, Membership, Retention, StoredApp, StoredChange, Ticket, Token, User,
+    Audited, ChangeQuery, Entry, EntryQuery, File, Membership, Memory, Retention, StoredApp, StoredChange, Ticket,
+    Token, User,
 };
 use crate::{Job, Pending, Source, complete};
 
@@ -66,6 +68,12 @@ pub trait Books: Send + Sync {
     /// Those that expire last come first.
     fn tickets(&self, kind: &str) -> Result<Vec<Ticket>>;
 
+    /// The newest first.
+    fn memories(&self, user: &str, app: &str) -> Result<Vec<Memory>>;
+
+    /// Those embeddings that are stored, by their keys.
+    fn vectors(&self, keys: &[String]) -> Result<HashMap<String, Vec<f32>>>;
+
     /// Its name and its content.
     fn file(&self, app: &str, id: &str) -> Result<Option<(String, Vec<u8>)>>;
 
@@ -121,9 +129,17 @@ pub trait Ledger: Books {
     /// Lets all of an app's files be cleaned up then, but for those that are kept again.
     fn release_files(&self, app: &str, expires: Timestamp) -> Result<()>;
 
+    fn put_memory(&self, user: &str, app: &str, memory: &Memory) -> Result<()>;
+
+    fn remove_memory(&self, user: &str, app: &str, id: &str) -> Result<()>;
+
+    fn put_vectors(&self, vectors: &[(String, Vec<f32>)]) -> Result<()>;
+
+    fn remove_vector(&self, key: &str) -> Result<()>;
+
     fn put_user(&self, user: &User) -> Result<()>;
 
-    /// With their memberships, tokens and tickets.
+    /// With their memberships, tokens, tickets and memories.
     fn remove_user(&self, name: &str) -> Result<()>;
 
     fn put_membership(&self, membership: &Membership) -> Result<()>;

@@ -81,6 +81,13 @@ pub struct Ticket {
     pub body: String,
 }
 
+pub struct Memory {
+    pub id: String,
+    pub kind: String,
+    pub at: Timestamp,
+    pub text: String,
+}
+
 #[derive(Clone, Debug)]
 pub struct StoredChange {
     pub id: i64,

@@ -20,7 +20,16 @@ pub enum Words {
     Within(&'static str),
 }
 
+/// Statements about the table of embeddings.
+pub struct Vectors {
+    /// Gives 1 or 0.
+    pub is_there: &'static str,
+    pub create: &'static str,
+}
+
 pub trait Dialect: Send + Sync {
+    fn vectors(&self) -> Vectors;
+
     /// A table or index of an app, as a query names it.
     fn table(&self, app: &App, name: &str) -> String;
 

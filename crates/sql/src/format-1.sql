@@ -46,6 +46,16 @@ CREATE TABLE docent_tickets (
   PRIMARY KEY (kind, ticket)
 );
 
+CREATE TABLE docent_memories (
+  user_name TEXT NOT NULL,
+  app TEXT NOT NULL,
+  id TEXT NOT NULL,
+  kind TEXT NOT NULL,
+  at INSTANT NOT NULL,
+  content TEXT NOT NULL,
+  PRIMARY KEY (user_name, app, id)
+);
+
 -- The content is in base 64. A file that no record has taken up expires.
 CREATE TABLE docent_files (
   app TEXT NOT NULL,

@@ -17,6 +17,7 @@ pub const TABLES: &[(&str, &str, &str)] = &[
     ("docent_memberships", "user_name,app", "ttt"),
     ("docent_tokens", "id", "ttttttttta"),
     ("docent_tickets", "kind,ticket", "tttat"),
+    ("docent_memories", "user_name,app,id", "ttttat"),
     ("docent_files", "app,id", "ttttiat"),
     ("docent_changes", "id", "ittttati"),
     ("docent_history", "app,object,record,entry", "tttiib"),

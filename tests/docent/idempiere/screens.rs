@@ -61,3 +61,41 @@ fn every_printed_call_works_and_no_screen_is_too_large() {
     assert!(!crawl(&erp, 400).is_empty());
     assert_eq!(erp.stored("c_order"), before);
 }
+
+/// How many of the requests have a right window or process among the first five that a search names.
+fn well_served(client: &Client) -> usize {
+    let schema = client.call("describe_app", json!({}));
+    let pages = items(&schema["pages"]).iter().map(|page| (page["path"].clone(), &page["title"]));
+    let actions = items(&schema["actions"]).iter().map(|action| (action["name"].clone(), &action["label"]));
+    let titles: Vec<(Json, &Json)> = pages.chain(actions).collect();
+    let is_served = |line: &&str| {
+        let (request, right) = line.split_once('\t').unwrap();
+        let mut named: Vec<String> = Vec::new();
+        for call in printed_calls(&client.text("browse_screens", json!({"query": request}))) {
+            let (path, action) = (call["arguments"]["path"].as_str().unwrap_or_default(), &call["arguments"]["action"]);
+            let path = path.trim_end_matches("/create");
+            let is_it =
+                |(key, _): &&(Json, &Json)| key == path || key == action || key == path.trim_start_matches("/erp/");
+            let title = titles.iter().find(is_it).map_or(path, |(_, title)| text(title)).to_owned();
+            named.extend((!named.contains(&title)).then_some(title));
+        }
+        let is_served = named.iter().take(5).any(|title| right.split('\t').any(|right| right == title));
+        if !is_served {
+            println!("{request}: {named:?}");
+        }
+        is_served
+    };
+    include_str!("requests.tsv").lines().skip(1).filter(is_served).count()
+}
+
+#[test]
+fn a_hundred_requests_find_their_window_or_process() {
+    let Some((mut erp, model)) = Erp::writable(&ADMIN).zip(needs("DOCENT_TEST_EMBEDDINGS")) else { return };
+    let by_words = well_served(&erp);
+    erp.docent.store.set(&[("DOCENT_EMBEDDINGS", &format!("local:{model}"))]);
+    erp.docent.store.run(&["index"]);
+    erp.docent.restart();
+    let by_meaning = well_served(&erp);
+    println!("By words: {by_words}. By meaning too: {by_meaning}.");
+    assert!(by_words >= 70 && by_meaning >= 90);
+}

@@ -63,17 +63,23 @@ impl Drop for Database {
 pub struct Cluster {
     pub folder: TempDir,
     port: u16,
+    /// Empty for those that the script finds.
+    programs: String,
 }
 
 impl Cluster {
     pub fn new() -> Self {
+        Self::of("")
+    }
+
+    pub fn of(programs: &str) -> Self {
         let port = std::net::TcpListener::bind("127.0.0.1:0").unwrap().local_addr().unwrap().port();
-        Self { folder: tempfile::tempdir().unwrap(), port }
+        Self { folder: tempfile::tempdir().unwrap(), port, programs: programs.to_owned() }
     }
 
     fn script(&self, command: &str) -> Command {
         let mut script = Command::new(concat!(env!("CARGO_MANIFEST_DIR"), "/scripts/postgres"));
-        script.arg(command).arg(self.folder.path());
+        script.arg(command).arg(self.folder.path()).env("POSTGRES_PROGRAMS", &self.programs);
         script
     }
 

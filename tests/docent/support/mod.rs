@@ -24,6 +24,7 @@ pub const AGENTS: [&str; 4] = ["operator", "navigator", "moqui", "fastapp-generi
 
 /// A store of its own: in SQLite or, where `DOCENT_TEST_STORE` is `postgres`, in a new database.
 pub struct Store {
+    settings: Vec<(String, String)>,
     folder: TempDir,
     pub database: Option<Database>,
 }
@@ -35,7 +36,7 @@ impl Store {
     }
 
     pub fn sqlite() -> Self {
-        Self { folder: tempfile::tempdir().unwrap(), database: None }
+        Self { settings: Vec::new(), folder: tempfile::tempdir().unwrap(), database: None }
     }
 
     pub fn postgres() -> Option<Self> {
@@ -54,6 +55,12 @@ impl Store {
     pub fn point(&self, command: &mut Command) {
         let url = self.database.as_ref().map_or("", |database| &database.url);
         command.env("DOCENT_DATA", self.folder()).env("DOCENT_DATABASE_URL", url);
+        command.env("DOCENT_MODEL", "").env("DOCENT_EMBEDDINGS", "").envs(self.settings.iter().cloned());
+    }
+
+    /// Variables for each command from now on.
+    pub fn set(&mut self, settings: &[(&str, &str)]) {
+        self.settings.extend(settings.iter().map(|(name, value)| ((*name).to_owned(), (*value).to_owned())));
     }
 
     pub fn command(&self, arguments: &[&str]) -> Command {

@@ -46,6 +46,8 @@ pub struct Caller {
     directory: Arc<Directory>,
     /// The files that someone at a shell has named.
     pub(crate) files: Option<Arc<LocalFiles>>,
+    /// With one, it sees no other app.
+    only_app: Option<String>,
 }
 
 /// A caller's way into one app. Every plan starts from one; there is no other way to a source.
@@ -119,6 +121,10 @@ impl Caller {
         &self.identity.user
     }
 
+    pub fn within(self, app: &str) -> Self {
+        Self { only_app: Some(app.to_owned()), ..self }
+    }
+
     /// Counts a call against its token's rate.
     pub fn count_call(&self) -> Result<()> {
         self.identity.limits.rate.map_or(Ok(()), |rate| self.identity.meter.spend(rate))
@@ -130,7 +136,8 @@ impl Caller {
     }
 
     pub(crate) fn access_to(&self, installed: &Arc<Installed>) -> Option<Access> {
-        let lens = installed.lens(self.identity.role_in(&installed.app.name)?)?;
+        let is_in_scope = self.only_app.as_ref().is_none_or(|only| *only == installed.app.name);
+        let lens = installed.lens(self.identity.role_in(&installed.app.name).filter(|_| is_in_scope)?)?;
         let rights = Rights::new(lens, self.identity.policy, installed.source.capabilities());
         Some(Access { installed: Arc::clone(installed), identity: Arc::clone(&self.identity), rights })
     }
@@ -181,7 +188,7 @@ impl Caller {
 
     pub(crate) fn can_create_apps(&self) -> bool {
         // No app has an empty name, so only a role in every app applies to it.
-        self.identity.role_in("") == Some(ADMIN) && self.identity.policy != Policy::Read
+        self.identity.role_in("") == Some(ADMIN) && self.identity.policy != Policy::Read && self.only_app.is_none()
     }
 
     /// The most that the caller may do in any app.

@@ -52,7 +52,7 @@ impl Engine {
             let message = "This token has expired. Refresh it, or ask an owner for a new one.";
             return Err(Error::new(Code::Unauthenticated, message));
         }
-        Ok(Caller { identity, directory, files: None })
+        Ok(Caller { identity, directory, files: None, only_app: None })
     }
 
     /// Whoever holds the token with that id or digest.
@@ -91,12 +91,22 @@ impl Engine {
             audience,
             expires,
         };
-        Ok(Caller { identity: Arc::new(identity), directory, files: None })
+        Ok(Caller { identity: Arc::new(identity), directory, files: None, only_app: None })
     }
 
     /// The same caller, with the apps as they are now.
     pub(crate) fn refreshed(&self, caller: &Caller) -> Result<Caller> {
         Ok(Caller { directory: self.directory()?, ..caller.clone() })
+    }
+
+    /// For work that outlasts a request: it fails once the caller's token has been revoked.
+    pub fn renewed(&self, caller: &Caller) -> Result<Caller> {
+        let again =
+            caller.identity.token.as_deref().map(|token| self.acting_as(caller.user(), Some(token))).transpose()?;
+        Ok(Caller {
+            identity: again.map_or_else(|| Arc::clone(&caller.identity), |again| again.identity),
+            ..self.refreshed(caller)?
+        })
     }
 
     /// A user with the rights that they have now: through that token, or else in person.
@@ -109,7 +119,12 @@ impl Engine {
             Some(token) => Error::new(Code::Forbidden, format!("The token {token} has been revoked.")),
             None => Error::new(Code::Forbidden, format!("The user {} no longer exists.", quote(user))),
         };
-        Ok(Caller { identity: Arc::new(identity.ok_or_else(gone)?), directory: self.directory()?, files: None })
+        Ok(Caller {
+            identity: Arc::new(identity.ok_or_else(gone)?),
+            directory: self.directory()?,
+            files: None,
+            only_app: None,
+        })
     }
 
     /// The caller's own or, for an owner, everyone's.

@@ -92,6 +92,10 @@ impl Receipt {
         matches!(self.status(), Status::Committed | Status::Undone)
     }
 
+    pub fn is_preview(&self) -> bool {
+        self.status() == Status::Preview
+    }
+
     pub fn is_waiting(&self) -> bool {
         self.status() == Status::AwaitingApproval
     }
@@ -214,6 +218,11 @@ impl Receipt {
     }
 
     pub(super) fn text(&self) -> String {
+        self.next.iter().fold(self.account(), |text, link| format!("{text}\n{}: {}", link.label, link.call))
+    }
+
+    /// Its text without the calls that lead on.
+    pub fn account(&self) -> String {
         let (name, body) = (self.change.name(), &self.change.body);
         let mut text = match self.status() {
             Status::Preview if body.is_unrehearsed => "Preview, not saved yet. The ERP may still refuse it:".to_owned(),
@@ -260,7 +269,6 @@ impl Receipt {
             _ = write!(text, "\nOutput: {}", show_output(&body.output));
         }
         self.notes.iter().for_each(|note| _ = write!(text, "\n{note}"));
-        self.next.iter().for_each(|link| _ = write!(text, "\n{}: {}", link.label, link.call));
         text
     }
 }

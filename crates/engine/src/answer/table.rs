@@ -23,6 +23,8 @@ pub struct Table {
     pub total: Option<u64>,
     /// Whether its total can be asked for.
     pub can_count: bool,
+    /// Its texts are the point of it, so they are shown as in a record.
+    pub is_uncut: bool,
 }
 
 pub struct Record {
@@ -117,7 +119,7 @@ impl Table {
             for (index, (value, (_, kind))) in row.iter().zip(&self.columns).enumerate() {
                 text.push(if index == 0 { '\n' } else { '|' });
                 if !value.is_null() {
-                    value.write(text, kind, IN_TABLE);
+                    value.write(text, kind, if self.is_uncut { IN_RECORD } else { IN_TABLE });
                 }
             }
         }

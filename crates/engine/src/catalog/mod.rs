@@ -10,6 +10,7 @@ pub use arguments::{Kind, Parameter};
 use docent_model::names::{self, Named};
 use docent_model::text::bare;
 use docent_model::{Call, Code, Json, JsonMap, Result};
+use docent_source::Ledger;
 use percent_encoding::{AsciiSet, NON_ALPHANUMERIC, utf8_percent_encode};
 use serde_json::json;
 
@@ -44,12 +45,20 @@ pub struct Api {
     pub body: Option<&'static str>,
 }
 
+type Keeping = Box<dyn FnOnce(&dyn Ledger) -> Result<()> + Send>;
+
 /// What a handler asks of the executor. No handler writes.
 #[expect(clippy::large_enum_variant, reason = "a step is matched as soon as it is made")]
 pub(crate) enum Step {
     Answer(Answer),
     Write(Box<Proposal>),
     Commit(i64),
+    /// A write to what is the caller's alone. It needs no preview, and `held` is the answer where it is held back.
+    Keep {
+        work: Keeping,
+        done: Box<Answer>,
+        held: Box<Answer>,
+    },
 }
 
 impl Api {

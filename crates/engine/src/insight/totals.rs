@@ -131,6 +131,7 @@ impl<'a> TotalsPlan<'a> {
         self.note_mixed_states(desk, query, notes)?;
         let end = self.offset + groups.rows.len() as u64;
         Ok(Table {
+            is_uncut: false,
             columns: self.columns().map(|(name, expr)| (name.clone(), expr.kind())).collect(),
             rows: groups.rows,
             offset: self.offset,

@@ -128,6 +128,14 @@ impl<'a> ListPlan<'a> {
             (true, false) => Some(desk.count(&select.from)?),
         };
         let columns = self.columns.iter().map(|path| (path.name(desk.app()), path.kind.clone())).collect();
-        Ok(Table { columns, rows: page.rows, offset: page.offset, next: page.next, total, can_count: true })
+        Ok(Table {
+            columns,
+            rows: page.rows,
+            offset: page.offset,
+            next: page.next,
+            total,
+            can_count: true,
+            is_uncut: false,
+        })
     }
 }

@@ -3,21 +3,24 @@
 use docent_model::app::ID;
 use docent_model::names::Notes;
 use docent_model::text::{quote, words};
-use docent_model::{Call, Code, Error, JsonMap, Object, Result, Type};
+use docent_model::{Call, Code, Error, JsonMap, Object, ObjectId, Result, Type};
+use indexmap::IndexSet;
 use serde_json::json;
 
 use super::mentions::Mention;
 use super::place::{Place, Spot};
 use super::ranking::{Intent, IntentIndex, Target};
 use super::{fitting, links, lists, record, site};
+use crate::Engine;
 use crate::access::Access;
-use crate::answer::{Answer, Link, Screen};
+use crate::answer::{Answer, Link, Offer, Screen};
 use crate::catalog::Step;
 use crate::context::Context;
 use crate::read::Desk;
 
 const MOST_BYTES: usize = 1000;
 const MOST_HITS: usize = 3;
+const MOST_NAMED: usize = 5;
 /// A hit is shown only if it scores this share of the best one.
 const CLOSE_ENOUGH: f32 = 0.8;
 const MOST_OBJECTS_SEARCHED: usize = 60;
@@ -33,6 +36,55 @@ struct Hit {
     is_grounded: bool,
 }
 
+impl Access {
+    pub(crate) fn intents(&self) -> &IntentIndex {
+        self.rights.lens.intents.get_or_init(|| IntentIndex::build(self.app(), site::signposts(self)))
+    }
+}
+
+fn rank<'a>(
+    engine: &Engine,
+    access: &'a Access,
+    intent: &'a Intent,
+    query: &str,
+) -> impl Iterator<Item = (f32, &'a Target)> + use<'a> {
+    access.intents().rank(intent, engine.likeness(&access.intents().gists, query))
+}
+
+/// The objects that a request is about, the likeliest first.
+pub fn objects_meant(engine: &Engine, access: &Access, query: &str) -> IndexSet<ObjectId> {
+    let intent = Intent::read(query);
+    let mut ranked: Vec<(f32, &Target)> = rank(engine, access, &intent, query).collect();
+    ranked.sort_by(|a, b| b.0.total_cmp(&a.0));
+    let object = |(_, target): (f32, &Target)| Some(Place::In(access.clone(), target.spot.clone()).object()?.id);
+    ranked.into_iter().filter_map(object).collect()
+}
+
+/// In a large app the best hit is often not the one that is meant, so the next few windows and processes are named too.
+fn add_runners_up(ranked: &[(f32, &Access, &Target)], screen: &mut Screen) -> Result<()> {
+    let mut seen = IndexSet::new();
+    for (_, access, target) in ranked.iter().filter(|(_, access, _)| access.is_erp()) {
+        let place = Place::In((*access).clone(), target.spot.clone());
+        let (label, path) = match (place.page(), &target.action, &target.spot) {
+            (Some(page), ..) => (page.title.clone(), place.path()),
+            (None, Some(action), Spot::App) => match place.task(action, &mut Notes::default())? {
+                task if task.is_permitted => (task.label, links::form(&place.path(), action)),
+                _ => continue,
+            },
+            _ => continue,
+        };
+        let is_there =
+            |offer: &Offer| offer.label == label || offer.call.arguments.get("path").is_some_and(|own| *own == *path);
+        if seen.insert(path.clone()) && !screen.ui_narrative.actions.iter().any(is_there) {
+            screen.link(label, links::open(path));
+        }
+        if seen.len() == MOST_NAMED {
+            break;
+        }
+    }
+    Ok(())
+}
+
 pub fn search(context: &mut Context, path: &str, query: &str) -> Result<Step> {
     if query.len() > MOST_BYTES {
         return Err(Error::new(Code::TooLarge, format!("A query can be at most {MOST_BYTES} bytes long.")).at("query"));
@@ -46,9 +98,7 @@ pub fn search(context: &mut Context, path: &str, query: &str) -> Result<Step> {
     let intent = Intent::read(query);
     let mut ranked: Vec<(f32, &Access, &Target)> = Vec::new();
     for access in &apps {
-        let index =
-            access.rights.lens.intents.get_or_init(|| IntentIndex::build(access.app(), site::signposts(access)));
-        ranked.extend(index.rank(&intent).map(|(score, target)| (score, access, target)));
+        ranked.extend(rank(context.engine, access, &intent, query).map(|(score, target)| (score, access, target)));
     }
     ranked.sort_by(|a, b| b.0.total_cmp(&a.0));
     let best = ranked.first().map_or(0.0, |(score, ..)| *score);
@@ -105,6 +155,7 @@ pub fn search(context: &mut Context, path: &str, query: &str) -> Result<Step> {
 
     let mut screen = Screen::new(base.path(), "Search", "", "Best match first. Put your own values into its call.");
     hits.into_iter().for_each(|hit| screen.absorb(hit.guidance));
+    add_runners_up(&ranked, &mut screen)?;
     fitting::fit(&mut screen, &base, false);
     let narrative = &mut screen.ui_narrative;
     if narrative.actions.is_empty() && narrative.navigation.is_empty() {

@@ -15,7 +15,7 @@ mod tasks;
 
 use docent_model::names;
 use docent_model::{Error, JsonMap, Result, expected, read_text};
-pub use intent::search;
+pub use intent::{objects_meant, search};
 use place::{Place, Spot};
 pub use ranking::IntentIndex;
 pub use record::next_steps;

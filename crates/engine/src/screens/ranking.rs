@@ -4,13 +4,13 @@ use std::collections::HashMap;
 
 use docent_model::app::{About, Operation};
 use docent_model::definition::Event;
-use docent_model::text::words;
 use docent_model::{App, Object};
 use docent_source::site::Signpost;
 use heck::ToTitleCase;
-use rust_stemmers::{Algorithm, Stemmer};
+use indexmap::IndexSet;
 
 use super::place::Spot;
+use crate::retrieval::{UNRELATED, stems};
 
 /// How much a word counts, by where it stands.
 const NAME: f32 = 3.0;
@@ -22,6 +22,8 @@ const DESCRIPTION: f32 = 0.5;
 const SAME_VERB: f32 = 4.0;
 /// What a title loses for each word that the request lacks, so that "Customer" comes before "Customer group".
 const OTHER_WORD: f32 = 0.2;
+/// What it counts that a request and a screen mean the very same.
+const SAME_MEANING: f32 = 40.0;
 
 #[derive(Clone, Copy, PartialEq)]
 enum Verb {
@@ -55,8 +57,6 @@ const ACCESS: [(&str, &str); 3] =
     [("permission", "permission hide"), ("membership", "membership member user access"), ("role", "role")];
 const FIGURES: &str = "total sum average count per top most best biggest largest revenue turnover breakdown aggregate statistics \
                        monthly quarterly yearly";
-const FILLERS: &str = "a an the of for to in on by with from and or at up is are was be do does i me my we our you it its this \
-                       that all any please want need can could would like how many much some s named called";
 
 /// A screen, or one of its actions.
 pub struct Target {
@@ -68,14 +68,20 @@ pub struct Target {
     terms: HashMap<String, f32>,
     /// The stems of the first title that it was given.
     title: Vec<String>,
+    /// What it is, in a sentence.
+    gist: String,
     /// Purpose-built pages come before plain lists, and lines after their owners.
     standing: f32,
 }
 
 pub struct IntentIndex {
-    targets: Vec<Target>,
+    /// Each with the index of its gist.
+    targets: Vec<(Target, usize)>,
+    pub gists: Vec<String>,
     /// In how many targets each term stands.
     frequency: HashMap<String, usize>,
+    /// Anything can be done in a window, so no verb speaks against one.
+    has_windows: bool,
 }
 
 /// A request, split into what it wants done and what to.
@@ -87,10 +93,9 @@ pub struct Intent {
     holder: Vec<String>,
 }
 
-fn stems(text: &str) -> Vec<String> {
-    let stemmer = Stemmer::create(Algorithm::English);
-    let meaningful = words(text).into_iter().filter(|word| !FILLERS.split(' ').any(|filler| filler == word));
-    meaningful.map(|word| stemmer.stem(&word).into_owned()).collect()
+fn gist(about: &About) -> String {
+    let sentence = about.description.split(". ").next().filter(|sentence| !sentence.is_empty());
+    sentence.map_or_else(|| about.title.clone(), |sentence| format!("{}: {sentence}", about.title))
 }
 
 fn verb_of(stem: &str) -> Option<Verb> {
@@ -198,6 +203,7 @@ impl Target {
             verb,
             terms: HashMap::new(),
             title: Vec::new(),
+            gist: String::new(),
             standing,
         }
     }
@@ -227,12 +233,12 @@ impl Target {
         target.add(&signpost.title, NAME);
         target.add(&signpost.path, PARAMETER);
         target.add(&signpost.words, FIELD);
-        Self { signpost: Some(signpost), title: name, ..target }
+        Self { gist: signpost.title.to_title_case(), signpost: Some(signpost), title: name, ..target }
     }
 
     fn about(mut self, about: &About, weight: f32) -> Self {
         if self.title.is_empty() && weight == NAME {
-            self.title = stems(&about.title);
+            (self.title, self.gist) = (stems(&about.title), gist(about));
         }
         [&about.name, &about.title].into_iter().chain(&about.aliases).for_each(|name| self.add(name, weight));
         self.add(&about.description, DESCRIPTION);
@@ -242,7 +248,7 @@ impl Target {
     /// The object that is worked on. Its description speaks of its other actions too, so it is left out.
     fn subject(mut self, object: &Object, weight: f32) -> Self {
         if self.title.is_empty() {
-            self.title = stems(&object.title);
+            (self.title, self.gist) = (stems(&object.title), gist(object));
         }
         for name in [&object.name, &object.title].into_iter().chain(&object.aliases) {
             self.terms.extend(stems(&name.to_title_case()).into_iter().map(|stem| (stem, weight)));
@@ -283,9 +289,11 @@ fn verb_for(operation: Operation) -> Option<Verb> {
 impl IntentIndex {
     pub fn build(app: &App, signposts: Vec<Signpost>) -> Self {
         let mut targets: Vec<Target> = signposts.into_iter().map(Target::signposted).collect();
+        // In an ERP people work in windows and processes, and its tables are only what lies behind those.
+        let has_windows = app.actions.iter().any(|action| action.call.is_some());
         for object in &app.objects {
-            let (spot, standing) =
-                (Spot::List(object.id), if object.owner.is_some() || object.read_only { 0.7 } else { 1.0 });
+            let is_minor = object.owner.is_some() || object.read_only || has_windows;
+            let (spot, standing) = (Spot::List(object.id), if is_minor { 0.7 } else { 1.0 });
             let fields = object.fields.iter().skip(1).map(|field| &field.about);
             targets.push(
                 Target::new(spot.clone(), None, Some(Verb::Find), standing).about(object, NAME).each(fields, FIELD),
@@ -300,10 +308,7 @@ impl IntentIndex {
             let is_open = |(_, operation): &(&str, Operation)| !matches!(operation, Operation::Action(index) if object.actions[*index].internal);
             for (name, operation) in writes.into_iter().chain(actions).filter(is_open) {
                 let weight = if verb_for(operation).is_some() { NAME } else { SUBJECT };
-                // An ERP has a button for every side road.
-                let is_button = matches!(operation, Operation::Action(index) if object.actions[index].call.is_some() && object.actions[index].to.is_none());
-                let target =
-                    Target::new(spot.clone(), Some(name), verb_for(operation), if is_button { 0.7 } else { standing });
+                let target = Target::new(spot.clone(), Some(name), verb_for(operation), standing);
                 targets.push(target.running(app, object, operation).subject(object, weight));
             }
         }
@@ -322,7 +327,7 @@ impl IntentIndex {
                 .actions
                 .iter()
                 .filter(|action| action.fields.is_empty() && action.runs == Operation::Write(Event::Create));
-            for (action, object) in creating.zip(object.filter(|object| object.table.is_some())) {
+            for (action, object) in creating.zip(object.filter(|_| has_windows)) {
                 let target = Target::new(Spot::Page(index), Some(&action.name), verb_for(action.runs), 1.15);
                 targets.push(target.about(page, NAME).subject(object, SUBJECT));
             }
@@ -354,19 +359,24 @@ impl IntentIndex {
             .iter()
             .flat_map(|target| target.terms.keys())
             .for_each(|term| *frequency.entry(term.clone()).or_default() += 1);
-        Self { targets, frequency }
+        let mut gists = IndexSet::new();
+        let placed = |mut target: Target| (gists.insert_full(std::mem::take(&mut target.gist)).0, target);
+        let targets = targets.into_iter().map(placed).map(|(gist, target)| (target, gist)).collect();
+        Self { targets, gists: Vec::from_iter(gists), frequency, has_windows }
     }
 
-    pub fn rank(&self, intent: &Intent) -> impl Iterator<Item = (f32, &Target)> {
+    /// `likeness` is that of each gist to the request.
+    pub fn rank(&self, intent: &Intent, likeness: Option<Vec<f32>>) -> impl Iterator<Item = (f32, &Target)> {
         let mut wanted: Vec<&String> = intent.words.iter().flat_map(|(_, stems)| stems).collect();
         wanted.sort();
         wanted.dedup();
-        self.targets.iter().filter_map(move |target| {
+        self.targets.iter().filter_map(move |(target, gist)| {
             let worth = |term: &&String| {
                 let rarity = (1.0 + self.targets.len() as f32 / *self.frequency.get(*term)? as f32).ln();
                 Some(target.terms.get(*term)? * rarity.sqrt())
             };
-            let matched: f32 = wanted.iter().filter_map(worth).sum();
+            let meant = likeness.as_ref().map_or(0.0, |all| (all[*gist] - UNRELATED).max(0.0) * SAME_MEANING);
+            let matched = wanted.iter().filter_map(worth).sum::<f32>() + meant;
             let is_holder = intent.holder.iter().any(|stem| target.terms.get(stem) == Some(&NAME));
             let is_named_by_verb = || {
                 let mut edits = wanted.iter().filter(|stem| verb_of(stem) == Some(Verb::Write(Event::Update)));
@@ -385,6 +395,7 @@ impl IntentIndex {
                     let verb = target.title.first().filter(|first| verb_of(first).is_some() && wanted.contains(first));
                     verb.map_or(0.0, |_| SAME_VERB)
                 }
+                Some(Verb::Find) if self.has_windows && matches!(target.spot, Spot::Page(_)) => SAME_VERB / 2.0,
                 None if is_named_by_verb() => SAME_VERB,
                 Some(verb) if intent.verbs.contains(&verb) => SAME_VERB,
                 Some(Verb::Find) if intent.verbs.is_empty() => SAME_VERB / 2.0,

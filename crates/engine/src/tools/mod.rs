@@ -7,6 +7,7 @@ mod discovery;
 pub mod idempiere;
 mod insight;
 pub mod jobs;
+mod memory;
 pub mod records;
 mod screens;
 mod spreadsheets;
@@ -22,6 +23,7 @@ pub const FAMILIES: &[(&str, &[Tool])] = &[
     ("Changes", changes::TOOLS),
     ("Insight", insight::TOOLS),
     ("Spreadsheets", spreadsheets::TOOLS),
+    ("Memory", memory::TOOLS),
     ("Building", building::TOOLS),
     ("Access", access::TOOLS),
     ("Jobs", jobs::TOOLS),

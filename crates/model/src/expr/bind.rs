@@ -47,9 +47,7 @@ impl<'a> Scope<'a> {
     pub fn test(self, path: &Path, comparison: Comparison, given: &str, notes: &mut Notes) -> Result<Expr> {
         let mut binder = Binder { records: Vec::new(), ..Binder::new(self, notes) };
         let given = Syntax { at: 0, form: Form::Text(given.to_owned()) };
-        binder
-            .compare_with(comparison, Expr::Field(path.clone()), &given)
-            .map_err(|fault| Error::invalid(fault.message))
+        binder.compare_with(comparison, Expr::Field(path.clone()), &given).map_err(|fault| fault.error)
     }
 
     pub(super) fn bind(
@@ -58,14 +56,15 @@ impl<'a> Scope<'a> {
         notes: &mut Notes,
         read: impl Fn(&mut Binder, &Syntax) -> Parsed<Expr>,
     ) -> Result<Expr> {
-        let locate = |fault: Fault| {
+        let locate = |mut fault: Fault| {
             let (position, rest) = (source[..fault.at].chars().count() + 1, &source[fault.at..]);
             let near: String = rest.chars().take(20).collect();
             let near = if near.is_empty() { String::new() } else { format!(" ({})", quote_up_to(&near, 20)) };
-            Error::invalid(format!("At position {position}{near}: {}", fault.message))
+            fault.error.message.insert_str(0, &format!("At position {position}{near}: "));
+            fault.error
         };
         let syntax = parse(source, self.given).map_err(|fault| {
-            locate(Fault { message: format!("{} Example: {}", fault.message, self.example()), ..fault })
+            locate(Fault::new(fault.at, format!("{} Example: {}", fault.error.message, self.example())))
         })?;
         let mut binder = Binder::new(self, notes);
         let expr = read(&mut binder, &syntax).map_err(locate);
@@ -121,7 +120,11 @@ pub struct Mention {
 }
 
 pub(super) fn fault(at: usize) -> impl Fn(Error) -> Fault {
-    move |error| Fault::new(at, error.message.clone())
+    move |error| {
+        let mut fault = Fault::new(at, error.message.clone());
+        fault.error.unknown.clone_from(&error.unknown);
+        fault
+    }
 }
 
 impl<'a> Binder<'a> {
@@ -236,7 +239,7 @@ impl<'a> Binder<'a> {
             }
             (Form::Name(word), kind) if kind.is_text() && !word.starts_with('$') => {
                 let hint =
-                    |fault: Fault| Fault { message: format!("{} Text goes in 'quotes'.", fault.message), ..fault };
+                    |fault: Fault| Fault::new(fault.at, format!("{} Text goes in 'quotes'.", fault.error.message));
                 return self.expr(syntax).map_err(hint);
             }
             _ => return self.expr(syntax),

@@ -3,7 +3,7 @@
 use super::lex::{Token, tokens};
 use super::{Comparison, Function};
 use crate::text::quote;
-use crate::{Json, JsonMap};
+use crate::{Error, Json, JsonMap};
 
 const MOST_BYTES: usize = 64 * 1024;
 const MOST_DEPTH: usize = 32;
@@ -15,12 +15,12 @@ pub type Parsed<T> = Result<T, Fault>;
 /// What is wrong, and at which byte.
 pub struct Fault {
     pub at: usize,
-    pub message: String,
+    pub error: Error,
 }
 
 impl Fault {
     pub fn new(at: usize, message: impl Into<String>) -> Self {
-        Self { at, message: message.into() }
+        Self { at, error: Error::invalid(message) }
     }
 }
 

@@ -1,6 +1,7 @@
 //! The HTTP server and its routes.
 
 pub mod agent_api;
+pub mod assistant;
 mod files;
 mod gate;
 mod openapi;
@@ -16,6 +17,7 @@ use axum::Router;
 use axum::extract::Request;
 use axum::routing::{any, get, post};
 use axum::serve::ListenerExt;
+use docent_agent::Assistant;
 use docent_engine::Engine;
 use docent_model::{Code, Error};
 pub use gate::{Authenticated, Public};
@@ -28,19 +30,21 @@ const SHUTDOWN_TIME: Duration = Duration::from_secs(15);
 
 pub struct Server {
     pub engine: Arc<Engine>,
+    pub assistant: Arc<Assistant>,
     pub site: Site,
 }
 
 /// Serves until `stop` resolves, then lets the requests that are under way finish.
 pub async fn serve(
     engine: Arc<Engine>,
+    assistant: Arc<Assistant>,
     listener: TcpListener,
     site: Site,
     stop: impl Future<Output = ()>,
 ) -> std::io::Result<()> {
     let (stopping, stopped) = tokio::sync::oneshot::channel::<()>();
     let listener = listener.tap_io(|stream| _ = stream.set_nodelay(true));
-    let routes = routes().with_state(Arc::new(Server { engine, site }));
+    let routes = routes().with_state(Arc::new(Server { engine, assistant, site }));
     let serving = axum::serve(listener, routes).with_graceful_shutdown(async { _ = stopped.await });
     let patience = async {
         stop.await;
@@ -54,9 +58,18 @@ pub async fn serve(
 }
 
 /// Serves the pages for people alone, beside MCP over stdio, until it is dropped.
-pub async fn serve_pages(engine: Arc<Engine>, listener: TcpListener, site: Site) -> std::io::Result<()> {
+pub async fn serve_pages(
+    engine: Arc<Engine>,
+    assistant: Arc<Assistant>,
+    listener: TcpListener,
+    site: Site,
+) -> std::io::Result<()> {
     let home = get(|| async { axum::response::Redirect::to(crate::pages::HOME) });
-    axum::serve(listener, crate::pages::routes().route("/", home).with_state(Arc::new(Server { engine, site }))).await
+    axum::serve(
+        listener,
+        crate::pages::routes().route("/", home).with_state(Arc::new(Server { engine, assistant, site })),
+    )
+    .await
 }
 
 fn routes() -> Router<Arc<Server>> {
@@ -74,6 +87,7 @@ fn routes() -> Router<Arc<Server>> {
         .route("/api/mcp", any(crate::mcp::http::endpoint))
         .route("/api/agent/catalog", get(agent_api::catalog))
         .route("/api/agent/execute", post(agent_api::execute))
+        .route("/api/fastapp-agent", post(assistant::endpoint))
         .route("/openapi.json", get(openapi::document))
         .route(files::UPLOAD, post(files::upload))
         .route(files::OUTPUT, get(files::output))

@@ -1,6 +1,7 @@
 //! Docent's own tables. Parameters appear in the order of their numbers, which every dialect accepts.
 
 mod reading;
+mod vectors;
 mod writing;
 
 use std::sync::Arc;

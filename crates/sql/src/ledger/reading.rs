@@ -1,11 +1,12 @@
 //! Reading Docent's own tables.
 
+use std::collections::HashMap;
 use std::ops::Range;
 
 use base64::prelude::{BASE64_STANDARD, Engine};
 use docent_model::{Error, Result, Row, Value};
 use docent_source::{
-    Audited, Books, ChangeQuery, Entry, EntryQuery, Membership, StoredApp, StoredChange, Ticket, Token, User,
+    Audited, Books, ChangeQuery, Entry, EntryQuery, Membership, Memory, StoredApp, StoredChange, Ticket, Token, User,
 };
 use jiff::Timestamp;
 
@@ -179,6 +180,20 @@ impl Books for SqlLedger {
 
     fn tickets(&self, kind: &str) -> Result<Vec<Ticket>> {
         self.find_tickets(kind, "ORDER BY expires DESC", None)
+    }
+
+    fn memories(&self, user: &str, app: &str) -> Result<Vec<Memory>> {
+        let sql = "SELECT id,kind,at,content FROM docent_memories WHERE user_name=$1 AND app=$2 ORDER BY at DESC,id";
+        self.all(sql, &[user.into(), app.into()], "ttat", |cells| Memory {
+            id: cells.text(),
+            kind: cells.text(),
+            at: cells.instant().unwrap_or_default(),
+            text: cells.text(),
+        })
+    }
+
+    fn vectors(&self, keys: &[String]) -> Result<HashMap<String, Vec<f32>>> {
+        self.read_vectors(keys)
     }
 
     fn file(&self, app: &str, id: &str) -> Result<Option<(String, Vec<u8>)>> {

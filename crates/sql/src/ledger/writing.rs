@@ -2,7 +2,7 @@
 
 use base64::prelude::{BASE64_STANDARD, Engine};
 use docent_model::{App, Result, Row, Type, Value, names};
-use docent_source::{Entry, File, Ledger, Membership, Retention, StoredChange, Ticket, Token, User};
+use docent_source::{Entry, File, Ledger, Membership, Memory, Retention, StoredChange, Ticket, Token, User};
 use jiff::Timestamp;
 
 use super::{EVERY_APP, SqlLedger, integer};
@@ -69,6 +69,7 @@ impl Ledger for SqlLedger {
     }
 
     fn remove_app(&self, app: &str) -> Result<()> {
+        self.0.send("DELETE FROM docent_memories WHERE app=$1", &[app.into()])?;
         self.announce("DELETE FROM docent_apps WHERE name_key=$1", &[Value::Text(names::key(app))])
     }
 
@@ -97,6 +98,27 @@ impl Ledger for SqlLedger {
         self.0.send("UPDATE docent_files SET expires=$1 WHERE app=$2", &[Value::DateTime(expires), app.into()])
     }
 
+    fn put_memory(&self, user: &str, app: &str, Memory { id, kind, at, text }: &Memory) -> Result<()> {
+        self.remove_memory(user, app, id)?;
+        let [user, app, id, kind, text] = [user, app, id, kind, text].map(Value::from);
+        self.0.insert_all("docent_memories", &[vec![user, app, id, kind, Value::DateTime(*at), text]])
+    }
+
+    fn remove_memory(&self, user: &str, app: &str, id: &str) -> Result<()> {
+        self.0.send(
+            "DELETE FROM docent_memories WHERE user_name=$1 AND app=$2 AND id=$3",
+            &[user, app, id].map(Value::from),
+        )
+    }
+
+    fn put_vectors(&self, vectors: &[(String, Vec<f32>)]) -> Result<()> {
+        self.write_vectors(vectors)
+    }
+
+    fn remove_vector(&self, key: &str) -> Result<()> {
+        self.delete_vector(key)
+    }
+
     fn put_user(&self, user: &User) -> Result<()> {
         let sql = "INSERT INTO docent_users VALUES ($1,$2,$3,$4,$5) ON CONFLICT (name) DO UPDATE SET \
                    is_owner=excluded.is_owner,email=excluded.email,password=excluded.password,subject=excluded.subject";
@@ -105,7 +127,7 @@ impl Ledger for SqlLedger {
     }
 
     fn remove_user(&self, name: &str) -> Result<()> {
-        for table in ["docent_memberships", "docent_tokens", "docent_tickets"] {
+        for table in ["docent_memberships", "docent_tokens", "docent_tickets", "docent_memories"] {
             self.0.send(&format!("DELETE FROM {table} WHERE user_name=$1"), &[name.into()])?;
         }
         self.announce("DELETE FROM docent_users WHERE name=$1", &[name.into()])

@@ -5,7 +5,7 @@ use docent_model::text::hex;
 use docent_model::{App, Object, Type, Value};
 use sha2::{Digest, Sha256};
 
-use crate::dialect::{Dialect, ROW, Term, Words, quoted};
+use crate::dialect::{Dialect, ROW, Term, Vectors, Words, quoted};
 
 const WORDS: &str = "\"$words\"";
 /// PostgreSQL cuts a longer name without a word.
@@ -57,6 +57,16 @@ impl PostgresDialect {
 }
 
 impl Dialect for PostgresDialect {
+    fn vectors(&self) -> Vectors {
+        // The extension may have been installed in any schema.
+        Vectors {
+            is_there: "SELECT count(to_regclass('docent_vectors'))",
+            create: "DO 'BEGIN CREATE EXTENSION IF NOT EXISTS vector; \
+                     EXECUTE format(''CREATE TABLE docent_vectors (digest text PRIMARY KEY, embedding %s.vector NOT NULL)'', \
+                     (SELECT extnamespace::regnamespace FROM pg_extension WHERE extname=''vector'')); END'",
+        }
+    }
+
     fn table(&self, app: &App, name: &str) -> String {
         format!("\"app.{}\".{}", app.name, self.new_name(app, name))
     }

@@ -5,13 +5,20 @@ use docent_model::{App, Object, Type, Value};
 use rusqlite::types::Value as Stored;
 
 use super::values::{self, Signature};
-use crate::dialect::{Dialect, ROW, Term, Words, quoted};
+use crate::dialect::{Dialect, ROW, Term, Vectors, Words, quoted};
 
 pub struct SqliteDialect;
 
 const WORDS: &str = "$words";
 
 impl Dialect for SqliteDialect {
+    fn vectors(&self) -> Vectors {
+        Vectors {
+            is_there: "SELECT count(*) FROM sqlite_schema WHERE name='docent_vectors'",
+            create: "CREATE TABLE docent_vectors (digest TEXT PRIMARY KEY, embedding TEXT NOT NULL)",
+        }
+    }
+
     fn table(&self, app: &App, name: &str) -> String {
         ["\"app.", &app.name, ".", name, "\""].concat()
     }
