@@ -39,6 +39,7 @@ pub async fn run(cli: Cli) -> Result<ExitCode> {
             ],
         ]
         .concat(),
+        delegate: None,
     };
     let engine = Engine::start(Arc::new(store.clone()), settings);
     let outcome = carry_out(&engine, (&store, &location, &vault), cli.command).await;

@@ -9,6 +9,7 @@ mod build;
 pub mod catalog;
 mod change;
 mod context;
+pub mod delegate;
 mod directory;
 mod executor;
 mod export;
@@ -59,6 +60,8 @@ pub struct Settings {
     pub examples: Json,
     /// The kinds of system that can be attached.
     pub connectors: Vec<Arc<dyn Connector>>,
+    /// The model that watchers and agent steps wake, if one is set.
+    pub delegate: Option<Arc<dyn delegate::Delegate>>,
 }
 
 pub struct Engine {
