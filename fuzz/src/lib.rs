@@ -28,6 +28,7 @@ static SHOP: LazyLock<Shop> = LazyLock::new(|| {
         topics: &[],
         examples: Json::Null,
         connectors: Vec::new(),
+        delegate: None,
     };
     let store = SqlStore::sqlite(&folder.path().join("docent.db"), moment).expect("a store");
     let engine = runtime.block_on(async { Engine::start(Arc::new(store), settings) });
