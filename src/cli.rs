@@ -12,6 +12,7 @@ use url::Url;
 
 use crate::attach::AttachCommand;
 use crate::spreadsheets::{ExportOptions, ImportOptions};
+use crate::webhooks::WebhookCommand;
 
 /// Lets any language model operate a business safely, over MCP and REST.
 #[derive(Parser)]
@@ -123,6 +124,9 @@ pub enum Command {
         #[arg(long, default_value = "", hide_default_value = true)]
         comment: String,
     },
+    /// Addresses that are told of an app's events
+    #[command(subcommand)]
+    Webhook(WebhookCommand),
     /// The audit trail
     #[command(subcommand)]
     Audit(AuditCommand),
@@ -292,10 +296,7 @@ fn seconds(text: &str) -> Result<Duration, String> {
 }
 
 fn time(text: &str) -> Result<Duration, String> {
-    let whole_days = jiff::SpanRelativeTo::days_are_24_hours();
-    let time = text.parse::<jiff::Span>().and_then(|span| span.to_duration(whole_days)).ok();
-    let time = time.filter(|time| time.is_positive() && time.as_hours() <= 100 * 365 * 24);
-    time.map(|time| time.unsigned_abs()).ok_or_else(|| "expected a time like 90s, 12h or 30d".to_owned())
+    docent_model::read_duration(text).ok_or_else(|| "expected a time like 90s, 12h or 30d".to_owned())
 }
 
 fn lifetime(text: &str) -> Result<Lifetime, String> {

@@ -18,7 +18,7 @@ use docent_sql::{SqlConnector, SqlStore};
 use crate::cli::{AppCommand, AuditCommand, Cli, Command};
 use crate::store::{self, Location};
 use crate::vault::Vault;
-use crate::{apps, attach, manual, people, serve, spreadsheets};
+use crate::{apps, attach, manual, people, serve, spreadsheets, webhooks};
 
 pub async fn run(cli: Cli) -> Result<ExitCode> {
     let (store, location) = store::open(&cli.store)?;
@@ -57,6 +57,11 @@ async fn carry_out(
     if matches!(command, Command::Serve { demo: true, .. } | Command::Mcp { demo: true, .. }) {
         apps::install_demo(engine).await?;
     }
+    // It ends when this is dropped. A run that is cut short is taken up again, as after a crash.
+    let mut automation = tokio::task::JoinSet::new();
+    if matches!(command, Command::Serve { .. } | Command::Mcp { .. }) {
+        automation.spawn(Arc::clone(engine).automate(webhooks::HttpCourier::new(vault)));
+    }
     match command {
         Command::Serve { site, .. } => serve::http(engine, site, location).await?,
         Command::Mcp { agent, writes, structured, .. } => {
@@ -86,6 +91,7 @@ async fn carry_out(
         Command::Reject { change, comment } => {
             print(&engine.reject(&engine.person_at_shell()?, &change, &comment).await?.text())
         }
+        Command::Webhook(command) => webhooks::run(engine, vault, command).await?,
         Command::Audit(AuditCommand::Verify { head }) => {
             let head = engine.verify_audit(head)?;
             print(&format!("The audit trail is whole: {}.\nHead: {head}", counted(head.entry.unsigned_abs(), "entry")));

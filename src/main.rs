@@ -10,6 +10,7 @@ mod serve;
 mod spreadsheets;
 mod store;
 mod vault;
+mod webhooks;
 
 use std::process::ExitCode;
 

@@ -23,6 +23,7 @@ pub const TOPICS: &[Topic] = topics! {
     "apps": "The format of an app definition",
     "building": "Creating an app, and reshaping one that holds data",
     "scripts": "What an action's or a hook's script can do",
+    "automation": "Jobs, workflows, watchers, suggestions, notifications and webhooks",
     "tools": "Every tool and agent",
     "errors": "Every error code",
 };

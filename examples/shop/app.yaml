@@ -249,6 +249,43 @@ pages:
         sort: [available]
         limit: 5
 
+suggestions:
+  - {name: to_approve, title: Orders to approve, object: order, when: status eq 'placed', sort: [created_at], action: approve}
+  - {name: to_ship, title: Orders to ship, object: order, when: status eq 'approved', sort: [created_at], action: ship}
+  - {name: low_stock, title: Products to reorder, object: product, when: active and available le reorder_point}
+
+# These are switched off, so that the demo holds still. set_job_enabled switches one on.
+jobs:
+  - name: cancel_old_drafts
+    enabled: false
+    schedule: 0 3 * * MON
+    object: order
+    when: status eq 'draft' and created_at lt add_days(now(), -90)
+    action: cancel
+
+workflows:
+  - name: fulfil
+    description: Approves each placed order, asking a person first if it is large, and chases its shipping.
+    enabled: false
+    object: order
+    when: status eq 'placed'
+    steps:
+      - {if: total gt 1000, approval: "Approve {id} for {customer.name}, at {total}?"}
+      - {if: status eq 'placed', action: approve}
+      - {wait: 2d, until: status ne 'approved'}
+      - {if: status eq 'approved', notify: "{id} was approved two days ago, and has not been shipped."}
+
+watchers:
+  - name: reorder
+    description: It needs a model.
+    enabled: false
+    object: product
+    when: active and available le reorder_point
+    instruction: >-
+      This product has fallen to its reorder point. Work out from its order lines how many to buy,
+      and notify the operator role with that quantity and your reason.
+    budget: {steps: 8, runsPerDay: 20}
+
 # All of this is made up.
 roles:
   - name: warehouse_staff

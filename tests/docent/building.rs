@@ -79,7 +79,9 @@ fn only_an_admin_builds_and_dropping_waits_for_a_person() {
             admin.fail("forbidden", name, arguments.clone());
         } else {
             let is_risky = name.starts_with("delete")
-                || ["role", "permission", "membership"].iter().any(|kind| name.ends_with(kind));
+                || ["role", "permission", "membership", "upsert_job", "workflow", "watcher", "enabled", "run_job"]
+                    .iter()
+                    .any(|kind| name.ends_with(kind));
             let expected = if tool["readOnly"] == true {
                 Json::Null
             } else {

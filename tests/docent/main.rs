@@ -8,6 +8,7 @@ mod approval;
 mod attach;
 mod attach_postgres;
 mod audit;
+mod automation;
 mod backup;
 mod building;
 mod changes;

@@ -43,6 +43,7 @@ pub struct Origin {
 impl Origin {
     pub fn of_command(caller: &Caller, interface: Interface, tool: &'static str) -> Self {
         let (user, token) = (Arc::clone(&caller.identity.user), caller.identity.token.clone());
+        let interface = if caller.identity.cause.is_some() { Interface::Automation } else { interface };
         Self { user, token, agent: Agent::everything(), interface, tool }
     }
 

@@ -6,7 +6,7 @@ use std::sync::{Arc, OnceLock};
 use docent_model::role::ADMIN;
 use docent_model::view::View;
 use docent_model::{App, Error, Json, Object, Problems, Result};
-use docent_source::{Attachment, Source, Store, StoredApp};
+use docent_source::{Attachment, Source, Store, StoredApp, Webhook};
 use parking_lot::RwLock;
 
 use crate::Engine;
@@ -41,6 +41,9 @@ impl Installed {
         attachment: Option<Attachment>,
         problems: &mut Problems,
     ) -> Result<Arc<Self>> {
+        if attachment.is_some() && !app.routines.is_empty() {
+            problems.add("jobs", "An attached app has no jobs, workflows or watchers in Docent.");
+        }
         let source = match &attachment {
             Some(attachment) => engine.connector(&attachment.kind)?.open(attachment, app, problems)?,
             None => {
@@ -114,14 +117,26 @@ pub struct Directory {
     pub apps: Vec<Arc<Installed>>,
     /// Whom a shell on the store acts as.
     pub owner: Arc<str>,
+    pub webhooks: Arc<[Webhook]>,
     /// Who holds each token that has been seen, by its digest.
     pub identities: RwLock<HashMap<String, Arc<Identity>>>,
+}
+
+impl Directory {
+    pub fn app(&self, name: &str) -> Option<&App> {
+        self.apps.iter().map(|installed| &*installed.app).find(|app| app.name == name)
+    }
 }
 
 #[derive(Default)]
 pub struct Cache(RwLock<Arc<Directory>>);
 
 impl Engine {
+    /// As the last request found them. It does not ask the store.
+    pub(crate) fn known_webhooks(&self) -> Arc<[Webhook]> {
+        Arc::clone(&self.directory.0.read().webhooks)
+    }
+
     pub(crate) fn directory(&self) -> Result<Arc<Directory>> {
         let (store, generation) = (&self.store, self.store.generation()?);
         let cached = Arc::clone(&self.directory.0.read());
@@ -134,9 +149,10 @@ impl Engine {
                 Some(known) => Ok(Arc::clone(known)),
                 None => Installed::load(self, stored),
             };
-            let (apps, owner) = store.read(|books| Ok((books.apps()?, books.owner()?.into())))?;
+            let (apps, owner, webhooks) =
+                store.read(|books| Ok((books.apps()?, books.owner()?.into(), books.webhooks()?.into())))?;
             let apps = apps.into_iter().map(load).collect::<Result<_>>()?;
-            *latest = Arc::new(Directory { generation, apps, owner, identities: RwLock::default() });
+            *latest = Arc::new(Directory { generation, apps, owner, webhooks, identities: RwLock::default() });
         }
         Ok(Arc::clone(&latest))
     }

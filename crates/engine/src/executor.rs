@@ -10,7 +10,7 @@ use crate::Engine;
 use crate::access::Caller;
 use crate::answer::Answer;
 use crate::catalog::{Agent, Arguments, Step, Tool};
-use crate::change::{Body, Desire, Status};
+use crate::change::{ACTS_AT_ONCE, Body, Desire, Status};
 use crate::context::{Context, Origin};
 use crate::signin::secrets;
 
@@ -31,6 +31,8 @@ pub enum Interface {
     Cli,
     /// The pages for people.
     Console,
+    /// A job, a workflow or a watcher.
+    Automation,
 }
 
 impl Interface {
@@ -41,6 +43,7 @@ impl Interface {
             Interface::Rest => "rest",
             Interface::Cli => "cli",
             Interface::Console => "console",
+            Interface::Automation => "automation",
         }
     }
 }
@@ -159,6 +162,7 @@ impl Engine {
                         .notes
                         .add(format!("{} only previews, whatever dryRun says.", origin.agent.name_of(tool.name)));
                 }
+                let goes_ahead = goes_ahead || proposal.tool == ACTS_AT_ONCE;
                 let desire =
                     if goes_ahead && !holds_back && !tool.is_read_only() { Desire::Commit } else { Desire::Preview };
                 self.propose(context, origin, *proposal, desire).await

@@ -5,6 +5,7 @@ mod activity;
 pub mod answer;
 mod attach;
 mod audit;
+mod automation;
 mod build;
 pub mod catalog;
 mod change;
@@ -28,6 +29,7 @@ use std::sync::{Arc, OnceLock};
 use std::time::{Duration, Instant};
 
 pub use audit::Head;
+pub use automation::{Courier, Delivery};
 use docent_model::{Json, Result};
 pub use docent_sheets::Format;
 pub use docent_source::Token;

@@ -7,6 +7,7 @@ use crate::expr::{Expr, Path};
 use crate::names::{self, Named, Notes};
 use crate::query::{Metric, Sort};
 use crate::role::{Approval, Role};
+use crate::routine::{Routine, Suggestion};
 use crate::text::{quote, token};
 use crate::{Code, Error, Result, Row, Type, Value};
 
@@ -42,6 +43,9 @@ pub struct App {
     pub roles: Vec<Role>,
     /// Every formula and roll-up, each after those that it reads.
     pub derived: Vec<(ObjectId, FieldId)>,
+    /// Its jobs, workflows and watchers. The app as a role sees it may have neither these nor the suggestions.
+    pub routines: Vec<Routine>,
+    pub suggestions: Vec<Suggestion>,
 }
 
 #[derive(Debug)]
@@ -298,7 +302,7 @@ macro_rules! named {
     )*};
 }
 
-named!(App, Module, Object, Field, Action, Page, PageParameter, List, PageAction, Role);
+named!(App, Module, Object, Field, Action, Page, PageParameter, List, PageAction, Role, Routine, Suggestion);
 
 /// What a name means inside an object.
 #[derive(Clone, Copy)]
@@ -325,9 +329,22 @@ impl App {
     /// What stands in for an app before it is created and after it is deleted.
     pub fn absent(name: &str) -> Self {
         let about = About { name: name.to_owned(), title: name.to_owned(), ..About::default() };
-        let (modules, objects, actions, pages, derived) = Default::default();
+        let (modules, objects, actions, pages, derived, routines, suggestions) = Default::default();
         let (zone, roles) = (TimeZone::UTC, crate::compile::built_in_roles());
-        Self { about, version: 0, zone, functions: None, modules, objects, actions, pages, roles, derived }
+        Self {
+            about,
+            version: 0,
+            zone,
+            functions: None,
+            modules,
+            objects,
+            actions,
+            pages,
+            roles,
+            derived,
+            routines,
+            suggestions,
+        }
     }
 
     pub fn role(&self, name: &str, notes: &mut Notes) -> Result<&Role> {

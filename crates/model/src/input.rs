@@ -214,3 +214,10 @@ fn read_instant(json: &Json, zone: &TimeZone) -> Result<Timestamp> {
         Error::invalid(format!("{} is skipped or repeated by a clock change. Add its UTC offset.", quote(text)))
     })
 }
+
+/// A time like `90s`, `12h` or `30d`, above zero and of at most a century.
+pub fn read_duration(text: &str) -> Option<std::time::Duration> {
+    let whole_days = jiff::SpanRelativeTo::days_are_24_hours();
+    let time = text.trim().parse::<jiff::Span>().and_then(|span| span.to_duration(whole_days)).ok();
+    time.filter(|time| time.is_positive() && time.as_hours() <= 100 * 365 * 24).map(|time| time.unsigned_abs())
+}

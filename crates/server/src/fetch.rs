@@ -17,13 +17,15 @@ pub fn client() -> ClientBuilder {
         .user_agent(concat!("docent/", env!("CARGO_PKG_VERSION")))
 }
 
+pub fn root_cause(error: &reqwest::Error) -> String {
+    let first: &dyn std::error::Error = error;
+    std::iter::successors(Some(first), |error| error.source()).last().unwrap_or(first).to_string()
+}
+
 /// `what` names the thing that is asked for.
 pub async fn json<T: DeserializeOwned>(what: &str, request: RequestBuilder) -> Result<T> {
     let failed = |why: String| Error::new(Code::Unavailable, format!("Cannot get {what}: {why}."));
-    let cause = |error: reqwest::Error| {
-        let first: &dyn std::error::Error = &error;
-        failed(std::iter::successors(Some(first), |error| error.source()).last().unwrap_or(first).to_string())
-    };
+    let cause = |error: reqwest::Error| failed(root_cause(&error));
     let (mut response, mut body) =
         (request.header("accept", "application/json").send().await.map_err(cause)?, Vec::new());
     if !response.status().is_success() {

@@ -6,6 +6,7 @@ mod mcp;
 mod oauth;
 mod pages;
 
+pub use fetch::{client, root_cause};
 pub use http::agent_api::Outcome;
 pub use http::{Site, is_loopback, serve, serve_pages};
 pub use mcp::stdio::{Stdio, serve_stdio};

@@ -2,6 +2,7 @@
 //!
 //! Work is handed over as a closure. The source decides on which thread it runs, and in which transaction.
 
+mod agenda;
 mod attached;
 pub mod conformance;
 mod errand;
@@ -13,6 +14,7 @@ mod stored;
 use std::pin::Pin;
 use std::sync::Arc;
 
+pub use agenda::*;
 pub use attached::{Account, Attachment, Care, Caveat, Connector, Move, Outcome, Outside, Reveal, Survey};
 use docent_model::{Error, Result};
 pub use errand::{Aftermath, Backend, Errand, Finding, Foreseen, Jobs, Reply};

@@ -9,7 +9,7 @@ use jiff::Timestamp;
 use crate::stored::{
     Audited, ChangeQuery, Entry, EntryQuery, File, Membership, Retention, StoredApp, StoredChange, Ticket, Token, User,
 };
-use crate::{Job, Pending, Source, complete};
+use crate::{AgendaBooks, AgendaLedger, Job, Pending, Source, complete};
 
 pub trait Store: Send + Sync {
     /// Rises whenever an app, user or token changes, in any process. Caches of those are valid while it stands.
@@ -40,7 +40,7 @@ impl dyn Store {
 }
 
 /// What can be read from the store.
-pub trait Books: Send + Sync {
+pub trait Books: AgendaBooks + Send + Sync {
     fn apps(&self) -> Result<Vec<StoredApp>>;
 
     fn user(&self, name: &str) -> Result<Option<User>>;
@@ -106,10 +106,11 @@ pub trait Books: Send + Sync {
 }
 
 /// The store, inside a write transaction.
-pub trait Ledger: Books {
+pub trait Ledger: Books + AgendaLedger {
     /// Saves an app's definition.
     fn put_app(&self, app: &App, definition: &str, attachment: Option<&str>) -> Result<()>;
 
+    /// With its runs, notifications and webhooks.
     fn remove_app(&self, app: &str) -> Result<()>;
 
     /// Does nothing where the app has that file already. A file that is not kept by `expires` is cleaned up.

@@ -96,6 +96,44 @@ CREATE TABLE docent_archives (
 );
 CREATE INDEX docent_archives_expiry ON docent_archives (expires);
 
+-- The runs of jobs, each schedule's next firing, and deliveries to webhooks. One that has ended is never due.
+CREATE TABLE docent_runs (
+  id INTEGER PRIMARY KEY,
+  app TEXT NOT NULL,
+  routine TEXT NOT NULL,
+  record TEXT NOT NULL,
+  status TEXT NOT NULL,
+  started INSTANT NOT NULL,
+  due INSTANT,
+  body TEXT NOT NULL
+);
+CREATE INDEX docent_runs_due ON docent_runs (due) WHERE due IS NOT NULL;
+CREATE INDEX docent_runs_ended ON docent_runs (started) WHERE due IS NULL;
+CREATE INDEX docent_runs_log ON docent_runs (app, routine, id);
+CREATE INDEX docent_runs_status ON docent_runs (app, routine, status, record);
+
+CREATE TABLE docent_notifications (
+  id INTEGER PRIMARY KEY,
+  app TEXT NOT NULL,
+  sender TEXT NOT NULL,
+  user_name TEXT NOT NULL,
+  role TEXT NOT NULL,
+  sent INSTANT NOT NULL,
+  status TEXT NOT NULL,
+  claimed_until INSTANT,
+  body TEXT NOT NULL
+);
+CREATE INDEX docent_notifications_inbox ON docent_notifications (app, status, id);
+
+CREATE TABLE docent_webhooks (
+  app TEXT NOT NULL,
+  name TEXT NOT NULL,
+  url TEXT NOT NULL,
+  events TEXT NOT NULL,
+  secret TEXT NOT NULL,
+  PRIMARY KEY (app, name)
+);
+
 CREATE TABLE docent_audit (
   id INTEGER PRIMARY KEY,
   at INSTANT NOT NULL,

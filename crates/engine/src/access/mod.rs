@@ -4,6 +4,7 @@ mod limits;
 pub(crate) mod members;
 mod rights;
 mod tokens;
+mod unattended;
 
 use std::sync::Arc;
 
@@ -20,17 +21,21 @@ pub use tokens::NewToken;
 pub(crate) use tokens::revoke;
 
 use crate::Engine;
+use crate::automation::Cause;
 use crate::catalog::Reach;
 use crate::directory::{Directory, Installed};
 use crate::import::LocalFiles;
 
 /// A user, as far as their credential lets them go.
+#[derive(Clone)]
 pub(crate) struct Identity {
     pub user: Arc<str>,
     pub token: Option<Arc<str>>,
     pub policy: Policy,
     pub limits: Limits,
     pub meter: Arc<Meter>,
+    /// The run that acts as this user, where nobody is at hand.
+    pub cause: Option<Cause>,
     is_owner: bool,
     memberships: Vec<Membership>,
     only_apps: Option<Vec<String>>,
@@ -91,6 +96,7 @@ impl Identity {
             policy,
             limits,
             meter,
+            cause: None,
             is_owner,
             memberships,
             only_apps,
@@ -196,7 +202,9 @@ impl Caller {
     }
 
     pub fn reach(&self) -> Reach {
-        Reach { power: self.power(), has_jobs: self.apps().any(|access| access.installed.source.jobs().is_some()) }
+        let has_jobs =
+            |access: Access| access.installed.attachment.is_none() || access.installed.source.jobs().is_some();
+        Reach { power: self.power(), has_jobs: self.apps().any(has_jobs) }
     }
 
     /// Whether this is an owner, with a credential that nothing narrows to some apps or to a role.

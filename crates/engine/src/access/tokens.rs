@@ -84,6 +84,7 @@ impl Engine {
             policy,
             limits,
             meter,
+            cause: None,
             is_owner,
             memberships,
             only_apps,

@@ -274,9 +274,7 @@ fn listed(change: &Change) -> &[Effect] {
 impl Serialize for Receipt {
     fn serialize<S: Serializer>(&self, out: S) -> Result<S::Ok, S::Error> {
         let body = &self.change.body;
-        let effects: Vec<_> = (body.effects.iter())
-            .map(|e| json!({"op": e.verb(), "object": e.object, "id": e.id, "before": e.before, "after": e.after}))
-            .collect();
+        let effects: Vec<_> = body.effects.iter().map(Effect::to_json).collect();
         let mut map = out.serialize_map(None)?;
         map.serialize_entry("change", &self.change.name())?;
         map.serialize_entry("status", self.status().name())?;
@@ -297,6 +295,7 @@ impl Serialize for Receipt {
             ("imported", json!(body.import.as_ref().map(|import| &import.counts))),
             ("totalEffects", json!(body.overflow.as_ref().map(|overflow| overflow.records))),
             ("undoes", json!(body.undoes.map(name_of))),
+            ("cause", json!(body.cause.as_ref().map(|cause| cause.describe()))),
             ("reason", json!(body.reason)),
             ("approvalUrl", json!(self.approval_url)),
             ("decision", json!(body.decision)),

@@ -128,7 +128,7 @@ impl Blueprint {
         Ok(Self { installed, objects, edits, seed, import: None, may_drop, undoing: None, returning: Vec::new() })
     }
 
-    fn effects(&self) -> Vec<Effect> {
+    pub fn effects(&self) -> Vec<Effect> {
         let effect = |edit: &Edit| Effect {
             op: edit.op,
             object: edit.kind.to_owned(),

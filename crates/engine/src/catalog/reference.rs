@@ -10,9 +10,7 @@ use crate::tools::FAMILIES;
 
 /// `examples` holds arguments by the name of their tool.
 pub fn tools(examples: &Json) -> String {
-    let mut page =
-        "# Tools\n\nGenerated from the catalog. The examples are for the demo or, for jobs, an attached ERP.\n"
-            .to_owned();
+    let mut page = "# Tools\n\nGenerated from the catalog. The examples are for the demo.\n".to_owned();
     page.push_str("\n## Agents\n\n| Agent | What it is for | Tools |\n|---|---|---|\n");
     for agent in Agent::all() {
         let names: Vec<String> =

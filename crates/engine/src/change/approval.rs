@@ -9,7 +9,7 @@ use serde::{Deserialize, Serialize};
 use serde_json::json;
 
 use super::flow::{Found, reload};
-use super::{Body, Change, Status, Undo, parse_id};
+use super::{ACTS_AT_ONCE, Body, Change, Status, Undo, parse_id};
 use crate::Engine;
 use crate::access::{Access, Caller, Policy, members};
 use crate::answer::{Answer, Receipt};
@@ -60,6 +60,8 @@ impl Body {
             return Some(rules.join(" and "));
         }
         match policy {
+            _ if self.tool == "request_approval" => Some("it asks for their decision".to_owned()),
+            _ if self.tool == ACTS_AT_ONCE => None,
             Policy::Auto => None,
             Policy::Confirm => self.risk(installed),
             Policy::Ask | Policy::Read => {
@@ -91,6 +93,8 @@ impl Body {
             "it shows more of an attached database".to_owned()
         } else if schema().any(|effect| effect.op == Event::Delete) {
             "it deletes part of the app".to_owned()
+        } else if schema().any(|effect| crate::automation::entrusts(&self.tool, effect)) {
+            "it sets up work that runs with nobody at hand".to_owned()
         } else if self.is_unrehearsed {
             "it writes to an ERP".to_owned()
         } else if self.undo == Undo::None {
@@ -117,7 +121,7 @@ impl Body {
             let is_in_sight = match (desk.app().objects.iter().find(|object| object.name == hold.object), effect) {
                 (Some(object), Some(effect)) => self.has_in_sight(desk, object, effect)?,
                 (Some(object), None) => desk.get(object, &hold.id)?.is_some(),
-                (None, _) => false,
+                (None, _) => hold.object.is_empty(),
             };
             if hold.role != rights.role() || !is_in_sight {
                 return Ok(Some(format!("It needs someone with the role {} who can see its records.", hold.role)));
@@ -206,6 +210,7 @@ impl Engine {
                 Some(id),
                 json!({"comment": decision.comment}).to_string(),
             )?;
+            change.body.cause.iter().try_for_each(|cause| cause.nudge(ledger))?;
             (change.status, change.body.decision) = (Status::Rejected, Some(decision));
             ledger.save_change(&change.stored()?)
         };

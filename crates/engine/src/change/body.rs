@@ -13,6 +13,7 @@ use serde::{Deserialize, Serialize};
 use super::{Decision, Effect, Hold, Overflow, Renaming};
 use crate::Interface;
 use crate::access::Caller;
+use crate::automation::Cause;
 use crate::build::Impact;
 use crate::catalog::{Agent, Arguments, Tool};
 use crate::context::Origin;
@@ -24,6 +25,9 @@ pub struct Body {
     pub tool: String,
     pub arguments: JsonMap,
     pub by: Sender,
+    /// The run that has proposed it.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub cause: Option<Cause>,
     pub effects: Vec<Effect>,
     /// What a change to an app does to its data.
     #[serde(skip_serializing_if = "Vec::is_empty")]

@@ -8,6 +8,7 @@ use docent_model::{App, Field, Json, JsonMap, Object, ObjectId, Type, Value};
 use serde::{Deserialize, Serialize};
 
 use crate::answer::Difference;
+use crate::automation::{APPROVAL, notices};
 
 const MOST_SHOWN: usize = 200;
 
@@ -58,7 +59,17 @@ impl Effect {
     }
 
     pub fn verb(&self) -> &'static str {
-        if self.is_errand && self.op == Event::Create { "run" } else { self.op.name() }
+        match self.object.as_str() {
+            _ if !self.is_errand || self.op != Event::Create => self.op.name(),
+            notices::KIND => "send",
+            APPROVAL => "request",
+            _ => "run",
+        }
+    }
+
+    /// As callers are told of it.
+    pub fn to_json(&self) -> Json {
+        serde_json::json!({"op": self.verb(), "object": self.object, "id": self.id, "before": self.before, "after": self.after})
     }
 
     pub fn field<'a>(&self, app: &'a App, name: &str) -> Option<&'a Field> {
@@ -83,7 +94,9 @@ impl Effect {
     pub fn summary(&self, app: &App) -> String {
         let summary = match self.op {
             Event::Update => format!("{}: {}", token(&self.id), self.values(app)),
-            Event::Create if self.is_errand => format!("Run {} {}: {}", self.object, token(&self.id), self.values(app)),
+            Event::Create if self.is_errand => {
+                format!("{} {} {}: {}", heck::AsTitleCase(self.verb()), self.object, token(&self.id), self.values(app))
+            }
             Event::Create => format!("New {} {}: {}", self.object, token(&self.id), self.values(app)),
             Event::Delete => format!("Delete {} {}", self.object, token(&self.id)),
         };

@@ -140,10 +140,15 @@ impl Engine {
                 }
                 let mut body = work.rehearse(transaction, Problems::default())?;
                 body.notes = shown.body.notes.clone();
+                let cause = if work.approver.is_some() { shown.body.cause.clone() } else { body.cause.clone() };
                 match work.difference(transaction, &shown.body, &body)? {
                     Some(difference) => work.replace(transaction, shown, body, &difference).map(Err),
                     None => work
-                        .conclude(transaction, Some(shown.standing()), Body { reason: shown.body.reason, ..body })
+                        .conclude(
+                            transaction,
+                            Some(shown.standing()),
+                            Body { reason: shown.body.reason, cause, ..body },
+                        )
                         .map(Ok),
                 }
             })
@@ -152,11 +157,12 @@ impl Engine {
 
     fn work(&self, proposal: Proposal, origin: &Origin, approver: Option<Approver>) -> Work {
         let (preview_lifetime, undo_time) = (self.settings.preview_lifetime, self.settings.undo_time);
-        Work { proposal, store: Arc::clone(&self.store), origin: origin.clone(), approver, preview_lifetime, undo_time }
+        let (store, webhooks) = (Arc::clone(&self.store), self.known_webhooks());
+        Work { proposal, store, webhooks, origin: origin.clone(), approver, preview_lifetime, undo_time }
     }
 }
 
-pub(super) fn reload(books: &dyn Books, id: i64) -> Result<Change> {
+pub fn reload(books: &dyn Books, id: i64) -> Result<Change> {
     Change::load(books.change(id)?.ok_or_else(|| unknown(&name_of(id)))?)
 }
 

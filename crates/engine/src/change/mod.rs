@@ -10,6 +10,7 @@ mod journal;
 mod overflow;
 mod renames;
 mod same;
+mod sequel;
 mod sight;
 mod undo;
 mod work;
@@ -23,6 +24,7 @@ use docent_model::text::quote;
 use docent_model::{Call, Code, Error, Json, JsonMap, Result};
 use docent_source::{Errand, StoredChange};
 pub use effect::Effect;
+pub use flow::reload;
 pub use history::Wanted;
 use jiff::Timestamp;
 pub use overflow::{Fresh, Overflow, Overflowed, Part};
@@ -31,12 +33,15 @@ use serde_json::json;
 
 use crate::access::Access;
 use crate::access::members::Move;
+use crate::automation::Chore;
 use crate::build::Blueprint;
 use crate::catalog::{Arguments, Tool};
 use crate::import::Import;
 use crate::write::Operation;
 
 const MOST_KEY_BYTES: usize = 255;
+/// The one write that is saved unless it is held back, under any policy. A claim that had to wait would be of no use.
+pub const ACTS_AT_ONCE: &str = "claim_notification";
 
 /// A write that a handler has checked, and that has not touched the source yet.
 pub struct Proposal {
@@ -57,6 +62,7 @@ pub enum Plan {
     Restore(Vec<Effect>),
     Compensate(Vec<Compensation>),
     Errand(Errand),
+    Chore(Chore),
     /// The part of an import that goes into existing objects.
     Import(Arc<Import>),
     /// Takes back the effects of a change that had too many to hold.

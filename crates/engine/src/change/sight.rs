@@ -8,6 +8,7 @@ use docent_source::{Books, StoredChange};
 
 use super::{Body, Change, Effect, Renames, Status};
 use crate::access::{Access, Caller};
+use crate::automation::notices;
 use crate::read::Desk;
 
 impl Change {
@@ -80,9 +81,9 @@ impl Body {
         let mut seen = Vec::new();
         for effect in &self.effects {
             // An errand holds what its caller has asked for, which no rule on records can narrow.
-            seen.extend(
-                (effect.is_errand && (is_own || desk.access.rights.reads_everything())).then(|| effect.clone()),
-            );
+            // A notification is for its sender and its readers alone.
+            let is_shared = desk.access.rights.reads_everything() && effect.object != notices::KIND;
+            seen.extend((effect.is_errand && (is_own || is_shared)).then(|| effect.clone()));
             let Some(object) = effect.of(desk.app()) else { continue };
             let is_named = |need: &super::Need| need.is_about(&effect.object, &effect.id);
             if !(is_own && self.needs.iter().any(is_named) || self.has_in_sight(desk, object, effect)?) {

@@ -10,6 +10,7 @@ use super::flow::{Found, reload};
 use super::{Body, Effect, Hold, Need, Overflowed, Plan, Proposal, Renames, Status, Undo, name_of};
 use crate::access::Access;
 use crate::access::members::Move;
+use crate::automation::Chore;
 use crate::build::{Archive, Blueprint};
 use crate::catalog::Arguments;
 use crate::context::{Context, Origin};
@@ -57,6 +58,7 @@ impl Proposal {
                     .map(|note| format!(". {}", note.trim_end_matches('.')));
                 return refuse(Code::Refused, &format!("it has effects outside Docent{}", why.unwrap_or_default()));
             }
+            (Status::Committed, ..) if let Some(chore) = Chore::reversing(&body) => Plan::Chore(chore),
             (Status::Committed, Undo::Compensate, _) => Plan::Compensate(body.compensations),
             (Status::Committed, ..) if body.undo_until().is_some_and(|until| until <= Timestamp::now()) => {
                 return expired();

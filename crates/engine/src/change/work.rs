@@ -6,7 +6,7 @@ use std::time::{Duration, Instant};
 use docent_model::definition::Event;
 use docent_model::text::list_up_to;
 use docent_model::{App, Call, Code, Error, Json, Problems, Result};
-use docent_source::{Books, Home, Ledger, Store, Transaction};
+use docent_source::{Books, Home, Ledger, Store, Transaction, Webhook};
 use serde_json::json;
 
 use super::approval::Approver;
@@ -30,6 +30,7 @@ const MOST_CHECKED_FOR_TWINS: usize = 100;
 pub struct Work {
     pub proposal: Proposal,
     pub store: Arc<dyn Store>,
+    pub webhooks: Arc<[Webhook]>,
     pub origin: Origin,
     pub approver: Option<Approver>,
     pub preview_lifetime: Duration,
@@ -47,7 +48,9 @@ impl Work {
         let installed = &self.proposal.access.installed;
         // An attached app's definition and members are in the store all the same.
         let source = match self.proposal.plan {
-            Plan::Schema(_) | Plan::Both(..) | Plan::Members(_) => self.store.native(Arc::clone(&installed.app)),
+            Plan::Schema(_) | Plan::Both(..) | Plan::Members(_) | Plan::Chore(_) => {
+                self.store.native(Arc::clone(&installed.app))
+            }
             _ => self.proposal.access.source()?,
         };
         let (meter, queued) = (Arc::clone(&self.proposal.access.identity.meter), Instant::now());
@@ -96,7 +99,9 @@ impl Work {
             Some(undoing) => undo::cannot(&name_of(undoing.change), &self.proposal.access, error),
             None => error,
         })?;
-        body.is_unrehearsed = self.proposal.access.is_erp() && !body.changes_app();
+        self.check_attended(&body)?;
+        body.is_unrehearsed = self.proposal.access.is_erp() && matches!(transaction.home(), Home::Outside(_));
+        body.cause.clone_from(&self.proposal.access.identity.cause);
         body.holds.extend(undoing.iter().flat_map(|undoing| undoing.holds.clone()));
         let (by, undoes) = (Sender::now(&self.origin), undoing.as_ref().map(|undoing| undoing.change));
         Ok(Body { tool: (*tool).to_owned(), arguments: arguments.clone(), key: key.clone(), by, undoes, ..body })
@@ -127,6 +132,9 @@ impl Work {
                 problems.check().and_then(|()| at_length().restore_overflow(change, until))
             }
             Plan::Errand(errand) => problems.check().and_then(|()| Body::of_errand(transaction.outside()?, errand)),
+            Plan::Chore(chore) => {
+                problems.check().and_then(|()| chore.carry_out(&self.office(transaction.native()?.ledger()), access))
+            }
             Plan::Members(moves) => {
                 let mut body = problems.finish(Ok(Body::default()))?;
                 for step in moves {
@@ -199,6 +207,7 @@ impl Work {
             if let Some(mut stale) = stale {
                 (stale.status, stale.body.replaced_by) = (Status::Expired, Some(change.id));
                 ledger.save_change(&stale.stored()?)?;
+                stale.body.cause.iter().try_for_each(|cause| cause.nudge(ledger))?;
             }
             ledger.save_change(&change.stored()?).map(|()| change)
         })
@@ -230,7 +239,9 @@ impl Work {
             }
             Home::Store(native) => {
                 let id = self.admit(native.ledger(), shown)?;
-                (self.save(native.ledger(), self.change(id, Status::Committed, None, body))?, true)
+                let change = self.save(native.ledger(), self.change(id, Status::Committed, None, body))?;
+                self.set_off(transaction, native.ledger(), &change)?;
+                (change, true)
             }
             Home::Outside(outside) => (self.send(transaction, outside, shown, body)?, true),
         };
@@ -376,6 +387,9 @@ impl Change {
 /// Where a change leads once it is settled: to its record, and to the steps that the record can take next.
 pub fn onward(desk: &Desk, change: &Change) -> Result<Vec<Link>> {
     let (app, first) = (desk.app(), change.body.effects.first());
+    if let Some(link) = crate::automation::onward(app, change) {
+        return Ok(vec![link]);
+    }
     if let Some((path, parameters)) = &change.body.screen {
         let parameters = Some(parameters).filter(|parameters| !parameters.is_empty());
         let call =

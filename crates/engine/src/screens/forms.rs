@@ -97,7 +97,10 @@ pub fn screen(context: &mut Context, place: &Place, task: &Task, parameters: Jso
         screen.path = place.path();
     }
     if let Runs::Tool(Tool { power: Power::Build, name, .. }) = task.runs {
-        let topic = if crate::tools::access::TOOLS.iter().any(|tool| tool.name == *name) { "access" } else { "apps" };
+        let topics =
+            [("access", crate::tools::access::TOOLS), (super::automation::TOPIC, crate::tools::routines::TOOLS)];
+        let topic =
+            topics.iter().find(|(_, tools)| tools.iter().any(|tool| tool.name == *name)).map_or("apps", |own| own.0);
         screen.link("The format, with examples", Call::new("read_docs", json!({"topic": topic})));
     }
     screen.link("Back", back);

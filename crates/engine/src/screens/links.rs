@@ -32,6 +32,22 @@ pub fn access(app: &App) -> String {
     format!("/{}/{ACCESS}", app.name)
 }
 
+pub const INBOX: &str = "_inbox";
+
+pub fn inbox(app: &App) -> String {
+    format!("/{}/{INBOX}", app.name)
+}
+
+pub const JOBS: &str = "_jobs";
+
+pub fn jobs(app: &App) -> String {
+    format!("/{}/{JOBS}", app.name)
+}
+
+pub fn job(app: &App, name: &str) -> String {
+    format!("{}/{name}", jobs(app))
+}
+
 pub fn module(app: &App, module: Option<usize>) -> String {
     module.map_or_else(|| self::app(app), |module| format!("/{}/{}", app.name, app.modules[module].name))
 }

@@ -1,5 +1,6 @@
 //! Screens: drawn from an app's definition and its data, never by a model.
 
+mod automation;
 mod fitting;
 mod forms;
 mod intent;
@@ -11,6 +12,7 @@ mod place;
 mod ranking;
 mod record;
 mod site;
+mod suggestions;
 mod tasks;
 
 use docent_model::names;
@@ -70,7 +72,13 @@ fn draw(context: &mut Context, place: &Place, parameters: JsonMap, depth: Depth)
     let screen = match place {
         Place::Root(_) => skip().map(|skip| overviews::root(context, place, depth, skip)),
         Place::In(access, spot) => match spot {
-            Spot::App => skip().and_then(|skip| access.read(|desk| overviews::app(desk, place, depth, skip))),
+            Spot::App => skip().and_then(|skip| {
+                let mut screen = access.read(|desk| overviews::app(desk, place, depth, skip))?;
+                suggestions::add(context, access, depth, &mut screen).map(|()| screen)
+            }),
+            Spot::Inbox => takes_none().and_then(|()| automation::inbox(context, access, place, depth)),
+            Spot::Jobs => skip().and_then(|skip| automation::jobs(context, access, place, depth, skip)),
+            Spot::Job(name) => takes_none().and_then(|()| automation::job(context, access, place, name, depth)),
             Spot::Design => takes_none().and_then(|()| overviews::design(access, place)),
             Spot::Access => takes_none().and_then(|()| overviews::access(access, place)),
             Spot::Module(module) => skip().map(|skip| overviews::module(place, access.app(), *module, skip)),

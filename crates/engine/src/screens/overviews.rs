@@ -106,7 +106,7 @@ pub fn access(access: &Access, place: &Place) -> Result<Screen> {
 }
 
 /// A screen whose actions are tools, which that topic of the manual explains.
-fn of_tools(app: &App, place: &Place, mut screen: Screen, topic: &str) -> Screen {
+pub fn of_tools(app: &App, place: &Place, mut screen: Screen, topic: &str) -> Screen {
     // Their forms list the optional keys, which are many.
     for mut offer in place.tasks().iter().filter(|task| task.is_permitted).map(|task| task.offer(place, None)) {
         offer.parameters.retain(|input| input.required);

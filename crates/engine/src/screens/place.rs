@@ -27,6 +27,10 @@ pub enum Spot {
     Design,
     /// Where an admin says who may do what.
     Access,
+    Inbox,
+    /// A native app's jobs, workflows and watchers, and one of them.
+    Jobs,
+    Job(String),
     Module(usize),
     List(ObjectId),
     Page(usize),
@@ -96,6 +100,7 @@ impl Spot {
                 [pages.filter(|(page, _)| page.object == Some(id)).map(|(_, child)| child).collect(), Vec::new()]
             }
             Spot::Design | Spot::Access | Spot::Page(_) | Spot::Record(..) => Default::default(),
+            Spot::Inbox | Spot::Jobs | Spot::Job(_) => Default::default(),
         }
     }
 
@@ -210,6 +215,17 @@ impl Place {
             Place::In(access, Spot::App) if segment.eq_ignore_ascii_case(links::ACCESS) => {
                 Some(Place::In(access.clone(), Spot::Access))
             }
+            Place::In(access, Spot::App) if segment.eq_ignore_ascii_case(links::INBOX) => {
+                Some(Place::In(access.clone(), Spot::Inbox))
+            }
+            Place::In(access, Spot::App) if segment.eq_ignore_ascii_case(links::JOBS) => {
+                access.installed.attachment.is_none().then(|| Place::In(access.clone(), Spot::Jobs))
+            }
+            Place::In(access, Spot::Jobs) if access.rights.is_admin() => {
+                let routine =
+                    access.installed.app.routines.iter().find(|own| names::key(&own.name) == names::key(segment));
+                routine.map(|routine| Place::In(access.clone(), Spot::Job(routine.name.clone())))
+            }
             Place::In(..) if segment.contains('%') => None,
             Place::In(access, spot) => spot.child(access.app(), segment)?.map(|spot| Place::In(access.clone(), spot)),
         })
@@ -247,6 +263,9 @@ impl Place {
             Spot::App => links::app(app),
             Spot::Design => links::design(app),
             Spot::Access => links::access(app),
+            Spot::Inbox => links::inbox(app),
+            Spot::Jobs => links::jobs(app),
+            Spot::Job(name) => links::job(app, name),
             Spot::Module(module) => links::module(app, Some(*module)),
             Spot::List(object) => links::list(app, &app.objects[*object]),
             Spot::Page(page) => links::page(app, &app.pages[*page]),
@@ -265,6 +284,7 @@ impl Place {
             Spot::List(object) | Spot::Record(object, _) => *object,
             Spot::Page(page) => access.app().pages[*page].object?,
             Spot::App | Spot::Design | Spot::Access | Spot::Module(_) => return None,
+            Spot::Inbox | Spot::Jobs | Spot::Job(_) => return None,
         };
         Some(&access.app().objects[object])
     }

@@ -13,7 +13,7 @@ use crate::access::{Access, Power};
 use crate::answer::{Input, Offer};
 use crate::catalog::Tool;
 use crate::read::Desk;
-use crate::tools::{access, building};
+use crate::tools::{access, building, notifications, routines};
 
 const WRITES: [(Event, &[&str]); 3] =
     [(Event::Create, &["new", "add"]), (Event::Update, &["edit", "change", "set"]), (Event::Delete, &["remove"])];
@@ -24,6 +24,7 @@ const APP_TOOLS: &[&str] = &["describe_app", "apply_batch", "list_changes", "imp
 /// An app whose system draws its own screens has no objects to describe or fill.
 const SITE_TOOLS: &[&str] = &["list_changes"];
 const JOB_TOOLS: &[&str] = &["list_jobs", "set_job_enabled", "run_job", "reload_jobs"];
+const ONE_JOB_TOOLS: &[&str] = &["run_job", "set_job_enabled", "stop_job", "get_job_logs"];
 
 #[derive(Clone)]
 pub struct Task {
@@ -84,6 +85,9 @@ impl Place {
                 .map(|tool| self.tool_task(tool))
                 .collect(),
             (Spot::Access, _) => access::TOOLS.iter().map(|tool| self.tool_task(tool)).collect(),
+            (Spot::Inbox, _) => notifications::TOOLS.iter().map(|tool| self.tool_task(tool)).collect(),
+            (Spot::Jobs, _) => routines::TOOLS.iter().map(|tool| self.tool_task(tool)).collect(),
+            (Spot::Job(_), _) => tools(ONE_JOB_TOOLS).collect(),
             (Spot::Page(page), Some(object)) => {
                 access.app().pages[*page].actions.iter().map(|action| Task::of_page(access, object, action)).collect()
             }
@@ -152,6 +156,7 @@ impl Place {
             ("app", self.access().map(|access| &access.app().name)),
             ("object", self.object().map(|object| &object.name)),
             ("id", id),
+            ("job", if let Place::In(_, Spot::Job(name)) = self { Some(name) } else { None }),
         ];
         // An app is deleted only by a call that names it.
         let is_taken =

@@ -13,16 +13,16 @@ use crate::change::{Plan, Proposal};
 use crate::context::Context;
 use crate::screens::links;
 
-const fn key(name: &'static str, kind: Kind) -> Parameter {
+pub(super) const fn key(name: &'static str, kind: Kind) -> Parameter {
     Parameter::optional(name, kind)
 }
 
 const DEFINITION: Parameter = key("definition", Kind::Document).or(&["data"]);
-const NAME: Parameter = key("name", Kind::Text).needed();
-const RENAMED: Parameter = key("renamedFrom", Kind::Text).about("Its old name, to rename it");
-const UNSET: Parameter = key("unset", Kind::Texts).about("Keys to remove");
-const TITLE: Parameter = key("title", Kind::Text);
-const DESCRIPTION: Parameter = key("description", Kind::Text);
+pub(super) const NAME: Parameter = key("name", Kind::Text).needed();
+pub(super) const RENAMED: Parameter = key("renamedFrom", Kind::Text).about("Its old name, to rename it");
+pub(super) const UNSET: Parameter = key("unset", Kind::Texts).about("Keys to remove");
+pub(super) const TITLE: Parameter = key("title", Kind::Text);
+pub(super) const DESCRIPTION: Parameter = key("description", Kind::Text);
 const ALIASES: Parameter = key("aliases", Kind::Texts);
 const MODULE: Parameter = key("module", Kind::Text);
 const REQUIRED: Parameter = key("required", Kind::Boolean);
@@ -31,6 +31,9 @@ const DEFAULTS: [Parameter; 2] = [key("default", Kind::Value), key("defaultFrom"
 const COLUMN: Parameter = key("column", Kind::Text).about("In an attached app");
 const MIGRATE: Parameter = key("migrate", Kind::Object)
     .about("For values that do not fit: {map:{old:new}, convert:true, fill:VALUE, clear:true}");
+
+/// The lists that an object can hold. For any other item, `object` is one of its own keys.
+const IN_OBJECT: [&str; 3] = ["properties", "relations", "actions"];
 
 macro_rules! upsert {
     ($kind:literal, $list:literal, $description:literal, $path:literal, [$($parameter:expr),* $(,)?]) => {
@@ -287,6 +290,7 @@ pub(super) fn propose(
     may_drop: MayDrop,
 ) -> Result<Step> {
     let blueprint = Blueprint::new(context, &access, document, may_drop)?;
+    crate::automation::check_authority(context, tool, &blueprint)?;
     Proposal::new(access, tool, arguments, Plan::Schema(Box::new(blueprint))).map(Step::Write)
 }
 
@@ -350,25 +354,31 @@ fn parent<'a>(
     if list == "modules" {
         editing::declare_modules(document, app.modules.iter().map(Named::name));
     }
-    match arguments.text("object").filter(|_| list != "pages") {
+    match arguments.text("object").filter(|_| IN_OBJECT.contains(&list)) {
         Some(name) => editing::object_mut(document, &app.object(name, notes).map_err(|error| error.at("object"))?.name),
         None => Ok(document),
     }
 }
 
-fn upsert(context: &mut Context, tool: &'static str, list: &str, arguments: Arguments) -> Result<Step> {
+pub(super) fn upsert(context: &mut Context, tool: &'static str, list: &str, arguments: Arguments) -> Result<Step> {
     let access = builder(context, &arguments)?;
     let mut document = access.installed.document()?;
     let mut keys = arguments.0.clone();
     keys.retain(|key, _| {
-        !matches!(key.as_str(), "app" | "unset" | "dryRun" | "idempotencyKey") && (key != "object" || list == "pages")
+        !matches!(key.as_str(), "app" | "unset" | "dryRun" | "idempotencyKey")
+            && (key != "object" || !IN_OBJECT.contains(&list))
     });
     let parent = parent(&access, &mut document, list, &arguments, &mut context.notes)?;
     editing::upsert(parent, list, keys, &arguments.texts("unset").collect::<Vec<_>>(), &mut context.notes)?;
     propose(context, access, tool, arguments, document, MayDrop::These(Vec::new()))
 }
 
-fn delete(context: &mut Context, tool: &'static str, (kind, list): (&str, &str), arguments: Arguments) -> Result<Step> {
+pub(super) fn delete(
+    context: &mut Context,
+    tool: &'static str,
+    (kind, list): (&str, &str),
+    arguments: Arguments,
+) -> Result<Step> {
     let access = builder(context, &arguments)?;
     let (app, mut document) = (access.app(), access.installed.document()?);
     let parent = parent(&access, &mut document, list, &arguments, &mut context.notes)?;

@@ -23,7 +23,7 @@ const OUTCOMES: [&str; 6] = ["error", "read", "uploaded", "approved", "redone", 
 
 const CHANGE: Parameter = Parameter::optional("change", Kind::Text).or(&["changeId", "id"]).needed();
 const USER: Parameter = Parameter::optional("user", Kind::Text);
-const PAGING: [Parameter; 2] = [
+pub(super) const PAGING: [Parameter; 2] = [
     Parameter::optional("limit", Kind::Integer).about("Default 20, at most 200"),
     Parameter::optional("cursor", Kind::Text).or(&["next"]),
 ];
@@ -107,7 +107,7 @@ fn get_change(context: &mut Context, arguments: Arguments) -> Result<Step> {
 }
 
 /// The limit, and the number at which the page before ended.
-fn paging(context: &Context, arguments: &Arguments) -> Result<(usize, Option<i64>)> {
+pub(super) fn paging(context: &Context, arguments: &Arguments) -> Result<(usize, Option<i64>)> {
     let most = MOST_LISTED.min(context.caller.identity.limits.most_rows());
     let limit = arguments
         .integer("limit")
@@ -128,7 +128,7 @@ fn compared<'a>(arguments: &'a Arguments, name: &str) -> Result<Option<&'a str>>
 }
 
 /// The list ends in the call for its next page or, if it has none, in `last`.
-fn page(
+pub(super) fn page(
     key: &'static str,
     tool: &'static str,
     mut arguments: Arguments,

@@ -1,13 +1,18 @@
-//! The work that an app's system does by itself.
+//! The work that an app does by itself: a native app's jobs, workflows and watchers, or an ERP's jobs.
 
+use docent_model::app::ID;
+use docent_model::routine::{Routine, Trigger};
 use docent_model::{Call, Code, Error, Json, JsonMap, Result, Type, Value};
 use docent_source::{Errand, Jobs};
 use indexmap::IndexSet;
 use serde_json::json;
 
+use super::building::{self, builder};
 use super::{APP, DRY_RUN, KEY};
 use crate::access::{Access, Power};
 use crate::answer::{Answer, List, Record, Table};
+use crate::automation::{Chore, OwnJobs};
+use crate::build::{MayDrop, editing};
 use crate::catalog::{Api, Arguments, Kind, Parameter, Step, Tool};
 use crate::change::{Plan, Proposal};
 use crate::context::Context;
@@ -49,8 +54,7 @@ pub const TOOLS: &[Tool] = &[
         handler: |context, arguments| {
             let (access, job) = ask(context, &arguments, |jobs| jobs.get(arguments.required("job")))?;
             let logs = Call::new("get_job_logs", json!({"app": access.app().name, "job": job["id"]}));
-            let Table { columns, mut rows, .. } = table(&[job]);
-            Ok(Step::Answer(Answer::record(Record { columns, row: rows.swap_remove(0), lines: Vec::new() }, logs)))
+            Ok(Step::Answer(Answer::record(record(job), logs)))
         },
     },
     Tool {
@@ -87,10 +91,33 @@ pub const TOOLS: &[Tool] = &[
         power: Power::Build,
         destructive: true,
         api: Api::new("POST", "/api/v1/jobs/{app}/{job}/runs"),
-        parameters: &[APP, JOB, DRY_RUN, KEY],
+        parameters: &[
+            APP,
+            JOB,
+            Parameter::optional("record", Kind::Text).about("In a native app, the one record to run it for"),
+            DRY_RUN,
+            KEY,
+        ],
         handler: |context, arguments| {
             let errand = Errand::RunJob { id: arguments.required("job").to_owned() };
             propose(context, "run_job", arguments, errand)
+        },
+    },
+    Tool {
+        name: "stop_job",
+        title: "Stop a job's runs",
+        description: "Preview stopping the unfinished runs of a native app's job, or one of them. What they have saved stays.",
+        power: Power::Build,
+        destructive: true,
+        api: Api::new("POST", "/api/v1/jobs/{app}/{job}/stop"),
+        parameters: &[APP, JOB, Parameter::optional("run", Kind::Text).about("Its id in the job's log"), DRY_RUN, KEY],
+        handler: |context, arguments| {
+            let access = builder(context, &arguments)?;
+            let refused = || Error::new(Code::Refused, "Only the runs of a native app can be stopped.");
+            let own = OwnJobs::of(context.engine, &access).ok_or_else(refused)?;
+            let routine = own.routine(arguments.required("job"), &mut context.notes)?.name.clone();
+            let chore = Chore::Stop { routine, run: arguments.text("run").map(str::to_owned) };
+            Proposal::new(access, "stop_job", arguments, Plan::Chore(chore)).map(Step::Write)
         },
     },
     Tool {
@@ -117,18 +144,75 @@ pub fn ask<T>(
 ) -> Result<(Access, T)> {
     let access = context.access(arguments)?;
     access.rights.permit_reviewing()?;
-    let answer = question(access.source()?.jobs().ok_or_else(|| none(&access))?)?;
+    let answer = match OwnJobs::of(context.engine, &access) {
+        Some(own) => question(&own)?,
+        None => question(access.source()?.jobs().ok_or_else(|| none(&access))?)?,
+    };
     Ok((access, answer))
 }
 
 fn propose(context: &mut Context, tool: &'static str, arguments: Arguments, errand: Errand) -> Result<Step> {
-    let access = super::building::builder(context, &arguments)?;
+    let access = builder(context, &arguments)?;
+    if let Some(own) = OwnJobs::of(context.engine, &access) {
+        let chore = match errand {
+            Errand::SetJob { id, enabled } => {
+                let document = with_switch(&access, own.routine(&id, &mut context.notes)?, enabled == Some(true))?;
+                return building::propose(context, access, tool, arguments, document, MayDrop::These(Vec::new()));
+            }
+            Errand::RunJob { id } => {
+                let routine = own.routine(&id, &mut context.notes)?;
+                let record = record_to_run(context, &access, routine, arguments.text("record"));
+                Chore::Run { routine: routine.name.clone(), record: record.map_err(|error| error.at("record"))? }
+            }
+            _ => Chore::Reload,
+        };
+        return Proposal::new(access, tool, arguments, Plan::Chore(chore)).map(Step::Write);
+    }
     access.installed.source.jobs().ok_or_else(|| none(&access))?;
+    if arguments.has("record") {
+        return Err(Error::invalid("An ERP's job is not run for a record.").at("record"));
+    }
     access.rights.permit_writing_records()?;
     Proposal::new(access, tool, arguments, Plan::Errand(errand)).map(Step::Write)
 }
 
-fn table(items: &[JsonMap]) -> Table {
+/// The app's definition, with the routine switched on or off.
+fn with_switch(access: &Access, routine: &Routine, is_enabled: bool) -> Result<Json> {
+    let mut document = access.installed.document()?;
+    let items = editing::list_mut(&mut document, routine.kind.list()).iter_mut();
+    items
+        .filter(|item| item["name"] == routine.name && routine.is_enabled != is_enabled)
+        .for_each(|item| item["enabled"] = is_enabled.into());
+    Ok(document)
+}
+
+/// With none given, it is run for each record that meets its condition.
+fn record_to_run(
+    context: &mut Context,
+    access: &Access,
+    routine: &Routine,
+    given: Option<&str>,
+) -> Result<Option<String>> {
+    match (routine.object.map(|object| &access.app().objects[object]), given) {
+        (Some(object), Some(given)) => {
+            access.read(|desk| desk.find(object, given, &mut context.notes)).map(|row| Some(row[ID].text().to_owned()))
+        }
+        (Some(object), None) if matches!(routine.trigger, Trigger::Events(_)) => Err(Error::invalid(format!(
+            "{} answers an event, so name the {} to run it for.",
+            routine.name,
+            object.noun()
+        ))),
+        (None, Some(_)) => Err(Error::invalid(format!("{} has no object, and so takes no record.", routine.name))),
+        (_, None) => Ok(None),
+    }
+}
+
+pub fn record(item: JsonMap) -> Record {
+    let Table { columns, mut rows, .. } = table(&[item]);
+    Record { columns, row: rows.swap_remove(0), lines: Vec::new() }
+}
+
+pub fn table(items: &[JsonMap]) -> Table {
     let names: IndexSet<&String> = items.iter().flat_map(JsonMap::keys).collect();
     let value = |json: Option<&Json>| match json {
         None | Some(Json::Null) => Value::Null,

@@ -1,13 +1,16 @@
 //! The tools, one file for each family.
 
 pub mod access;
+#[macro_use]
 pub mod building;
 mod changes;
 mod discovery;
 pub mod idempiere;
 mod insight;
 pub mod jobs;
+pub mod notifications;
 pub mod records;
+pub mod routines;
 mod screens;
 mod spreadsheets;
 pub mod writes;
@@ -24,7 +27,9 @@ pub const FAMILIES: &[(&str, &[Tool])] = &[
     ("Spreadsheets", spreadsheets::TOOLS),
     ("Building", building::TOOLS),
     ("Access", access::TOOLS),
+    ("Automation", routines::TOOLS),
     ("Jobs", jobs::TOOLS),
+    ("Notifications", notifications::TOOLS),
 ];
 
 const APP: Parameter = Parameter::optional("app", Kind::Text).or(&["appId", "appName"]).needed();

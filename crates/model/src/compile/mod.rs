@@ -2,13 +2,14 @@
 //!
 //! The shape of the data comes first, since rules, actions and pages are all bound to it.
 
+mod automation;
 mod derived;
 mod pages;
 mod roles;
 mod rules;
 mod shape;
 
-pub(crate) use derived::split_metric;
+pub(crate) use derived::{split_metric, value};
 pub(crate) use roles::built_in as built_in_roles;
 
 use heck::ToTitleCase;
@@ -41,6 +42,7 @@ impl definition::App {
         rules::add_rules(&mut app, self, problems);
         pages::add_pages(&mut app, self, problems);
         roles::add_roles(&mut app, self, problems);
+        automation::add_automation(&mut app, self, problems);
         for object in self.seed.keys() {
             problems.keep("seed", app.object(object, &mut Notes::default()));
         }

@@ -84,6 +84,10 @@ macro_rules! words {
     )*};
 }
 
+// It uses the macros above.
+mod automation;
+pub use automation::{Budget, Policy, Routine, Step, Suggestion};
+
 written! {
     pub struct App {
         pub name: String,
@@ -96,6 +100,10 @@ written! {
         pub actions: Vec<Action>,
         pub pages: Vec<Page>,
         pub roles: Vec<Role>,
+        pub jobs: Vec<Routine>,
+        pub workflows: Vec<Routine>,
+        pub watchers: Vec<Routine>,
+        pub suggestions: Vec<Suggestion>,
         pub seed: IndexMap<String, Vec<Json>>,
     }
 

@@ -1,5 +1,7 @@
 //! Carries renames into every place of a definition that names the item, and finds the places that name a deleted one.
 
+mod automation;
+
 use std::collections::{HashMap, HashSet};
 
 use super::origins::Origins;
@@ -155,6 +157,7 @@ impl<'a> Carrier<'a> {
         }
         items_mut(document, "modules").for_each(|module| self.module(module));
         items_mut(document, "pages").for_each(|page| self.page(page));
+        self.automation(document);
         for role in items_mut(document, "roles") {
             let place = format!("roles.{}.permissions", text(role, "name"));
             if let Some(Json::Array(permissions)) = role.get_mut("permissions") {
@@ -213,10 +216,7 @@ impl<'a> Carrier<'a> {
                 self.expression(item.get_mut(key), scope, &place);
                 items_mut(item, "fields").for_each(|field| self.name(Some(field), was, &place));
                 items_mut(item, "on").for_each(|action| _ = self.action_name(action, Some(was)));
-                let role = self.old.role(text(item, "role"), &mut Notes::default());
-                if let Some(Some(renamed)) = role.ok().and_then(|role| self.roles.get(&role.name)) {
-                    item["role"] = renamed.as_str().into();
-                }
+                self.role(item);
             }
         }
         for list in ["relations", "properties"] {
@@ -253,11 +253,23 @@ impl<'a> Carrier<'a> {
         }
         action.get_mut("undo").into_iter().for_each(|other| _ = self.action_name(other, object));
         items_mut(action, "guards").for_each(|guard| self.expression(guard.get_mut("check"), scope, &place));
-        if let Some((Json::Object(set), object)) = action.get_mut("set").zip(object) {
+        self.assignments(action, object, scope, &place);
+    }
+
+    fn role(&self, item: &mut Json) {
+        let role = self.old.role(text(item, "role"), &mut Notes::default());
+        if let Some(Some(renamed)) = role.ok().and_then(|role| self.roles.get(&role.name)) {
+            item["role"] = renamed.as_str().into();
+        }
+    }
+
+    /// The item's `set`, whose keys are fields of `object`.
+    fn assignments(&mut self, item: &mut Json, object: Option<&Object>, scope: Scope, place: &str) {
+        if let Some((Json::Object(set), object)) = item.get_mut("set").zip(object) {
             let carried = std::mem::take(set).into_iter().map(|(name, mut value)| {
                 let mut name = Json::from(name);
-                self.name(Some(&mut name), object, &place);
-                self.expression(Some(&mut value), scope, &place);
+                self.name(Some(&mut name), object, place);
+                self.expression(Some(&mut value), scope, place);
                 (name.as_str().unwrap_or_default().to_owned(), value)
             });
             *set = carried.collect::<JsonMap>();

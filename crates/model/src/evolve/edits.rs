@@ -7,8 +7,17 @@ use crate::definition::Event;
 use crate::{Json, JsonMap};
 
 /// Each kind of item, with the key of its list.
-const IN_APP: [(&str, &str); 5] =
-    [("module", "modules"), ("object", "objects"), ("action", "actions"), ("page", "pages"), ("role", "roles")];
+const IN_APP: [(&str, &str); 9] = [
+    ("module", "modules"),
+    ("object", "objects"),
+    ("action", "actions"),
+    ("page", "pages"),
+    ("role", "roles"),
+    ("job", "jobs"),
+    ("workflow", "workflows"),
+    ("watcher", "watchers"),
+    ("suggestion", "suggestions"),
+];
 const IN_ROLE: [(&str, &str); 1] = [("permission", "permissions")];
 const IN_OBJECT: [(&str, &str); 3] = [("relation", "relations"), ("property", "properties"), ("action", "actions")];
 

@@ -2,6 +2,7 @@
 
 use super::{items_mut, text};
 use crate::names::{self, Named};
+use crate::routine::Kind;
 use crate::{App, FieldId, Json, ObjectId, Problems};
 
 pub struct Origins {
@@ -23,6 +24,11 @@ impl Origins {
         pair(document, &["actions"], &old.actions, "", problems);
         pair(document, &["pages"], &old.pages, "", problems);
         pair(document, &["roles"], old.roles.get(3..).unwrap_or_default(), "", problems);
+        pair(document, &["suggestions"], &old.suggestions, "", problems);
+        for kind in Kind::ALL {
+            let routines: Vec<_> = old.routines.iter().filter(|routine| routine.kind == kind).collect();
+            pair(document, &[kind.list()], &routines, "", problems);
+        }
         let objects = pair(document, &["objects"], &old.objects, "", problems);
         let origin = |(object, from): (&mut Json, Option<ObjectId>)| {
             let (fields, actions) =

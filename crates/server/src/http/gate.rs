@@ -46,7 +46,7 @@ impl FromRequest<Arc<Server>> for Authenticated {
     }
 }
 
-fn identify(server: &Server, parts: &Parts) -> Result<Caller> {
+pub fn identify(server: &Server, parts: &Parts) -> Result<Caller> {
     server.site.check(parts)?;
     let caller = server.engine.authenticate(bearer(&parts.headers)?)?;
     match caller.audience() {

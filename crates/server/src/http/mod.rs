@@ -1,6 +1,7 @@
 //! The HTTP server and its routes.
 
 pub mod agent_api;
+mod events;
 mod files;
 mod gate;
 mod openapi;
@@ -75,6 +76,7 @@ fn routes() -> Router<Arc<Server>> {
         .route("/api/agent/catalog", get(agent_api::catalog))
         .route("/api/agent/execute", post(agent_api::execute))
         .route("/openapi.json", get(openapi::document))
+        .route(events::ROUTE, get(events::stream))
         .route(files::UPLOAD, post(files::upload))
         .route(files::OUTPUT, get(files::output))
         .route(files::DOWNLOAD, get(files::download))

@@ -13,7 +13,7 @@ use super::{EVERY_APP, SqlLedger, integer};
 use crate::format::kinds;
 
 /// A row's values, taken from left to right.
-struct Cells(std::vec::IntoIter<Value>);
+pub(super) struct Cells(std::vec::IntoIter<Value>);
 
 impl Cells {
     fn next(&mut self) -> Value {
@@ -24,15 +24,15 @@ impl Cells {
         if let Value::Text(text) = self.next() { Some(text) } else { None }
     }
 
-    fn text<T: From<String>>(&mut self) -> T {
+    pub(super) fn text<T: From<String>>(&mut self) -> T {
         self.some_text().unwrap_or_default().into()
     }
 
-    fn number(&mut self) -> Option<i64> {
+    pub(super) fn number(&mut self) -> Option<i64> {
         Some(self.next()).filter(|value| !value.is_null()).as_ref().map(integer)
     }
 
-    fn instant(&mut self) -> Option<Timestamp> {
+    pub(super) fn instant(&mut self) -> Option<Timestamp> {
         if let Value::DateTime(instant) = self.next() { Some(instant) } else { None }
     }
 
@@ -62,7 +62,13 @@ fn tests<'a>(given: impl IntoIterator<Item = (&'a str, Option<Value>)>, paramete
 
 impl SqlLedger {
     /// `columns` has a letter for each, as in [`kinds`].
-    fn all<T>(&self, sql: &str, values: &[Value], columns: &str, read: impl Fn(&mut Cells) -> T) -> Result<Vec<T>> {
+    pub(super) fn all<T>(
+        &self,
+        sql: &str,
+        values: &[Value],
+        columns: &str,
+        read: impl Fn(&mut Cells) -> T,
+    ) -> Result<Vec<T>> {
         let rows = self.0.query(sql, values, &kinds(columns))?;
         Ok(rows.into_iter().map(|row| read(&mut Cells(row.into_iter()))).collect())
     }

@@ -16,7 +16,7 @@ fn nullable(text: Option<&str>) -> Value {
     text.map_or(Value::Null, Value::from)
 }
 
-fn instant(time: Option<Timestamp>) -> Value {
+pub(super) fn instant(time: Option<Timestamp>) -> Value {
     time.map_or(Value::Null, Value::DateTime)
 }
 
@@ -37,7 +37,7 @@ fn entry_values(id: i64, entry: &Entry) -> Row {
 
 impl SqlLedger {
     /// A write that other processes' caches must notice.
-    fn announce(&self, sql: &str, parameters: &[Value]) -> Result<()> {
+    pub(super) fn announce(&self, sql: &str, parameters: &[Value]) -> Result<()> {
         self.0.send("UPDATE docent_store SET generation=generation+1", &[])?;
         self.0.send(sql, parameters)
     }
@@ -69,6 +69,7 @@ impl Ledger for SqlLedger {
     }
 
     fn remove_app(&self, app: &str) -> Result<()> {
+        self.clear_agenda(app)?;
         self.announce("DELETE FROM docent_apps WHERE name_key=$1", &[Value::Text(names::key(app))])
     }
 
@@ -105,7 +106,7 @@ impl Ledger for SqlLedger {
     }
 
     fn remove_user(&self, name: &str) -> Result<()> {
-        for table in ["docent_memberships", "docent_tokens", "docent_tickets"] {
+        for table in ["docent_memberships", "docent_tokens", "docent_tickets", "docent_notifications"] {
             self.0.send(&format!("DELETE FROM {table} WHERE user_name=$1"), &[name.into()])?;
         }
         self.announce("DELETE FROM docent_users WHERE name=$1", &[name.into()])
@@ -221,6 +222,7 @@ impl Ledger for SqlLedger {
         let (oldest, surplus) = (Value::DateTime(retention.logged), Value::Integer(last - retention.most_logged));
         let values = [Value::Integer(first + MOST_CLEANED), oldest, surplus];
         let entries = self.0.execute("DELETE FROM docent_log WHERE id<$1 AND (at<$2 OR id<=$3)", &values)?;
-        Ok(changes.max(entries) >= MOST_CLEANED.unsigned_abs() || parts == MOST_PARTS_CLEANED)
+        let has_more = self.clean_up_agenda(retention.logged)?;
+        Ok(has_more || changes.max(entries) >= MOST_CLEANED.unsigned_abs() || parts == MOST_PARTS_CLEANED)
     }
 }

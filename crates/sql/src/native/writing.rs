@@ -228,8 +228,7 @@ impl Native for Records {
     }
 
     fn next_number(&self, counter: &str) -> Result<u64> {
-        let sql = "INSERT INTO docent_counters VALUES ($1,1) ON CONFLICT (name) DO UPDATE SET last=docent_counters.last+1 RETURNING last";
-        Ok(self.connection().number(sql, &[self.counter(counter)])?.unsigned_abs())
+        Ok(self.connection().number(crate::ledger::NEXT_NUMBER, &[self.counter(counter)])?.unsigned_abs())
     }
 
     fn skip_to(&self, counter: &str, number: u64) -> Result<()> {

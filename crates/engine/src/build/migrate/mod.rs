@@ -69,6 +69,7 @@ impl Blueprint {
         if attachments == [None, None] {
             migration.run(access, transaction)?;
         }
+        crate::automation::carry(ledger, new, &self.edits)?;
         match new.version {
             0 => ledger.remove_app(&new.name).and_then(|()| ledger.release_files(&new.name, until))?,
             _ => ledger.put_app(

@@ -50,7 +50,7 @@ impl<'a> Trail<'a> {
         let (_, segments) = place::split(path).ok()?;
         let [app, first, ..] = segments[..] else { return None };
         let access = caller.access(app, &mut Notes::default()).ok()?;
-        let is_docents = [links::DESIGN, links::ACCESS].iter().any(|own| own.eq_ignore_ascii_case(first))
+        let is_docents = [links::DESIGN, links::ACCESS, links::INBOX].iter().any(|own| own.eq_ignore_ascii_case(first))
             || Tool::named(first).is_some();
         let is_site = access.installed.source.site().is_some() && !is_docents;
         is_site.then(|| Self { access, path, segments: segments[1..].to_vec() })
