@@ -4,8 +4,7 @@ use super::*;
 fn nobody_gains_rights_by_defining_a_job() {
     let docent = desk();
     let ada = docent.client(&["--user", "ada", "--role", "admin", "--app", "desk", "--writes", "auto"]);
-    let job =
-        |user: Json| json!({"name": "greet", "object": "ticket", "on": ["create"], "notify": "Hello", "user": user});
+    let job = |user: Json| json!({"name": "greet", "object": "ticket", "on": ["create"], "notify": "Hello {name}", "user": user});
     assert_has(&ada.fail("forbidden", "upsert_job", job(json!("owner")))["message"], &["Give it user: ada"]);
     ada.fail("forbidden", "update_app", json!({"definition": {"jobs": [job(Json::Null)]}}));
     docent.fail("not_found", "upsert_job", job(json!("nobody")));
@@ -14,12 +13,13 @@ fn nobody_gains_rights_by_defining_a_job() {
 
     docent.write("upsert_job", job(json!("owner")));
     ada.fail("forbidden", "upsert_job", json!({"name": "greet", "notify": "From the owner"}));
-    ada.write("upsert_object", json!({"name": "issue", "renamedFrom": "ticket"}));
+    let carried = ada.write("upsert_property", json!({"object": "ticket", "name": "title", "renamedFrom": "name"}));
+    assert_has(&carried["effects"], &["Hello {title}"]);
 
     // A connection whose risky writes wait cannot get round that through a job.
     let careful = docent.client(&[]);
     let status = |tool: &str, arguments: Json| careful.write(tool, arguments)["status"].take();
-    assert_eq!(status("upsert_job", json!({"name": "greet", "policy": "auto"})), "awaiting_approval");
+    assert_eq!(status("upsert_job", json!({"name": "greet", "policy": "auto", "enabled": false})), "awaiting_approval");
     assert_eq!(status("set_job_enabled", json!({"job": "greet", "enabled": false})), "committed");
     assert_eq!(status("set_job_enabled", json!({"job": "greet", "enabled": true})), "awaiting_approval");
 }

@@ -108,31 +108,38 @@ fn a_claim_expires_and_its_holder_is_then_shut_out() {
 }
 
 #[test]
-fn the_stream_brings_what_any_replica_sends_and_ends_with_its_token() {
+fn the_stream_brings_what_any_replica_sends_and_ends_with_its_token_or_its_server() {
     let docent = desk();
     let (hal, (_server, other)) = (member(&docent, "hal", "helper"), replica(&docent));
     let send = |text: &str, user: &str| other.write("notify", json!({"text": text, "user": user}));
-    let listen = |last: &str| {
+    let listen = |client: &Client, last: &str| {
         let http: ureq::Agent = ureq::Agent::config_builder()
             .proxy(None)
             .timeout_global(Some(std::time::Duration::from_secs(60)))
             .build()
             .into();
-        let request = http.get(format!("{}/api/v1/notifications/desk/events", hal.url)).header("last-event-id", last);
-        let reply = request.header("authorization", format!("Bearer {}", hal.token)).call().unwrap();
+        let request =
+            http.get(format!("{}/api/v1/notifications/desk/events", client.url)).header("last-event-id", last);
+        let reply = request.header("authorization", format!("Bearer {}", client.token)).call().unwrap();
         assert_eq!(reply.headers()["content-type"], "text/event-stream");
         let lines = BufReader::new(reply.into_body().into_reader()).lines().map(Result::unwrap);
         lines.filter_map(|line| Some(line.strip_prefix("data: ")?.parse::<Json>().unwrap()))
     };
     send("Before", "hal");
-    let mut events = listen("");
+    let mut events = listen(&hal, "");
     let first = events.next().unwrap();
     send("Not for him", "owner");
     send("Two\n\ndata: lines", "hal");
     assert_eq!([&first["text"], &events.next().unwrap()["text"]], ["Before", "Two\n\ndata: lines"]);
-    assert_eq!(listen(text(&first["id"])).next().unwrap()["id"], "ntf_3");
+    assert_eq!(listen(&hal, text(&first["id"])).next().unwrap()["id"], "ntf_3");
     assert_eq!(hal.get("/api/v1/notifications/nowhere/events").status, 404);
 
     docent.store.run(&["token", "revoke", &hal.token]);
+    assert_eq!(events.next(), None);
+
+    // Nor does it hold up a server that is told to stop, which would end in cutting it off.
+    let mut events = listen(&docent, "");
+    assert_eq!(events.next().unwrap()["text"], "Not for him");
+    assert!(std::process::Command::new("kill").arg(docent.server.child.id().to_string()).status().unwrap().success());
     assert_eq!(events.next(), None);
 }

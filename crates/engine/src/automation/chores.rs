@@ -3,7 +3,7 @@
 use docent_model::routine::Routine;
 use docent_model::text::{quote, quote_up_to, token};
 use docent_model::{App, Call, Code, Error, Json, Result};
-use docent_source::{Foreseen, NotificationQuery, Party};
+use docent_source::{Foreseen, Party};
 use serde_json::json;
 
 use super::jobs::keys;
@@ -142,16 +142,12 @@ impl Chore {
 }
 
 fn take(office: &Office, access: &Access, claim: &Claim) -> Result<Body> {
-    let (inbox, user) = (notices::inbox(access), &*access.identity.user);
-    let mut body = Body { undo: Undo::None, ..Body::default() };
+    let (user, mut body) = (&*access.identity.user, Body { undo: Undo::None, ..Body::default() });
     let found = match claim.notification {
-        Some(id) => Some(Notice::get(office.ledger, inbox, id, &[OPEN, DONE])?),
-        None => Notice::find(office.ledger, &NotificationQuery { is_claimed: Some(false), ..inbox }, 1)?.pop(),
+        Some(id) => Some(Notice::get(office.ledger, notices::inbox(access), id, &[OPEN, DONE])?),
+        None => Notice::oldest_open(office.ledger, access)?,
     };
-    let Some(mut notice) = found else {
-        body.notes.add("No notification is open to you just now.".to_owned());
-        return Ok(body);
-    };
+    let mut notice = found.ok_or_else(|| Error::transient("Another has just claimed the last one."))?;
     // A role that cannot write still deals with what was sent to its user alone.
     if notice.stored.user != user {
         access.rights.permit_writing()?;

@@ -30,10 +30,10 @@ fn writes_routine(tool: &str, effect: &Effect) -> bool {
 
 /// Whether the effect lets something be done later with nobody at hand, under a policy that need not be its caller's.
 pub fn entrusts(tool: &str, effect: &Effect) -> bool {
-    let is_switched_off = || effect.after.as_ref().and_then(|after| after.get("enabled")).is_some_and(|on| on == false);
-    writes_routine(tool, effect)
-        && !is_switched_off()
-        && effect.names().any(|key| !matches!(key.as_str(), "title" | "description"))
+    let is_off = || effect.after.as_ref().and_then(|after| after.get("enabled")).is_some_and(|on| on == false);
+    // An edit reaches the runs that are under way, even of one that is disabled.
+    let matters = |key: &String| if key == "enabled" { !is_off() } else { !HARMLESS.contains(&key.as_str()) };
+    writes_routine(tool, effect) && if effect.op == Event::Create { !is_off() } else { effect.names().any(matters) }
 }
 
 /// Else an admin could write under another's name, read their memory, or be their own second person.

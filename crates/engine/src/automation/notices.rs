@@ -103,6 +103,10 @@ impl Notice {
         books.notifications(query, most)?.into_iter().map(load).collect()
     }
 
+    pub fn oldest_open(books: &dyn Books, access: &Access) -> Result<Option<Self>> {
+        Ok(Self::find(books, &NotificationQuery { is_claimed: Some(false), ..inbox(access) }, 1)?.pop())
+    }
+
     /// The one with that id, if the query's party has it and it has one of these statuses.
     pub fn get(books: &dyn Books, query: NotificationQuery, id: i64, statuses: &[&'static str]) -> Result<Self> {
         let found = Self::find(books, &NotificationQuery { ids: id..id + 1, statuses, ..query }, 1)?.pop();

@@ -91,7 +91,11 @@ pub fn design(access: &Access, place: &Place) -> Result<Screen> {
         counted(app.objects.len() as u64, "object"),
         counted(app.pages.len() as u64, "page")
     );
-    Ok(of_tools(app, place, Screen::new(place.path(), "Design", "", &facts), "apps"))
+    let mut screen = Screen::new(place.path(), "Design", "", &facts);
+    if access.installed.attachment.is_none() {
+        screen.link("Jobs, workflows, watchers and suggestions", links::open(links::jobs(app)));
+    }
+    Ok(of_tools(app, place, screen, "apps"))
 }
 
 pub fn access(access: &Access, place: &Place) -> Result<Screen> {

@@ -50,12 +50,13 @@ pub fn add(context: &Context, access: &Access, depth: Depth, screen: &mut Screen
             }
         }
         screen.ui_narrative.navigation.splice(0..0, found);
+        if !access.is_erp() {
+            screen.link("Inbox", links::open(links::inbox(app)));
+        }
     }
-    if !access.is_erp() {
-        screen.link("Inbox", links::open(links::inbox(app)));
-    }
-    if jobs.is_some() {
-        screen.link("Jobs, workflows and watchers", links::open(links::jobs(app)));
+    // The design screen leads there in any case.
+    if jobs.is_some() && !access.installed.app.routines.is_empty() {
+        screen.link("Jobs", links::open(links::jobs(app)));
     }
     Ok(())
 }

@@ -207,6 +207,11 @@ fn claim_notification(context: &mut Context, arguments: Arguments) -> Result<Ste
     if !(1..=MOST_CLAIM_SECONDS).contains(&seconds) {
         return Err(Error::invalid(format!("A claim lasts from 1 to {MOST_CLAIM_SECONDS} seconds.")).at("seconds"));
     }
+    // An agent may ask for work every few seconds, and that must not fill the audit trail.
+    if notification.is_none() && context.engine.store.read(|books| Notice::oldest_open(books, &access))?.is_none() {
+        let (text, inbox) = ("No notification is open to you just now.", links::open(links::inbox(access.app())));
+        return Ok(Step::Answer(Answer::document(json!({"output": null}), text.to_owned(), inbox)));
+    }
     let claim = Claim { notification, held, status, time: Duration::from_secs(seconds.unsigned_abs()) };
     Proposal::new(access, "claim_notification", arguments, Plan::Chore(Chore::Claim(claim))).map(Step::Write)
 }

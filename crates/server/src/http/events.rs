@@ -14,6 +14,7 @@ use docent_engine::{Interface, Request};
 use docent_model::Result;
 use docent_model::text::json_line;
 use serde_json::json;
+use tokio::sync::watch::Receiver;
 
 use super::reply::Failure;
 use super::{Authenticated, Server, gate};
@@ -29,16 +30,21 @@ struct Stream {
     request: Parts,
     app: String,
     last: Option<String>,
+    stopped: Receiver<()>,
 }
 
-pub async fn stream(State(server): State<Arc<Server>>, mut request: Authenticated) -> Result<Response, Failure> {
+pub async fn stream(
+    State(server): State<Arc<Server>>,
+    mut request: Authenticated,
+    stopped: Receiver<()>,
+) -> Result<Response, Failure> {
     let [app] = request.path_values().await?;
     // The stream shows what this call does, and so it is checked, counted and logged as that.
     let (arguments, agent) = (json!({"app": app, "limit": 1}), Agent::everything());
     let list = Request { tool: "list_notifications", arguments, dry_run: None, agent, interface: Interface::Rest };
     server.engine.execute(&request.caller, list).await?;
     let last = request.header("last-event-id").filter(|id| !id.is_empty()).map(str::to_owned);
-    let mut stream = Stream { server, request: request.parts, app, last };
+    let mut stream = Stream { server, request: request.parts, app, last, stopped };
     let first = format!(": open\n\n{}", stream.news()?);
     let chunks = futures_util::stream::unfold((Some(first), stream), |(first, mut stream)| async move {
         let chunk = if first.is_some() { first } else { stream.next().await };
@@ -64,6 +70,7 @@ impl Stream {
         let since = Instant::now();
         while since.elapsed() < LONGEST_SILENCE {
             tokio::time::sleep(LOOK_EVERY).await;
+            self.stopped.has_changed().ok()?;
             let news = self.news().ok()?;
             if !news.is_empty() {
                 return Some(news);

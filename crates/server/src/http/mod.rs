@@ -23,6 +23,7 @@ pub use gate::{Authenticated, Public};
 use reply::Failure;
 pub use site::{Site, is_loopback};
 use tokio::net::TcpListener;
+use tokio::sync::watch;
 
 /// How long requests that are under way get to finish.
 const SHUTDOWN_TIME: Duration = Duration::from_secs(15);
@@ -39,10 +40,10 @@ pub async fn serve(
     site: Site,
     stop: impl Future<Output = ()>,
 ) -> std::io::Result<()> {
-    let (stopping, stopped) = tokio::sync::oneshot::channel::<()>();
+    let (stopping, mut stopped) = watch::channel(());
     let listener = listener.tap_io(|stream| _ = stream.set_nodelay(true));
-    let routes = routes().with_state(Arc::new(Server { engine, site }));
-    let serving = axum::serve(listener, routes).with_graceful_shutdown(async { _ = stopped.await });
+    let routes = routes(stopped.clone()).with_state(Arc::new(Server { engine, site }));
+    let serving = axum::serve(listener, routes).with_graceful_shutdown(async move { _ = stopped.changed().await });
     let patience = async {
         stop.await;
         drop(stopping);
@@ -60,7 +61,8 @@ pub async fn serve_pages(engine: Arc<Engine>, listener: TcpListener, site: Site)
     axum::serve(listener, crate::pages::routes().route("/", home).with_state(Arc::new(Server { engine, site }))).await
 }
 
-fn routes() -> Router<Arc<Server>> {
+/// `stopped` closes when the server is to stop.
+fn routes(stopped: watch::Receiver<()>) -> Router<Arc<Server>> {
     let refuse = |code, what: &'static str| {
         move |_: Public, request: Request| async move {
             let route = docent_model::text::quote(&format!("{} {}", request.method(), request.uri().path()));
@@ -76,7 +78,7 @@ fn routes() -> Router<Arc<Server>> {
         .route("/api/agent/catalog", get(agent_api::catalog))
         .route("/api/agent/execute", post(agent_api::execute))
         .route("/openapi.json", get(openapi::document))
-        .route(events::ROUTE, get(events::stream))
+        .route(events::ROUTE, get(move |server, request| events::stream(server, request, stopped)))
         .route(files::UPLOAD, post(files::upload))
         .route(files::OUTPUT, get(files::output))
         .route(files::DOWNLOAD, get(files::download))
