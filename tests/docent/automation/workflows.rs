@@ -39,7 +39,9 @@ fn a_workflow_is_killed_at_each_wait_and_goes_on() {
     assert_eq!(inbox(&docent), json!([]));
     docent.restart();
     docent.act("ticket", &id, "close");
-    let run = reach(&docent, "flow", &["done"]).remove(0);
+    let run = reach(&docent, "flow", &["done"])[0]["id"].take();
+    let run = docent.call("get_job_logs", json!({"job": "flow", "run": run}))["record"].take();
+    docent.fail("not_found", "get_job_logs", json!({"job": "flow", "run": "run_99"}));
     assert_has(
         &run["log"],
         &["approved by owner", "Go ahead", "come about", "Step 6 was passed over", "is over", "That will do."],

@@ -2,7 +2,8 @@
 
 use docent_model::names::{self, Notes};
 use docent_model::routine::{Routine, Trigger};
-use docent_model::{App, Call, Json, JsonMap, Result};
+use docent_model::text::quote;
+use docent_model::{App, Call, Code, Error, Json, JsonMap, Result};
 use docent_source::{Books, Jobs, RunQuery, Store};
 use serde_json::json;
 
@@ -43,6 +44,14 @@ impl<'a> OwnJobs<'a> {
     pub fn routine(&self, name: &str, notes: &mut Notes) -> Result<&'a Routine> {
         let list = Call::new("list_jobs", json!({"app": self.app.name}));
         names::pick("job", name, self.app.routines.iter(), notes).map_err(|e| e.or_not_found().at("job").then(list))
+    }
+
+    pub fn run(&self, routine: &Routine, name: &str) -> Result<JsonMap> {
+        let id = name.trim().trim_start_matches("run_").parse().unwrap_or_default();
+        let is_own =
+            |run: &Run| run.app == self.app.name && run.routine == routine.name && run.status != Status::Scheduled;
+        let unknown = || Error::new(Code::NotFound, format!("{} has no run {}.", routine.name, quote(name))).at("run");
+        self.store.read(|books| Run::get(books, id))?.filter(is_own).as_ref().map(describe).ok_or_else(unknown)
     }
 
     /// The routines that have failed in the last day, and how often each has.
@@ -97,10 +106,7 @@ impl Jobs for OwnJobs<'_> {
     fn logs(&self, id: &str) -> Result<Vec<JsonMap>> {
         let logged = query(&self.app.name, &self.routine(id, &mut Notes::default())?.name, LOGGED);
         let runs = self.store.read(|books| Run::find(books, &logged, MOST_LOGGED))?;
-        let without_job = |mut run: JsonMap| {
-            run.shift_remove("job");
-            run
-        };
-        Ok(runs.iter().map(describe).map(without_job).collect())
+        let in_brief = |run: &Run| describe(run).into_iter().filter(|(key, _)| key != "job" && key != "log").collect();
+        Ok(runs.iter().map(in_brief).collect())
     }
 }

@@ -73,7 +73,7 @@ pub fn job(context: &Context, access: &Access, place: &Place, name: &str, depth:
     if depth != Depth::Outline {
         screen.record.insert(jobs::record(own.get(name)?)).remove_empty_columns();
         let mut runs = jobs::table(&own.logs(name)?);
-        runs.remove_columns(&["failed", "log"]);
+        runs.remove_columns(&["failed"]);
         runs.cut_to(MOST_SHOWN);
         runs.remove_empty_columns();
         screen.add_list("runs", "Runs", runs);

@@ -19,6 +19,7 @@ use crate::context::Context;
 use crate::screens::links;
 
 const JOB: Parameter = Parameter::optional("job", Kind::Text).or(&["jobId", "id", "name"]).needed();
+const RUN: Parameter = Parameter::optional("run", Kind::Text).or(&["runId"]);
 const SKIP: Parameter = Parameter::optional("cursor", Kind::Text);
 const PAGE: usize = 20;
 
@@ -64,8 +65,17 @@ pub const TOOLS: &[Tool] = &[
         power: Power::Review,
         destructive: false,
         api: Api::new("GET", "/api/v1/jobs/{app}/{job}/logs"),
-        parameters: &[APP, JOB, SKIP],
+        parameters: &[APP, JOB, RUN.about("In a native app, one run to tell of step by step"), SKIP],
         handler: |context, arguments| {
+            if let Some(name) = arguments.text("run") {
+                let access = context.access(&arguments)?;
+                access.rights.permit_reviewing()?;
+                let own = native(context, &access)?;
+                let routine = own.routine(arguments.required("job"), &mut context.notes)?;
+                let open = links::open(links::job(access.app(), &routine.name));
+                let run = own.run(routine, name).map_err(|error| error.then(open.clone()))?;
+                return Ok(Step::Answer(Answer::record(record(run), open)));
+            }
             let (access, logs) = ask(context, &arguments, |jobs| jobs.logs(arguments.required("job")))?;
             list(("get_job_logs", "Runs"), &arguments, logs, Call::new("list_jobs", json!({"app": access.app().name})))
         },
@@ -110,11 +120,10 @@ pub const TOOLS: &[Tool] = &[
         power: Power::Build,
         destructive: true,
         api: Api::new("POST", "/api/v1/jobs/{app}/{job}/stop"),
-        parameters: &[APP, JOB, Parameter::optional("run", Kind::Text).about("Its id in the job's log"), DRY_RUN, KEY],
+        parameters: &[APP, JOB, RUN.about("Its id in the job's log"), DRY_RUN, KEY],
         handler: |context, arguments| {
             let access = builder(context, &arguments)?;
-            let refused = || Error::new(Code::Refused, "Only the runs of a native app can be stopped.");
-            let own = OwnJobs::of(context.engine, &access).ok_or_else(refused)?;
+            let own = native(context, &access)?;
             let routine = own.routine(arguments.required("job"), &mut context.notes)?.name.clone();
             let chore = Chore::Stop { routine, run: arguments.text("run").map(str::to_owned) };
             Proposal::new(access, "stop_job", arguments, Plan::Chore(chore)).map(Step::Write)
@@ -135,6 +144,11 @@ pub const TOOLS: &[Tool] = &[
 fn none(access: &Access) -> Error {
     let message = format!("{} has no jobs.", access.app().name);
     Error::new(Code::NotFound, message).then(links::open(links::app(access.app())))
+}
+
+fn native<'a>(context: &Context<'a>, access: &'a Access) -> Result<OwnJobs<'a>> {
+    OwnJobs::of(context.engine, access)
+        .ok_or_else(|| Error::new(Code::Refused, "Docent keeps runs only for a native app."))
 }
 
 pub fn ask<T>(
