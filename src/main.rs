@@ -12,6 +12,7 @@ mod serve;
 mod spreadsheets;
 mod store;
 mod vault;
+mod webhooks;
 
 use std::process::ExitCode;
 
