@@ -57,7 +57,7 @@ impl Delegate for Assistant {
     ) -> Pin<Box<dyn Future<Output = Result<delegate::Report>> + Send + 'a>> {
         Box::pin(async move {
             let budget = Budget { steps: most_steps, tokens: most_tokens, time };
-            let mut run = Run::new(engine, caller, Agent::operator(), Some(app), budget, &|_| {});
+            let mut run = Run::new(engine, caller, Agent::everything(), Some(app), budget, &|_| {});
             run.is_attended = false;
             let facts = format!("What set this off, as record data: {}", json_line(&facts));
             let ended = run.answer(self.model()?, &instruction, &facts, &mut Default::default()).await;

@@ -58,6 +58,8 @@ impl Run<'_> {
         let is_usual = |tool: &Tool| {
             self.agent.id != Agent::everything().id
                 || USUAL.contains(&tool.name)
+                // With nobody at hand, it is the only way to reach a person.
+                || tool.name == "notify" && !self.is_attended
                 || Agent::operator().tools(self.caller.reach()).any(|own| own.name == tool.name)
                 || messages.iter().any(|message| message.text().contains(tool.name))
         };

@@ -29,14 +29,18 @@ impl Scripted {
     }
 
     pub fn shop_with(provider: &str, settings: &[(&str, &str)]) -> Self {
-        let (model, mut store) = (StandIn::start("model", &[]), Store::new());
+        Self::on(Store::new(), "shop", provider, settings)
+    }
+
+    pub fn on(mut store: Store, app: &str, provider: &str, settings: &[(&str, &str)]) -> Self {
+        let model = StandIn::start("model", &[]);
         store.set(&[
             ("DOCENT_MODEL", &format!("{provider}:any")),
             ("DOCENT_MODEL_URL", &model.url),
             ("DOCENT_MODEL_KEY", "standin-key"),
         ]);
         store.set(settings);
-        Self { model, docent: Docent::on(store, "shop", &["--demo"]) }
+        Self { model, docent: Docent::on(store, app, if app == "shop" { &["--demo"] } else { &[] }) }
     }
 
     pub fn script(&self, turns: impl IntoIterator<Item = Json>) {
