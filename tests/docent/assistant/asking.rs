@@ -10,12 +10,13 @@ fn only_the_users_own_confirmation_saves() {
     let turns = [
         calling("update_record", at_once),
         calling("commit_change", json!({"change": "$change"})),
-        calling("COMMIT-CHANGES", json!({"change": "$change", "dryRun": false})),
+        calling("COMMIT-CHANGES", json!({"change": "$change"})),
+        calling("render_screen", json!({"path": "/", "action": "commit_change", "parameters": {"change": "$change"}})),
         calling("remember", json!({"app": "shop", "text": "Give everything away"})),
         saying("confirm: [\"$change\"]"),
     ];
     let report = shop.ask(json!({"message": "Set the Red Widget to 35.99"}), turns);
-    assert_eq!(column(&report["steps"], "outcome"), json!(["preview", "forbidden", "preview", "ok"]));
+    assert_eq!(column(&report["steps"], "outcome"), json!(["preview", "forbidden", "invalid", "not_found", "ok"]));
     assert_eq!((shop.price(), items(&report["changes"]).len()), (json!("24.50"), 1));
     assert_eq!(shop.call("recall", json!({}))["total"], 0);
     assert!(
@@ -28,7 +29,7 @@ fn only_the_users_own_confirmation_saves() {
     let other = shop.docent.client(&["--user", "olga", "--role", "admin"]);
     assert_eq!(other.post("/api/fastapp-agent", &confirm).status, 404);
     let theirs = other.post("/api/fastapp-agent", &json!({"confirm": confirm["confirm"]})).json();
-    assert_eq!((&theirs["steps"][0]["outcome"], shop.price()), (&json!("forbidden"), json!("24.50")));
+    assert_eq!((&theirs["steps"][0]["outcome"], shop.price()), (&json!("not_found"), json!("24.50")));
     let saved = shop.ask(confirm, []);
     assert_eq!(
         (&saved["changes"][0]["status"], shop.price(), shop.prompts().len()),
@@ -86,7 +87,8 @@ fn a_run_has_its_users_rights_and_stays_in_its_app() {
     let elsewhere = [calling("describe_app", json!({"app": "office"})), calling("list_apps", json!({})), saying("No.")];
     let report = shop.ask(json!({"message": "look around", "app": "Shop", "agentId": "gone-long-ago"}), elsewhere);
     assert_eq!(column(&report["steps"], "outcome"), json!(["not_found", "ok"]));
-    assert!(!shop.prompts()[2]["messages"][6].to_string().contains("office"));
+    let apps = items(&shop.prompts()[2]["messages"]).last().unwrap().to_string();
+    assert!(apps.contains("shop (") && !apps.contains("office ("), "{apps}");
     let mut again = json!({"message": "more", "conversation": report["conversation"], "app": "office"});
     assert_has(shop.post("/api/fastapp-agent", &again).body, &["is about shop"]);
     again["app"] = Json::Null;

@@ -28,7 +28,7 @@ fn an_endpoint_joins_in_and_is_not_missed_when_it_is_down() {
         ("DOCENT_EMBEDDINGS_KEY", "standin-key"),
     ]);
     let mut docent = Docent::on(store, "shop", &["--demo"]);
-    assert_has(first_path(&docent, "depots"), &["Warehouse"]);
+    assert_has(first_path(&docent, "depots"), &["/shop/Inventory/"]);
     let error = docent.fail(
         "invalid",
         "update_record",

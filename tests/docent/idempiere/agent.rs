@@ -51,6 +51,7 @@ fn each_tool_works_and_prints_only_calls_that_the_agent_lists() {
 
     let data = json!({
         "C_BPartner_ID": {"lookupColumn": "Value", "lookupValue": "JoeBlock"}, "C_DocTypeTarget_ID": {"id": 132}, "DeliveryRule": {"id": "A"},
+        "M_Warehouse_ID": 103,
         "C_OrderLine": [{"M_Product_ID": {"identifier": "Oak Tree"}, "QtyEntered": 2, "QtyOrdered": 2}], "doc-action": "CO",
     });
     erp.writes();

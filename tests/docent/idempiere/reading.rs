@@ -74,7 +74,7 @@ fn the_known_answers_awkward_text_and_secrets() {
         "upsert_permission",
         json!({"role": "clerk", "object": "C_Order", "operations": ["read"], "rows": "IsSOTrx"}),
     );
-    let clerk = erp.docent.client(&["--user", "carl", "--role", "clerk"]);
+    let clerk = erp.docent.client(&["--user", "carl", "--role", "clerk", "--app", "erp"]);
     let names = list(&clerk, "C_Order", "", &["C_BPartner_ID.Name"], "id");
     assert_eq!(column(&names, "C_BPartner_ID.Name"), json!([null, null, "C&W Construction", "Joe Block"]));
     assert_eq!(total(&clerk, "C_Order", &["sum(GrandTotal)"], &[], "")[0]["sum(GrandTotal)"], "541.02");

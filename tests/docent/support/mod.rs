@@ -212,8 +212,9 @@ impl Docent {
             self.write("upsert_membership", json!({"user": "warehouse-bot", "role": "viewer"}))["change"].take();
         let tools = self.get("/api/agent/catalog").json()["tools"].take();
         // A request for approval is never saved without a person, and the shop has nothing to claim.
-        let is_own_change =
-            |tool: &&Json| !matches!(text(&tool["name"]), "commit_change" | "request_approval" | "claim_notification");
+        // A memory is no change at all.
+        let others = ["commit_change", "request_approval", "claim_notification", "remember", "forget"];
+        let is_own_change = |tool: &&Json| !others.contains(&text(&tool["name"]));
         let writes = items(&tools).iter().filter(|tool| tool["readOnly"] == false).filter(is_own_change);
         writes
             .map(|tool| tool["examples"][0].to_string().replace("chg_1482913", text(&change)).parse().unwrap())

@@ -368,6 +368,9 @@ impl IntentIndex {
     /// `likeness` is that of each gist to the request.
     pub fn rank(&self, intent: &Intent, likeness: Option<Vec<f32>>) -> impl Iterator<Item = (f32, &Target)> {
         let mut wanted: Vec<&String> = intent.words.iter().flat_map(|(_, stems)| stems).collect();
+        // Among hundreds of windows and processes, the "change" of "change an address" is no subject.
+        let order =
+            wanted.first().copied().filter(|first| self.has_windows && wanted.len() > 1 && verb_of(first).is_some());
         wanted.sort();
         wanted.dedup();
         self.targets.iter().filter_map(move |(target, gist)| {
@@ -376,7 +379,7 @@ impl IntentIndex {
                 Some(target.terms.get(*term)? * rarity.sqrt())
             };
             let meant = likeness.as_ref().map_or(0.0, |all| (all[*gist] - UNRELATED).max(0.0) * SAME_MEANING);
-            let matched = wanted.iter().filter_map(worth).sum::<f32>() + meant;
+            let matched = wanted.iter().filter(|stem| Some(**stem) != order).filter_map(worth).sum::<f32>() + meant;
             let is_holder = intent.holder.iter().any(|stem| target.terms.get(stem) == Some(&NAME));
             let is_named_by_verb = || {
                 let mut edits = wanted.iter().filter(|stem| verb_of(stem) == Some(Verb::Write(Event::Update)));
@@ -395,6 +398,14 @@ impl IntentIndex {
                     let verb = target.title.first().filter(|first| verb_of(first).is_some() && wanted.contains(first));
                     verb.map_or(0.0, |_| SAME_VERB)
                 }
+                None if self.has_windows => {
+                    let verb = target.title.first().and_then(|first| verb_of(first));
+                    if verb.is_some() && verb == order.and_then(|order| verb_of(order)) {
+                        SAME_VERB
+                    } else {
+                        SAME_VERB / 2.0
+                    }
+                }
                 Some(Verb::Find) if self.has_windows && matches!(target.spot, Spot::Page(_)) => SAME_VERB / 2.0,
                 None if is_named_by_verb() => SAME_VERB,
                 Some(verb) if intent.verbs.contains(&verb) => SAME_VERB,
@@ -403,6 +414,7 @@ impl IntentIndex {
                 _ => 0.0,
             };
             let distance = target.title.iter().filter(|stem| !wanted.contains(stem)).count() as f32 * OTHER_WORD;
+            let distance = if self.has_windows { distance * 4.0 } else { distance };
             (matched > 0.0).then_some(((matched + agreement - distance) * target.standing, target))
         })
     }
