@@ -18,11 +18,13 @@ pub struct Context<'a> {
     pub notes: Notes,
     /// Faults that the call has carried on past, to find the rest. It fails if there are any.
     pub problems: Problems,
+    /// A person will read the answer, so no screen is cut to a model's budget.
+    pub is_for_person: bool,
 }
 
 impl<'a> Context<'a> {
     pub fn new(engine: &'a Engine, caller: &'a Caller) -> Self {
-        Self { engine, caller, notes: Notes::default(), problems: Problems::default() }
+        Self { engine, caller, notes: Notes::default(), problems: Problems::default(), is_for_person: false }
     }
 
     /// The app that the `app` argument names.

@@ -119,7 +119,8 @@ impl Engine {
     }
 
     async fn attempt(&self, caller: &Caller, origin: &mut Origin, request: Request<'_>) -> (Result<Answer>, Notes) {
-        let mut context = Context::new(self, caller);
+        let mut context =
+            Context { is_for_person: request.agent.id == Agent::console().id, ..Context::new(self, caller) };
         (self.run(&mut context, origin, request).await, context.notes)
     }
 

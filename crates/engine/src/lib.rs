@@ -29,13 +29,14 @@ use std::time::{Duration, Instant};
 pub use audit::Head;
 use docent_model::{Json, Result};
 pub use docent_sheets::Format;
-pub use docent_source::Token;
+pub use docent_source::{Attachment, Token};
 use docent_source::{Connector, Store};
 pub use executor::{Interface, Request};
 pub use export::Export;
 pub use files::Download;
 use jiff::Timestamp;
 use parking_lot::Mutex;
+pub use screens::{links, weight};
 
 /// A page of the manual, as `read_docs` gives it.
 #[derive(Clone, Copy)]

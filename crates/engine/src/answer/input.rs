@@ -4,7 +4,7 @@ use std::fmt::Write;
 
 use docent_model::names::Named;
 use docent_model::text::{list, token};
-use docent_model::{App, Error, Field, Json, Type, Value};
+use docent_model::{App, Error, Field, Json, ObjectId, Type, Value};
 use serde::Serialize;
 
 use crate::catalog::Parameter;
@@ -34,6 +34,21 @@ pub struct Input {
     pub fields: Vec<Input>,
     #[serde(skip)]
     pub aliases: Vec<String>,
+    #[serde(skip)]
+    pub control: Control,
+}
+
+/// What a form for a person needs beside that.
+#[derive(Clone, Default)]
+pub struct Control {
+    /// Empty where its name has to do.
+    pub title: String,
+    /// The object whose records it takes.
+    pub target: Option<ObjectId>,
+    /// What a system's own form holds in it.
+    pub value: Json,
+    /// The values that such a form offers, each with its label.
+    pub options: Vec<(String, String)>,
 }
 
 impl Named for Input {
@@ -62,7 +77,8 @@ impl From<&Parameter> for Input {
 impl Input {
     pub(crate) fn typed(app: &App, name: &str, kind: &Type) -> Self {
         let choices = if let Type::Choice(choices) = kind { choices.to_vec() } else { Vec::new() };
-        Self { name: name.to_owned(), kind: app.type_name(kind).to_owned(), choices, ..Self::default() }
+        let control = Control { target: kind.target(), ..Control::default() };
+        Self { name: name.to_owned(), kind: app.type_name(kind).to_owned(), choices, control, ..Self::default() }
     }
 
     pub(crate) fn of(app: &App, field: &Field) -> Self {
@@ -91,6 +107,7 @@ impl Input {
                 .join("; "),
             limits: limits.into_iter().filter(|(_, value)| !value.is_null()).collect(),
             aliases: field.aliases().map(str::to_owned).collect(),
+            control: Control { title: field.title.clone(), target: field.kind.target(), ..Control::default() },
             ..Self::typed(app, &field.name, &field.kind)
         }
     }

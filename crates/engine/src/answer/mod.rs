@@ -10,9 +10,9 @@ use std::fmt::Write;
 use docent_model::names::Notes;
 use docent_model::text::json_line;
 use docent_model::{Call, Json, Object, Type, Value};
-pub use input::Input;
+pub use input::{Control, Input};
 pub use receipt::{Difference, Receipt};
-pub use screen::{Form, Link, Offer, Screen};
+pub use screen::{Form, Link, Listing, Offer, Screen};
 use serde::ser::{Serialize, SerializeMap, Serializer};
 use serde_json::json;
 pub use table::{Record, Table};
@@ -84,6 +84,14 @@ impl Guidance {
 }
 
 impl List {
+    pub fn title(&self) -> &str {
+        &self.plural
+    }
+
+    pub fn table(&self) -> &Table {
+        &self.table
+    }
+
     pub(crate) fn new(object: &Object, table: Table, call: (&'static str, Call)) -> Self {
         Self { plural: object.plural.clone(), key: "records", table, guidance: Guidance::new(call) }
     }

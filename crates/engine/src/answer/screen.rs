@@ -3,7 +3,7 @@
 use std::fmt::Write;
 
 use docent_model::names::Notes;
-use docent_model::{Call, Json, Value};
+use docent_model::{Call, Json, ObjectId, Value};
 use serde::Serialize;
 use serde::ser::{SerializeMap, Serializer};
 
@@ -24,6 +24,25 @@ pub struct Screen {
     pub metrics: Vec<Figure>,
     #[serde(skip_serializing_if = "Option::is_none")]
     pub record: Option<Record>,
+    #[serde(skip)]
+    pub setting: Setting,
+}
+
+/// What drawing a screen for a person takes, beside what a model is told.
+#[derive(Default)]
+pub struct Setting {
+    pub description: String,
+    /// The object whose records it shows, as the caller's role sees it.
+    pub object: Option<ObjectId>,
+    /// An index into that app's pages.
+    pub page: Option<usize>,
+    /// The id of the record that it is about.
+    pub record: Option<String>,
+    pub is_form: bool,
+    /// The label of each action that cannot be done now, and why not.
+    pub unavailable: Vec<(String, String)>,
+    /// Those of its notes that are about how to word a call.
+    for_models: Vec<String>,
 }
 
 #[derive(Default, Serialize)]
@@ -61,6 +80,8 @@ pub struct Listing {
     pub name: String,
     pub title: String,
     pub table: Table,
+    /// What each row opens, where the rows are not an object's records.
+    pub openers: Vec<Option<Call>>,
 }
 
 #[derive(Serialize)]
@@ -88,12 +109,9 @@ impl Screen {
             words.push("…");
         }
         let state = format!("{} {facts}", words.join(" ")).trim().to_owned();
-        Self {
-            path,
-            title: title.to_owned(),
-            ui_narrative: Narrative { state, ..Narrative::default() },
-            ..Self::default()
-        }
+        let ui_narrative = Narrative { state, ..Narrative::default() };
+        let setting = Setting { description: description.to_owned(), ..Setting::default() };
+        Self { path, title: title.to_owned(), ui_narrative, setting, ..Self::default() }
     }
 
     pub(crate) fn link(&mut self, label: impl Into<String>, call: Call) {
@@ -108,8 +126,17 @@ impl Screen {
         self.ui_narrative.notes.push(note.into());
     }
 
+    pub(crate) fn note_for_models(&mut self, note: String) {
+        self.setting.for_models.push(note.clone());
+        self.note(note);
+    }
+
+    pub fn notes_for_people(&self) -> impl Iterator<Item = &String> {
+        self.ui_narrative.notes.iter().filter(|note| !self.setting.for_models.contains(note))
+    }
+
     pub(crate) fn add_list(&mut self, name: &str, title: &str, table: Table) {
-        self.lists.push(Listing { name: name.to_owned(), title: title.to_owned(), table });
+        self.lists.push(Listing { name: name.to_owned(), title: title.to_owned(), table, openers: Vec::new() });
     }
 
     pub(crate) fn add_figure(&mut self, label: &str, value: Value) {

@@ -63,6 +63,9 @@ const EVERYTHING: Agent = Agent {
     own: &[],
 };
 
+/// No caller can name it, so no model is given a screen that is not held to a budget.
+const CONSOLE: Agent = Agent { id: "console", description: "A person, in the console.", ..EVERYTHING };
+
 const AGENTS: &[Agent] = &[
     OPERATOR,
     EVERYTHING,
@@ -114,6 +117,10 @@ impl Agent {
 
     pub fn everything() -> &'static Agent {
         &EVERYTHING
+    }
+
+    pub fn console() -> &'static Agent {
+        &CONSOLE
     }
 
     pub fn named(id: &str) -> Result<&'static Agent> {

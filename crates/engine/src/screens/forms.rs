@@ -101,7 +101,8 @@ pub fn screen(context: &mut Context, place: &Place, task: &Task, parameters: Jso
         screen.link("The format, with examples", Call::new("read_docs", json!({"topic": topic})));
     }
     screen.link("Back", back);
-    if place.access().is_some_and(|access| access.installed.attachment.is_some()) {
+    screen.setting.is_form = true;
+    if !context.is_for_person && place.access().is_some_and(|access| access.installed.attachment.is_some()) {
         super::fitting::fit(&mut screen, place, true);
     }
     Ok(screen)

@@ -137,6 +137,10 @@ fn main_list(
     if depth == Depth::Outline {
         plan.limit = 1;
     }
+    if depth == Depth::Uncut {
+        plan.show(Path::to(object, ID));
+        plan.count = place.page().is_some_and(|page| page.board.is_some());
+    }
     let table = plan.run(desk, notes)?;
     let records = object.counted(table.total.unwrap_or_default());
     let is_narrowed = !plan.conditions.is_empty() || !plan.search.is_empty();
@@ -370,7 +374,7 @@ fn add_tasks(
         elsewhere.extend(inherited.filter(|task| task.is_permitted && task.works_on_record()).map(|task| task.name));
     }
     if !elsewhere.is_empty() {
-        screen.note(format!("With an id parameter, these actions work here too: {}.", list(elsewhere)));
+        screen.note_for_models(format!("With an id parameter, these actions work here too: {}.", list(elsewhere)));
     }
     Ok(())
 }

@@ -20,6 +20,7 @@ use place::{Place, Spot};
 pub use ranking::IntentIndex;
 pub use record::next_steps;
 use site::Trail;
+pub use site::weight;
 
 use crate::answer::{Answer, Screen};
 use crate::catalog::Step;
@@ -33,6 +34,8 @@ pub enum Depth {
     Data,
     /// Its data and all its forms.
     Details,
+    /// Its data for a person: cut to no budget, and with no wait for a long list's total.
+    Uncut,
 }
 
 /// The name of the action that narrows a list. It is the same as giving parameters with no action.
@@ -51,10 +54,16 @@ pub fn show(context: &mut Context, path: &str, parameters: JsonMap, depth: Depth
             .and_then(|_| place.tasks().into_iter().next())
             .filter(|task| task.is_permitted)
     });
-    let screen = match form {
+    let mut screen = match form {
         Some(task) => forms::screen(context, &place, &task, parameters)?,
         None => draw(context, &place, parameters, depth)?,
     };
+    screen.setting.object = place.object().map(|object| object.id);
+    match place {
+        Place::In(_, Spot::Page(page)) => screen.setting.page = Some(page),
+        Place::In(_, Spot::Record(_, id)) => screen.setting.record = Some(id),
+        _ => {}
+    }
     Ok(Step::Answer(Answer::Screen(Box::new(screen))))
 }
 
@@ -88,7 +97,7 @@ fn draw(context: &mut Context, place: &Place, parameters: JsonMap, depth: Depth)
         },
     };
     let fitted = |mut screen: Screen| {
-        if place.access().is_some_and(|access| access.installed.attachment.is_some()) {
+        if depth != Depth::Uncut && place.access().is_some_and(|access| access.installed.attachment.is_some()) {
             fitting::fit(&mut screen, place, false);
         }
         screen

@@ -163,7 +163,10 @@ pub fn add_links(screen: &mut Screen, links: Vec<(String, String)>, skip: Option
         rest.map(|(_, (_, path))| path.rsplit('/').next().unwrap_or_default().to_owned()).collect();
     let fitting = names.iter().scan(0, |bytes, name| Some(*bytes + name.len()).inspect(|sum| *bytes = *sum));
     let names = list_up_to(&names, fitting.take_while(|bytes| *bytes < MOST_NAME_BYTES).count());
-    screen.note(format!("Also at {}/NAME: {names}. A query finds any of them.", screen.path.trim_end_matches('/')));
+    screen.note_for_models(format!(
+        "Also at {}/NAME: {names}. A query finds any of them.",
+        screen.path.trim_end_matches('/')
+    ));
     if skip.is_some() {
         screen
             .link("Next page", Call::new("render_screen", json!({"path": screen.path, "parameters": {"skip": next}})));

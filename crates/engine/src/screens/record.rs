@@ -70,7 +70,9 @@ pub fn add_tasks(desk: &Desk, place: &Place, row: Option<&Row>, depth: Depth, sc
     let mut unavailable: Vec<(String, Vec<String>)> = Vec::new();
     for mut task in place.tasks().into_iter().filter(|task| task.is_permitted) {
         let reason = task.obstacles(desk, place, row)?.join(" ");
-        if let Some((_, names)) = unavailable.iter_mut().find(|(known, _)| *known == reason) {
+        if depth == Depth::Uncut && !reason.is_empty() {
+            screen.setting.unavailable.push((task.label, reason));
+        } else if let Some((_, names)) = unavailable.iter_mut().find(|(known, _)| *known == reason) {
             names.push(task.name);
         } else if !reason.is_empty() {
             unavailable.push((reason, vec![task.name]));
@@ -154,7 +156,7 @@ fn add_related(desk: &Desk, object: &Object, row: &Row, screen: &mut Screen) -> 
             }
             Type::File => {
                 let path = links::download(app, object, row[ID].text(), &field.name);
-                screen.note(format!("Download {} over HTTP: GET {path}", field.name));
+                screen.note_for_models(format!("Download {} over HTTP: GET {path}", field.name));
             }
             _ => {}
         }

@@ -10,7 +10,7 @@ use serde_json::json;
 use super::links;
 use super::place::{Place, Spot};
 use crate::access::{Access, Power};
-use crate::answer::{Input, Offer};
+use crate::answer::{Control, Input, Offer};
 use crate::catalog::Tool;
 use crate::read::Desk;
 use crate::tools::{access, building};
@@ -317,7 +317,14 @@ impl Task {
             let aliases = ["id".to_owned(), object.name.clone(), format!("{}_id", object.name)].into();
             self.inputs.insert(
                 0,
-                Input { name: name.into(), kind: object.name.clone(), required: true, aliases, ..Input::default() },
+                Input {
+                    name: name.into(),
+                    kind: object.name.clone(),
+                    required: true,
+                    aliases,
+                    control: Control { target: Some(object.id), ..Control::default() },
+                    ..Input::default()
+                },
             );
             self.id_input = Some(name.to_owned());
         }

@@ -60,6 +60,7 @@ fn render(context: &mut Context, arguments: Arguments) -> Result<Step> {
     let (path, parameters) = (arguments.required("path"), arguments.object("parameters"));
     match arguments.text("action") {
         Some(action) => screens::act(context, path, action, parameters),
+        None if context.is_for_person => screens::show(context, path, parameters, Depth::Uncut),
         None => screens::show(context, path, parameters, Depth::Data),
     }
 }

@@ -72,7 +72,11 @@ pub fn add_offer(visit: &Visit, sheet: &Sheet, deed: &Deed, depth: Depth, screen
     if let Some(first) = namesake(deed, &slots) {
         slots.sort_by_key(|slot| slot.name != first.name);
     }
-    let most = if depth == Depth::Details { MOST_FIELDS_DETAILED } else { MOST_FIELDS_OFFERED };
+    let most = match depth {
+        Depth::Uncut => slots.len(),
+        Depth::Details => MOST_FIELDS_DETAILED,
+        _ => MOST_FIELDS_OFFERED,
+    };
     let label = match slots.len().saturating_sub(most) {
         0 => wording::label(&deed.label),
         more => format!("{}, with {} in its form", wording::label(&deed.label), counted(more as u64, "more field")),
@@ -106,6 +110,7 @@ pub fn screen(visit: &Visit, sheet: &Sheet, deed: &Deed, given: &JsonMap, portio
         if !deed.remark.is_empty() {
             screen.note(format!("The screen says: {}", quote_up_to(&deed.remark, 300)));
         }
+        screen.setting.is_form = true;
         let back = sheet.subject.clone().into_iter().chain(sheet.view.clone()).collect();
         screen.link("Back", open(visit.path(), back));
         screen

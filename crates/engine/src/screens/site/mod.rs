@@ -14,8 +14,9 @@ use docent_model::text::{list, quote};
 use docent_model::{Call, Code, Error, Json, JsonMap, Result, expected, unstring};
 use docent_source::site::{Address, Sheet, Signpost, Site, Submission, Way};
 use docent_source::{Errand, Source};
+pub(super) use portions::BUDGET;
 use portions::Portion;
-pub(super) use portions::{BUDGET, weight};
+pub use portions::weight;
 use serde_json::json;
 
 use super::forms::placeholders;
@@ -57,7 +58,7 @@ impl<'a> Trail<'a> {
     }
 
     pub fn show(self, context: &mut Context, mut parameters: JsonMap, depth: Depth) -> Result<Step> {
-        let portion = Portion::take(&mut parameters)?;
+        let portion = Portion::take(&mut parameters, depth)?;
         let visit = self.visit(&mut parameters, &mut context.notes)?;
         let screen = match &visit.address.action {
             Some(action) => visit.form(action, parameters, &portion, &mut context.notes),

@@ -6,6 +6,7 @@ use docent_model::names::{self, Named, Notes};
 use docent_model::text::list_up_to;
 use docent_model::{JsonMap, Result, expected, read_text};
 
+use super::Depth;
 use crate::answer::Screen;
 
 const PART: &str = "_part";
@@ -20,6 +21,8 @@ const MOST_CALLS_FOR_MORE: usize = 4;
 pub struct Portion {
     part: Option<String>,
     skip: usize,
+    /// Every part is wanted, whatever that costs.
+    pub is_uncut: bool,
 }
 
 type Draw<'a> = Box<dyn Fn(Range<usize>, &mut Screen) + 'a>;
@@ -57,16 +60,24 @@ impl<'a> Part<'a> {
 }
 
 impl Portion {
-    pub fn take(parameters: &mut JsonMap) -> Result<Self> {
+    pub fn take(parameters: &mut JsonMap, depth: Depth) -> Result<Self> {
         let part = parameters.shift_remove(PART).map(|part| read_text(&part).map(String::from)).transpose();
         let skip = parameters
             .shift_remove(SKIP)
             .map_or(Ok(0), |skip| read_text(&skip)?.parse().map_err(|_| expected("a whole number from 0 up", &skip)));
-        Ok(Self { part: part.map_err(|error| error.at(PART))?, skip: skip.map_err(|error| error.at(SKIP))? })
+        Ok(Self {
+            part: part.map_err(|error| error.at(PART))?,
+            skip: skip.map_err(|error| error.at(SKIP))?,
+            is_uncut: depth == Depth::Uncut,
+        })
     }
 
     /// `head` draws what is always there. `again` are the parameters that give this screen.
     pub fn fit(&self, head: impl Fn() -> Screen, parts: &[Part], again: &JsonMap) -> Result<Screen> {
+        if self.is_uncut {
+            let whole: Vec<_> = parts.iter().map(|part| (part, 0..part.count)).collect();
+            return Ok(self.draw(head(), &whole, again));
+        }
         let (mut shown, least): (Vec<(&Part, Range<usize>)>, usize) = match &self.part {
             Some(name) => {
                 let part = names::pick("part of this screen", name, parts.iter(), &mut Notes::default());

@@ -3,12 +3,12 @@
 use std::ops::Range;
 
 use docent_model::text::{bare, counted, list, list_up_to};
-use docent_model::{JsonMap, Result, Type, Value};
+use docent_model::{Call, JsonMap, Result, Type, Value};
 use docent_source::site::{Grid, Sheet, Slot, Way};
 
 use super::portions::{Part, Portion, weight};
 use super::{Depth, Visit, forms, links, open, whole_path, wording};
-use crate::answer::{Form, Offer, Record, Screen, Table};
+use crate::answer::{Form, Listing, Offer, Record, Screen, Table};
 
 const MOST_ROWS_LINKED: usize = 3;
 const MOST_FILTERS_NAMED: usize = 8;
@@ -29,7 +29,7 @@ pub fn screen(visit: &Visit, sheet: &Sheet, depth: Depth, portion: &Portion) -> 
         for grid in sheet.grids.iter().filter(|grid| !grid.lines.is_empty()) {
             let (share, again) = (if sheet.grids.len() == 1 { 12 } else { 5 }, &again);
             let part = Part::new(&wording::name(&grid.name), grid.lines.len(), share, move |items, screen| {
-                add_lines(visit, grid, items, again, screen);
+                add_lines(visit, grid, items, again, depth, screen);
             });
             parts.push(if grid.is_aside { part.at_most(0) } else { part });
         }
@@ -142,7 +142,7 @@ fn add_facts(sheet: &Sheet, items: Range<usize>, screen: &mut Screen) {
     screen.record = Some(Record { columns, row, lines: Vec::new() });
 }
 
-fn add_lines(visit: &Visit, grid: &Grid, items: Range<usize>, again: &JsonMap, screen: &mut Screen) {
+fn add_lines(visit: &Visit, grid: &Grid, items: Range<usize>, again: &JsonMap, depth: Depth, screen: &mut Screen) {
     let (name, lines, is_last) = (wording::name(&grid.name), &grid.lines[items.clone()], items.end == grid.lines.len());
     let end = grid.offset + items.end as u64;
     let mut table = Table {
@@ -151,9 +151,13 @@ fn add_lines(visit: &Visit, grid: &Grid, items: Range<usize>, again: &JsonMap, s
         total: grid.total.or(grid.next.is_none().then_some(grid.offset + grid.lines.len() as u64)),
         ..wording::table(lines.iter().map(|line| &line.cells))
     };
-    narrow(&mut table, screen);
-    screen.add_list(&name, &name, table);
-    let ways = lines.iter().filter_map(|line| line.way.as_ref());
+    let is_cut = depth != Depth::Uncut;
+    if is_cut {
+        narrow(&mut table, screen);
+    }
+    let openers = lines.iter().map(|line| line.way.as_ref().map(|way| opening(visit, way))).collect();
+    screen.lists.push(Listing { name: name.clone(), title: name.clone(), table, openers });
+    let ways = lines.iter().filter_map(|line| line.way.as_ref()).filter(|_| is_cut);
     ways.clone().take(MOST_ROWS_LINKED).for_each(|way| add_way(visit, way, screen));
     if let Some(way) = ways.clone().nth(MOST_ROWS_LINKED) {
         let keys = list(way.parameters.keys().map(|key| wording::name(key)));
@@ -181,5 +185,9 @@ pub fn narrow(table: &mut Table, screen: &mut Screen) {
 }
 
 fn add_way(visit: &Visit, way: &Way, screen: &mut Screen) {
-    screen.link(wording::way(way), open(whole_path(&visit.access, &way.path), way.parameters.clone()));
+    screen.link(wording::way(way), opening(visit, way));
+}
+
+fn opening(visit: &Visit, way: &Way) -> Call {
+    open(whole_path(&visit.access, &way.path), way.parameters.clone())
 }

@@ -5,7 +5,7 @@ use docent_model::{Json, JsonMap, Type, Value};
 use docent_source::site::{Choice, Sheet, Slot, Way};
 use indexmap::IndexSet;
 
-use crate::answer::{Input, Table};
+use crate::answer::{Control, Input, Table};
 
 const MOST_LETTERS: usize = 60;
 const MOST_CHOICES: usize = 8;
@@ -89,6 +89,12 @@ pub fn brief(slot: &Slot) -> Input {
         kind: kind.to_owned(),
         required: slot.is_needed(),
         list: slot.is_list,
+        control: Control {
+            title: slot.label.clone(),
+            target: None,
+            value: slot.value.clone(),
+            options: slot.choices.iter().map(|choice| (choice.value.clone(), choice.label.clone())).collect(),
+        },
         ..Input::default()
     }
 }
