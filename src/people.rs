@@ -22,7 +22,7 @@ pub async fn token(engine: &Engine, command: TokenCommand) -> Result<()> {
                 script_millis: limits.script_millis,
             };
             let new = NewToken { user, label, role, app, policy: writes.policy, limits, lifetime: expires.0 };
-            let (id, secret) = engine.create_token(new).await?;
+            let (id, secret) = engine.create_token(&engine.person_at_shell()?, new).await?;
             eprintln!("Its id, for lists and for revoking, is {id}.");
             print(&secret);
         }

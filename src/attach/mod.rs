@@ -58,11 +58,21 @@ pub async fn run(engine: &Engine, vault: &Vault, command: AttachCommand) -> Resu
         AttachCommand::Refresh { name, renamed, dropped, dry_run } => {
             let renamed = renamed.into_iter().map(|(from, to)| Move { from, to: Some(to) });
             let moves: Vec<Move> = renamed.chain(dropped.into_iter().map(|from| Move { from, to: None })).collect();
-            return engine.refresh(&name, &moves, dry_run).await.map(|change| report(&change));
+            return engine
+                .refresh(&engine.person_at_shell()?, &name, &moves, dry_run)
+                .await
+                .map(|change| report(&change));
         }
         AttachCommand::Detach { name } => return detach(engine, &name).await,
     };
-    let change = engine.attach(&name, Attachment { writable: options.writable, ..attachment }, options.dry_run).await?;
+    let change = engine
+        .attach(
+            &engine.person_at_shell()?,
+            &name,
+            Attachment { writable: options.writable, ..attachment },
+            options.dry_run,
+        )
+        .await?;
     report(&change);
     if !options.dry_run {
         let mode = if options.writable { "writable" } else { "read-only" };

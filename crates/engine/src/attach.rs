@@ -10,13 +10,14 @@ use docent_source::{Account, Attachment, Care, Connector, Finding, Move, Survey}
 use serde_json::json;
 use tokio::task::block_in_place;
 
+use crate::Engine;
 use crate::access::{Access, Caller, Policy};
 use crate::answer::Answer;
 use crate::build::Blueprint;
 use crate::catalog::Arguments;
 use crate::change::{Desire, Plan, Proposal};
 use crate::context::{Context, Origin};
-use crate::{Engine, Interface};
+use crate::signin::Person;
 
 /// Looking at a database unasked takes at most one part in this many of the time.
 const MENDING_SHARE: u32 = 10;
@@ -37,8 +38,8 @@ impl Engine {
     }
 
     /// Makes an app of the system or, where that app is attached already, ties it to this one and keeps its overlay.
-    pub async fn attach(&self, name: &str, attachment: Attachment, dry_run: bool) -> Result<Answer> {
-        let owner = self.owner(Policy::Auto)?;
+    pub async fn attach(&self, person: &Person, name: &str, attachment: Attachment, dry_run: bool) -> Result<Answer> {
+        let owner = person.as_owner()?;
         let access = match owner.access_even_if_absent(self, name) {
             Some(access) if access.installed.attachment.as_ref().is_some_and(|own| own.kind == attachment.kind) => {
                 access
@@ -50,13 +51,13 @@ impl Engine {
         let Attachment { layout, mut linked, target, .. } = access.installed.attachment.clone().unwrap_or_default();
         // A password is for the server that it was given for.
         linked.retain(|_, _| target == attachment.target);
-        self.follow(&owner, access, Attachment { layout, linked, ..attachment }, Care::Attended(&[]), dry_run).await
+        self.follow(person, access, Attachment { layout, linked, ..attachment }, Care::Attended(&[]), dry_run).await
     }
 
     /// Gives a user an account of their own in an ERP or, with none, takes it away.
     pub async fn link(&self, name: &str, user: &str, account: Option<Account>) -> Result<()> {
-        let owner = self.owner(Policy::Auto)?;
-        let (access, mut attachment) = attached(&owner, name)?;
+        let owner = self.person_at_shell()?;
+        let (access, mut attachment) = attached(&owner.caller, name)?;
         if !access.is_erp() || account.is_some() && self.store.read(|books| books.user(user))?.is_none() {
             return Err(Error::invalid("An account links a user of Docent to an attached ERP. Check both names."));
         }
@@ -65,7 +66,7 @@ impl Engine {
             Some(account) => attachment.linked.insert(user.to_owned(), account),
             None => attachment.linked.remove(user),
         };
-        let (mut context, document) = (Context::new(self, &owner), access.installed.document()?);
+        let (mut context, document) = (Context::new(self, &owner.caller), access.installed.document()?);
         let blueprint =
             Blueprint::attaching(&mut context, &access, Survey { attachment, document, notes: Vec::new() })?;
         if is_linking {
@@ -73,7 +74,7 @@ impl Engine {
         }
         let (tool, arguments) =
             (if is_linking { "link_account" } else { "unlink_account" }, json!({"app": name, "user": user}));
-        self.save(&mut context, access, (tool, arguments), blueprint, Desire::Commit).await.map(drop)
+        self.save(&mut context, access, (owner.origin(tool), arguments), blueprint, Desire::Commit).await.map(drop)
     }
 
     /// Tries each thing that Docent takes for granted of an app's system.
@@ -82,10 +83,9 @@ impl Engine {
     }
 
     /// Brings an attached app into line with its system.
-    pub async fn refresh(&self, name: &str, moves: &[Move], dry_run: bool) -> Result<Answer> {
-        let owner = self.owner(Policy::Auto)?;
-        let (access, attachment) = attached(&owner, name)?;
-        self.follow(&owner, access, attachment, Care::Attended(moves), dry_run).await
+    pub async fn refresh(&self, person: &Person, name: &str, moves: &[Move], dry_run: bool) -> Result<Answer> {
+        let (access, attachment) = attached(person.as_owner()?, name)?;
+        self.follow(person, access, attachment, Care::Attended(moves), dry_run).await
     }
 
     /// The proper name of an attached app.
@@ -95,13 +95,13 @@ impl Engine {
 
     async fn follow(
         &self,
-        owner: &Caller,
+        owner: &Person,
         access: Access,
         attachment: Attachment,
         care: Care<'_>,
         dry_run: bool,
     ) -> Result<Answer> {
-        let (name, mut context) = (access.app().name.clone(), Context::new(self, owner));
+        let (name, mut context) = (access.app().name.clone(), Context::new(self, &owner.caller));
         let document =
             Some(access.installed.document()?).filter(Json::is_object).unwrap_or_else(|| json!({"name": name}));
         let survey = block_in_place(|| self.connector(&attachment.kind)?.survey(&attachment, &document, care))?;
@@ -116,7 +116,7 @@ impl Engine {
         self.save(
             &mut context,
             access,
-            (tool, arguments),
+            (owner.origin(tool), arguments),
             blueprint,
             if dry_run { Desire::Preview } else { Desire::Commit },
         )
@@ -127,13 +127,13 @@ impl Engine {
         &self,
         context: &mut Context<'_>,
         access: Access,
-        (tool, arguments): (&'static str, Json),
+        (origin, arguments): (Origin, Json),
         blueprint: Blueprint,
         desire: Desire,
     ) -> Result<Answer> {
         let arguments = Arguments(arguments.as_object().cloned().unwrap_or_default());
-        let proposal = Proposal::new(access, tool, arguments, Plan::Schema(Box::new(blueprint)))?;
-        let origin = Origin::of_command(context.caller, Interface::Cli, tool);
+        let proposal = Proposal::new(access, origin.tool, arguments, Plan::Schema(Box::new(blueprint)))?;
+
         self.propose(context, &origin, *proposal, desire).await
     }
 
@@ -152,8 +152,8 @@ impl Engine {
             next.insert(name.clone(), started + std::time::Duration::from_secs(60));
         }
         let following = async {
-            let owner = self.owner(Policy::Auto)?;
-            let (access, attachment) = attached(&owner, &name)?;
+            let owner = self.person_at_shell()?;
+            let (access, attachment) = attached(&owner.caller, &name)?;
             self.follow(&owner, access, attachment, Care::Unattended, false).await
         };
         let has_followed = following.await.is_ok();

@@ -25,6 +25,7 @@ use crate::directory::{Directory, Installed};
 use crate::import::LocalFiles;
 
 /// A user, as far as their credential lets them go.
+#[derive(Clone)]
 pub(crate) struct Identity {
     pub user: Arc<str>,
     pub token: Option<Arc<str>>,
@@ -119,6 +120,14 @@ impl Caller {
         &self.identity.user
     }
 
+    /// The same user, held to one role in one app. Only an admin of that app gets a role other than their own.
+    pub fn in_role(&self, app: &str, role: &str) -> Option<Self> {
+        let role_now = self.identity.role_in(app)?;
+        let (only_apps, only_role) = (Some(vec![app.to_owned()]), Some(role.to_owned()));
+        let identity = Arc::new(Identity { only_apps, only_role, ..(*self.identity).clone() });
+        Some(Self { identity, ..self.clone() }).filter(|held| role_now == ADMIN && held.apps().next().is_some())
+    }
+
     /// Counts a call against its token's rate.
     pub fn count_call(&self) -> Result<()> {
         self.identity.limits.rate.map_or(Ok(()), |rate| self.identity.meter.spend(rate))
@@ -179,7 +188,7 @@ impl Caller {
         }
     }
 
-    pub(crate) fn can_create_apps(&self) -> bool {
+    pub fn can_create_apps(&self) -> bool {
         // No app has an empty name, so only a role in every app applies to it.
         self.identity.role_in("") == Some(ADMIN) && self.identity.policy != Policy::Read
     }

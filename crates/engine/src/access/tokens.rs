@@ -12,7 +12,7 @@ use serde_json::json;
 
 use super::{Caller, Identity, Limits, Policy};
 use crate::context::Origin;
-use crate::signin::{secrets, users};
+use crate::signin::{Person, secrets, users};
 use crate::{Engine, Interface};
 
 pub struct NewToken {
@@ -134,9 +134,9 @@ impl Engine {
     }
 
     /// Gives the token's id and its secret, which cannot be had again.
-    pub async fn create_token(&self, new: NewToken) -> Result<(String, String)> {
-        let owner = self.owner(Policy::Auto)?;
-        let (app, role) = self.app_and_role(&owner, new.app.as_deref(), new.role.as_deref())?;
+    pub async fn create_token(&self, person: &Person, new: NewToken) -> Result<(String, String)> {
+        let owner = person.as_owner()?;
+        let (app, role) = self.app_and_role(owner, new.app.as_deref(), new.role.as_deref())?;
         let (name, secret) = (new.user.unwrap_or_else(|| owner.user().to_owned()), secrets::new("dct_")?);
         let mut token = Token {
             id: secrets::token_id(&secret),
@@ -147,7 +147,7 @@ impl Engine {
             expires: new.lifetime.map(crate::after),
             ..Token::default()
         };
-        let origin = Origin::of_command(&owner, Interface::Cli, "create_token");
+        let origin = person.origin("create_token");
         let work = move |ledger: &dyn Ledger| {
             let user = users::find_or_add(ledger, &name)?;
             let detail =

@@ -29,6 +29,13 @@ impl Person {
     pub(crate) fn origin(&self, tool: &'static str) -> Origin {
         Origin::of_command(&self.caller, self.interface, tool)
     }
+
+    pub fn as_owner(&self) -> Result<&Caller> {
+        self.caller
+            .oversees()
+            .then_some(&self.caller)
+            .ok_or_else(|| Error::new(Code::Forbidden, "Only an owner can do this."))
+    }
 }
 
 /// Gives the session's secret.
@@ -61,6 +68,12 @@ impl Engine {
             LINK.issue(ledger, &user, &())
         };
         self.store.write(work).await
+    }
+
+    /// The same for the owner, as a server starts. Only its use is audited, since nobody has asked for it.
+    pub async fn create_first_link(&self) -> Result<String> {
+        let owner = self.owner(Policy::Read)?.user().to_owned();
+        self.store.write(move |ledger| LINK.issue(ledger, &owner, &())).await
     }
 
     /// Gives the session's secret.
