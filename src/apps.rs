@@ -9,7 +9,7 @@ use serde_json::json;
 
 use crate::commands::as_owner;
 
-const DEMO: &str = include_str!("../examples/shop/app.yaml");
+pub const DEMO: &str = include_str!("../examples/shop/app.yaml");
 const DEMO_NAME: &str = "shop";
 
 /// What a file that leaves one of these keys out means by that.

@@ -16,6 +16,7 @@ use docent_server::{Outcome, Stdio};
 use docent_sql::{SqlConnector, SqlStore};
 
 use crate::cli::{AppCommand, AuditCommand, Cli, Command};
+use crate::setup::Installation;
 use crate::store::{self, Location};
 use crate::vault::Vault;
 use crate::{apps, attach, manual, people, serve, spreadsheets};
@@ -57,9 +58,14 @@ async fn carry_out(
         apps::install_demo(engine).await?;
     }
     match command {
-        Command::Serve { site, .. } => serve::http(engine, site, location).await?,
+        Command::Serve { site, .. } => serve::http(engine, site, Installation::new(location, vault)).await?,
         Command::Mcp { agent, writes, structured, .. } => {
-            serve::stdio(engine, Stdio { agent, policy: writes.policy, structured }).await?;
+            serve::stdio(
+                engine,
+                Stdio { agent, policy: writes.policy, structured },
+                Installation::new(location, vault),
+            )
+            .await?;
         }
         Command::Call { tool, arguments, json } => return call(engine, &tool, arguments, json).await,
         Command::Token(command) => people::token(engine, command).await?,

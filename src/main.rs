@@ -7,6 +7,7 @@ mod commands;
 mod manual;
 mod people;
 mod serve;
+mod setup;
 mod spreadsheets;
 mod store;
 mod vault;

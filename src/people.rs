@@ -81,10 +81,6 @@ pub async fn user(engine: &Engine, command: UserCommand) -> Result<()> {
         }
         UserCommand::Remove { name } => {
             engine.remove_user(&owner.caller, Interface::Cli, name.clone()).await?;
-            // Else a later user of that name would find the accounts theirs.
-            for (app, ..) in engine.attached()?.iter().filter(|(.., own)| own.linked.contains_key(&name)) {
-                engine.link(app, &name, None).await?;
-            }
             print(&format!("Removed {name}."));
         }
     }

@@ -1,19 +1,21 @@
 //! Starting the server, telling its owner how to connect, and stopping it.
 
+use std::io::IsTerminal;
 use std::net::Ipv4Addr;
 use std::sync::Arc;
 
 use docent_engine::Engine;
 use docent_model::{Code, Error, Result};
-use docent_server::{Provider, Site, Stdio};
-use serde_json::json;
+use docent_server::{Provider, Setup, Site, Stdio};
+
 use tokio::net::TcpListener;
 
 use crate::cli::SiteOptions;
 use crate::commands::print;
+use crate::setup::{self, Installation};
 use crate::store::Location;
 
-pub async fn http(engine: &Arc<Engine>, options: SiteOptions, location: &Location) -> Result<()> {
+pub async fn http(engine: &Arc<Engine>, options: SiteOptions, installation: Arc<Installation>) -> Result<()> {
     let address = options.listen;
     let cannot_listen = |error| {
         Error::new(Code::Unavailable, format!("Cannot listen on {address}: {error}. Choose another with --listen."))
@@ -34,19 +36,20 @@ pub async fn http(engine: &Arc<Engine>, options: SiteOptions, location: &Locatio
         public_url: options.public_url,
         provider,
         client_hosts: options.allow_client_host,
+        setup: installation.clone(),
     };
-    announce(engine, &site).await;
-    print(&welcome(&site, location));
+    let ((), link) = tokio::join!(announce(engine, &site), first_link(engine, &site));
+    print(&welcome(&site, &installation, link));
     docent_server::serve(Arc::clone(engine), listener, site, stop).await.map_err(Error::internal)
 }
 
 /// A person needs somewhere to approve, so the pages are served on loopback too.
-pub async fn stdio(engine: &Arc<Engine>, options: Stdio) -> Result<()> {
+pub async fn stdio(engine: &Arc<Engine>, options: Stdio, installation: Arc<Installation>) -> Result<()> {
     let listener =
         TcpListener::bind((Ipv4Addr::LOCALHOST, 0)).await.and_then(|listener| Ok((listener.local_addr()?, listener)));
     match listener {
         Ok((listening, listener)) => {
-            let site = Site::on_loopback(listening);
+            let site = Site::on_loopback(listening, installation);
             announce(engine, &site).await;
             tokio::spawn(docent_server::serve_pages(Arc::clone(engine), listener, site));
         }
@@ -63,32 +66,37 @@ async fn announce(engine: &Engine, site: &Site) {
     }
 }
 
-/// It holds no token, since a server's output often ends up in a log.
-fn welcome(site: &Site, location: &Location) -> String {
+/// A server's output often ends up in a log, so a link is printed only at a terminal or for this machine alone.
+async fn first_link(engine: &Engine, site: &Site) -> Option<String> {
+    let secret =
+        if site.is_private() || std::io::stdout().is_terminal() { engine.create_first_link().await.ok() } else { None };
+    secret.map(|secret| format!("{}/sign-in/link/{secret}", site.url()))
+}
+
+/// It holds no token, nor the database's URL, which may have a password in it.
+fn welcome(site: &Site, installation: &Installation, link: Option<String>) -> String {
     let (address, url) = (site.local(), site.url());
-    let program = std::env::current_exe().map_or("docent".to_owned(), |path| path.display().to_string());
-    let (store, option, settings) = match location {
+    let (store, option) = match &installation.location {
         Location::Folder(folder) => {
-            let folder = folder.display().to_string();
-            let settings = json!({"command": program, "args": ["mcp", "--data", folder]});
-            (folder.clone(), format!("--data {}", shell_word(&folder)), settings)
+            (folder.display().to_string(), format!("--data {}", shell_word(&folder.display().to_string())))
         }
-        // Nor does it hold the database's URL, which may have a password in it.
-        Location::Postgres => {
-            let settings = json!({"command": program, "args": ["mcp"], "env": {"DOCENT_DATABASE_URL": "URL"}});
-            ("PostgreSQL".to_owned(), "--database-url URL".to_owned(), settings)
-        }
+        Location::Postgres => ("PostgreSQL".to_owned(), "--database-url URL".to_owned()),
     };
-    let (program, stdio) = (shell_word(&program), json!({"mcpServers": {"docent": settings}}));
+    let (program, stdio) = (shell_word(&setup::program()), installation.stdio_settings());
+    let console = link.map_or(format!("The console is at {url}/ui."), |link| {
+        format!("Open the console with this link. It signs you in, once, within 15 minutes:\n\n  {link}")
+    });
     format!(
         "Docent is serving at http://{address}
 Store: {store}
+
+{console}
 
 Give an MCP client {url}/mcp. In Claude Code:
 
     claude mcp add --transport http docent {url}/mcp
 
-It opens a page on which you let it in. To sign in there, and to approve changes, open the link that this prints:
+It opens a page on which you let it in. To sign in, there or to the console, open the link that this prints:
 
     {program} login {option}
 

@@ -7,6 +7,7 @@ use docent_sql::SqlStore;
 
 use crate::cli::StoreOptions;
 
+#[derive(Clone)]
 pub enum Location {
     Folder(PathBuf),
     Postgres,

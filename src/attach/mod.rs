@@ -1,6 +1,7 @@
 //! `docent attach`, `docent detach` and `docent doctor`.
 
 mod erp;
+pub mod form;
 mod grammar;
 
 use std::path::Path;

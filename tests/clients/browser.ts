@@ -3,7 +3,7 @@
 import assert from "node:assert/strict";
 import { execFileSync } from "node:child_process";
 import { after, type TestContext } from "node:test";
-import { chromium, type Page } from "playwright-core";
+import { type BrowserContextOptions, chromium, type Page } from "playwright-core";
 
 const name = process.env.DOCENT_TEST_CHROMIUM ?? "chromium";
 const browser = await chromium.launch({
@@ -12,9 +12,13 @@ const browser = await chromium.launch({
 });
 after(() => browser.close());
 
-/** It is as narrow as a phone. */
-export async function inTab(test: TestContext, use: (page: Page) => Promise<void>): Promise<void> {
-  const page = await browser.newPage({ viewport: { width: 390, height: 800 } });
+/** It is as narrow as a phone, unless the options say otherwise. */
+export async function inTab(
+  test: TestContext,
+  use: (page: Page) => Promise<void>,
+  options: BrowserContextOptions = {},
+): Promise<void> {
+  const page = await browser.newPage({ viewport: { width: 390, height: 800 }, ...options });
   test.after(() => page.close());
   page.setDefaultTimeout(15_000);
   const errors: string[] = [];
@@ -25,6 +29,7 @@ export async function inTab(test: TestContext, use: (page: Page) => Promise<void
     const isRefusal = /status of 4/.test(message.text()) && visited.has(message.location().url);
     if (["error", "warning"].includes(message.type()) && !isRefusal) errors.push(message.text());
   });
+  page.on("pageerror", (error) => errors.push(error.stack ?? error.message));
   await use(page);
   assert.deepEqual(errors, []);
 }

@@ -21,20 +21,32 @@ export function folder(test: TestContext): string {
 export interface Docent {
   /** Of its MCP endpoint. */
   url: URL;
+  /** The one to sign in with that it has printed. */
+  link: string;
   authorization: string;
   /** Runs a command on its store. */
   run(...command: string[]): string;
 }
 
-export async function serve(test: TestContext, options: string[] = [], environment = {}): Promise<Docent> {
+export async function serve(test: TestContext, options = ["--demo"], environment = {}): Promise<Docent> {
   const data = ["--data", folder(test)];
   const env = { ...process.env, ...environment };
-  const server = spawn(program, ["serve", "--demo", "--listen", "127.0.0.1:0", ...options, ...data], { env });
+  const server = spawn(program, ["serve", "--listen", "127.0.0.1:0", ...options, ...data], { env });
   test.after(() => server.kill());
-  const [first] = await once(createInterface(server.stdout), "line");
+  const welcome: string[] = [];
+  for await (const line of createInterface(server.stdout)) if (welcome.push(line) && line.includes("mcpServers")) break;
   const run = (...command: string[]) =>
     execFileSync(program, [...command, ...data], { encoding: "utf8", stdio: "pipe" }).trim();
-  return { url: new URL("/mcp", first.split(" ").at(-1)), authorization: `Bearer ${run("token", "create")}`, run };
+  const url = new URL("/mcp", welcome[0].split(" ").at(-1));
+  const link = welcome.find((line) => line.includes("/sign-in/link/"))?.trim() ?? "";
+  return { url, link, authorization: `Bearer ${run("token", "create")}`, run };
+}
+
+/** Starts one of the servers in `tests/standins`, and gives its address. */
+export async function standIn(test: TestContext, name: string, ...options: string[]): Promise<string> {
+  const server = spawn("python3", ["-B", "-m", name, ...options], { cwd: join(import.meta.dirname, "../standins") });
+  test.after(() => server.kill());
+  return (await once(createInterface(server.stdout), "line"))[0];
 }
 
 /** Serves something of the test's own on loopback, and gives its port. */

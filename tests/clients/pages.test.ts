@@ -35,7 +35,7 @@ test("an invited person sets a password, signs out and in, and approves a change
     await page.goto(invitation);
     await page.getByLabel("New password").fill(password);
     await press(page, "Save and sign in");
-    await expectPage(page, "Approvals", /Nothing waits/);
+    await expectPage(page, "Your apps", /Shop/);
     await page.getByRole("link", { name: "buyer" }).click();
     await press(page, "Sign out");
     await expectPage(page, "Sign in");
@@ -61,6 +61,7 @@ test("the owner finds a change in the list, and rejects it", (context) =>
     const docent = await serve(context);
     await proposeAPrice(docent);
     await page.goto(docent.run("login"));
+    await page.getByRole("link", { name: "Approvals: 1 waiting" }).click();
     await page.getByRole("link", { name: "29.99 → 35.99" }).click();
     await press(page, "Reject");
     await expectPage(page, "Rejected change", /Rejected by owner/);

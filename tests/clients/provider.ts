@@ -38,7 +38,7 @@ export async function serveWithProvider(
   // To a browser this is another site than 127.0.0.1, so Docent's cookies have to survive the trip.
   const issuer = `http://localhost:${port}`;
   const options = ["--oidc-issuer", issuer, "--oidc-client-id", "docent"];
-  const docent = await serve(test, options, { DOCENT_OIDC_CLIENT_SECRET: secret });
+  const docent = await serve(test, ["--demo", ...options], { DOCENT_OIDC_CLIENT_SECRET: secret });
   const back = new URL("/sign-in/provider/callback", docent.url).href;
   const provider: Provider = new Provider(issuer, {
     clients: [{ client_id: "docent", client_secret: secret, redirect_uris: [back] }],

@@ -8,7 +8,7 @@ fn invited(docent: &Docent, user: &str) -> Browser {
     let (browser, link) = (Browser::new(docent), docent.store.run(&["user", "invite", user, "--role", "operator"]));
     assert_has(browser.open(&link).reply.body, &[user]);
     assert_has(browser.post(&link, &[("password", "short")]).reply.body, &["at least 12"]);
-    assert_eq!(browser.post(&link, &[("password", PASSWORD)]).url.path(), "/approvals");
+    assert_eq!(browser.post(&link, &[("password", PASSWORD)]).url.path(), "/ui");
     assert_eq!(browser.post(&link, &[("password", PASSWORD)]).reply.status, 410);
     browser
 }
@@ -34,7 +34,7 @@ fn a_login_link_works_once_and_needs_a_server() {
 fn an_invited_user_signs_in_with_a_password_that_the_store_never_holds() {
     let docent = Docent::on(Store::sqlite(), "shop", &["--demo"]);
     let first = invited(&docent, "Kim");
-    assert_eq!(sign_in(&docent, " kim", PASSWORD).url.path(), "/approvals");
+    assert_eq!(sign_in(&docent, " kim", PASSWORD).url.path(), "/ui");
     let [wrong, unknown] = [("Kim", "not the password"), (PASSWORD, "typed in the wrong field")]
         .map(|(name, password)| sign_in(&docent, name, password).reply);
     assert_eq!((wrong.status, wrong.body.replace("Kim", PASSWORD)), (401, unknown.body));
@@ -58,7 +58,7 @@ fn guessing_is_throttled_for_known_and_unknown_names_alike() {
     let right = sign_in(&docent, "KIM", PASSWORD).reply;
     assert!(right.status == 429 && right.headers.contains_key("retry-after"));
     invited(&docent, "kim");
-    assert_eq!(sign_in(&docent, "kim", PASSWORD).url.path(), "/approvals");
+    assert_eq!(sign_in(&docent, "kim", PASSWORD).url.path(), "/ui");
 }
 
 #[test]

@@ -1,11 +1,13 @@
 //! Docent's interfaces: HTTP and stdio. Each turns a request into a call to the executor, and nothing more.
 
+mod console;
 mod fetch;
 mod http;
 mod mcp;
 mod oauth;
 mod pages;
 
+pub use console::{Setup, System};
 pub use http::agent_api::Outcome;
 pub use http::{Site, is_loopback, serve, serve_pages};
 pub use mcp::stdio::{Stdio, serve_stdio};

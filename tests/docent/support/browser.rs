@@ -26,7 +26,7 @@ impl Browser {
 
     pub fn signed_in(docent: &Docent, user: &str) -> Self {
         let browser = Self::new(docent);
-        assert_eq!(browser.open(&docent.store.run(&["login", "--user", user])).url.path(), "/approvals");
+        assert_eq!(browser.open(&docent.store.run(&["login", "--user", user])).url.path(), "/ui");
         browser
     }
 

@@ -139,7 +139,7 @@ fn main_list(
     }
     if depth == Depth::Uncut {
         plan.show(Path::to(object, ID));
-        plan.count = place.page().is_some_and(|page| page.board.is_some());
+        plan.count = parameters.contains_key("count") || place.page().is_some_and(|page| page.board.is_some());
     }
     let table = plan.run(desk, notes)?;
     let records = object.counted(table.total.unwrap_or_default());

@@ -143,16 +143,24 @@ impl Engine {
         self.store.write(work).await
     }
 
-    /// Their sessions and tokens end with them.
+    /// Their sessions, their tokens and their accounts in ERPs end with them.
     pub async fn remove_user(&self, caller: &Caller, interface: Interface, name: String) -> Result<()> {
         permit_owner(caller)?;
         let origin = Origin::of_command(caller, interface, "remove_user");
+        let name = self.store.read(|books| known(books, &name))?.name;
+        let linked: Vec<_> = self.attached()?.into_iter().filter(|(.., own)| own.linked.contains_key(&name)).collect();
+        let former = name.clone();
         let work = move |ledger: &dyn Ledger| {
             let user = known(ledger, &name)?;
             keep_an_owner(ledger, &user)?;
             ledger.remove_user(&user.name)?;
             origin.audit(ledger, "committed", None, json!({"user": user.name}).to_string())
         };
-        self.store.write(work).await
+        self.store.write(work).await?;
+        // Else a later user of that name would find the accounts theirs.
+        for (app, ..) in linked {
+            self.link(&app, &former, None).await?;
+        }
+        Ok(())
     }
 }

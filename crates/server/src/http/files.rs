@@ -6,7 +6,7 @@ use axum::body::Body;
 use axum::extract::State;
 use axum::http::{HeaderName, StatusCode, header};
 use axum::response::{IntoResponse, Response};
-use docent_engine::{Export, Interface};
+use docent_engine::{Download, Export, Interface};
 use docent_model::{Error, names};
 use percent_encoding::{NON_ALPHANUMERIC, utf8_percent_encode};
 use tokio_util::io::ReaderStream;
@@ -39,20 +39,24 @@ pub async fn upload(State(server): State<Arc<Server>>, mut request: Authenticate
 
 pub async fn download(State(server): State<Arc<Server>>, mut request: Authenticated) -> Result<Response, Failure> {
     let place: [String; 4] = request.path_values().await?;
-    let file = server.engine.download(&request.caller, place.each_ref().map(String::as_str))?;
-    Ok((to_save(&file.name, file.media_type), file.content).into_response())
+    Ok(saved(server.engine.download(&request.caller, place.each_ref().map(String::as_str))?))
 }
 
 pub async fn output(State(server): State<Arc<Server>>, mut request: Authenticated) -> Result<Response, Failure> {
     let place: [String; 2] = request.path_values().await?;
-    let file = server.engine.download_output(&request.caller, place.each_ref().map(String::as_str))?;
-    Ok((to_save(&file.name, file.media_type), file.content).into_response())
+    Ok(saved(server.engine.download_output(&request.caller, place.each_ref().map(String::as_str))?))
 }
 
 pub async fn export(State(server): State<Arc<Server>>, mut request: Authenticated) -> Result<Response, Failure> {
     let arguments = rest::arguments(Export::TOOL, &request.path().await?, &request)?;
-    let Export { name, format, file, .. } =
-        server.engine.export(&request.caller, Interface::Rest, arguments.into()).await?;
+    Ok(exported(server.engine.export(&request.caller, Interface::Rest, arguments.into()).await?)?)
+}
+
+pub fn saved(file: Download) -> Response {
+    (to_save(&file.name, file.media_type), file.content).into_response()
+}
+
+pub fn exported(Export { name, format, file, .. }: Export) -> Result<Response, Error> {
     let length = [(header::CONTENT_LENGTH, file.metadata().map_err(Error::internal)?.len())];
     let body = Body::from_stream(ReaderStream::with_capacity(tokio::fs::File::from_std(file), 1 << 16));
     Ok((to_save(&name, format.media_type().to_owned()), length, body).into_response())

@@ -1,7 +1,7 @@
 //! The HTTP server and its routes.
 
 pub mod agent_api;
-mod files;
+pub mod files;
 mod gate;
 mod openapi;
 mod public;

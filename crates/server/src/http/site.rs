@@ -3,6 +3,7 @@
 //! The checks keep a web page from reaching a server on the user's own machine, by DNS rebinding or otherwise.
 
 use std::net::{IpAddr, Ipv4Addr, SocketAddr};
+use std::sync::Arc;
 
 use axum::http::request::Parts;
 use axum::http::uri::Authority;
@@ -11,6 +12,7 @@ use docent_model::text::quote;
 use docent_model::{Code, Error, Result};
 use url::Url;
 
+use crate::Setup;
 use crate::pages::Provider;
 
 pub struct Site {
@@ -23,6 +25,7 @@ pub struct Site {
     pub provider: Option<Provider>,
     /// The hosts at private addresses from which an OAuth client's description may be fetched.
     pub client_hosts: Vec<String>,
+    pub setup: Arc<dyn Setup>,
 }
 
 pub fn is_loopback(host: &str) -> bool {
@@ -30,8 +33,13 @@ pub fn is_loopback(host: &str) -> bool {
 }
 
 impl Site {
-    pub fn on_loopback(listening: SocketAddr) -> Self {
-        Self { listening, names: Vec::new(), public_url: None, provider: None, client_hosts: Vec::new() }
+    pub fn on_loopback(listening: SocketAddr, setup: Arc<dyn Setup>) -> Self {
+        Self { listening, names: Vec::new(), public_url: None, provider: None, client_hosts: Vec::new(), setup }
+    }
+
+    /// Whether it is meant for this machine alone.
+    pub fn is_private(&self) -> bool {
+        self.listening.ip().is_loopback() && self.public_url.is_none() && self.names.is_empty()
     }
 
     /// Where this machine reaches it.

@@ -129,5 +129,5 @@ fn form(visit: &Visit, person: &Person, (asked, back): (&Authorization, &Url), e
             div.buttons { button.main name="decision" value="allow" { "Allow" } button name="decision" value="deny" { "Deny" } }
         }
     };
-    with_status(page("Let this client in?", Some(person), content), error)
+    with_status(page("Let this client in?", content), error)
 }

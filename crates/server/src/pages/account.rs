@@ -7,24 +7,24 @@ use docent_engine::{Interface, Token};
 use docent_model::Error;
 use maud::{Markup, html};
 
-use super::layout::{Shown, alert, key, page, time, with_status};
+use super::layout::{Shown, alert, key, time, with_status};
 use super::visit::SESSION;
-use super::{SignedIn, Visit, signin};
+use super::{SignedIn, signin};
+use crate::console::{Page, Seat};
 
-pub async fn show(SignedIn(visit, person): SignedIn) -> Shown {
-    account(&visit, &person, None)
+pub async fn show(seat: Seat) -> Shown {
+    account(&seat, None)
 }
 
-fn account(visit: &Visit, person: &Person, error: Option<&Error>) -> Shown {
-    let tokens = visit.server.engine.tokens(&person.caller)?;
+fn account(seat: &Seat, error: Option<&Error>) -> Shown {
+    let Seat { visit, person, .. } = seat;
     let content = html! {
         (alert(error))
         @if visit.all("saved").next().is_some() {
             p.notice.good role="status" { "Your password is saved, and you are signed out everywhere else." }
         }
         h2 { "Tokens and connected clients" }
-        @if tokens.is_empty() { p.card.quiet { "None. A client that you let in will appear here." } }
-        @for token in &tokens { (card(person, token, &visit.server.engine.roles_of(&token.user)?)) }
+        (tokens(seat)?)
         h2 { "Password" }
         form.card method="post" action="/account/password" {
             (key(person))
@@ -37,7 +37,15 @@ fn account(visit: &Visit, person: &Person, error: Option<&Error>) -> Shown {
         h2 { "This browser" }
         form method="post" action="/sign-out" { (key(person)) button { "Sign out" } }
     };
-    Ok(with_status(page("Your account", Some(person), content), error))
+    Ok(with_status(seat.show(Ok(Page::new("Your account", person.caller.user(), content).narrow())), error))
+}
+
+pub fn tokens(seat: &Seat) -> Result<Markup, Error> {
+    let tokens = seat.engine().tokens(&seat.person.caller)?;
+    Ok(html! {
+        @if tokens.is_empty() { p.card.quiet { "None. A client that you let in will appear here." } }
+        @for token in &tokens { (card(&seat.person, token, &seat.engine().roles_of(&token.user)?)) }
+    })
 }
 
 fn card(person: &Person, token: &Token, roles: &[String]) -> Markup {
@@ -73,12 +81,13 @@ fn card(person: &Person, token: &Token, roles: &[String]) -> Markup {
     }
 }
 
-pub async fn set_password(SignedIn(visit, person): SignedIn) -> Shown {
-    match visit.server.engine.change_password(&person, visit.field("current"), visit.field("password")).await {
+pub async fn set_password(seat: Seat) -> Shown {
+    let Seat { visit, person, .. } = &seat;
+    match visit.server.engine.change_password(person, visit.field("current"), visit.field("password")).await {
         Ok(session) => {
             Ok(visit.with_cookie(Redirect::to("/account?saved").into_response(), SESSION, &session, SESSION_TIME))
         }
-        Err(error) => account(&visit, &person, Some(&error)),
+        Err(error) => account(&seat, Some(&error)),
     }
 }
 

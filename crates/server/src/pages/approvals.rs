@@ -1,55 +1,70 @@
 //! The changes that wait for a person, and the page on which one is approved or rejected.
 
+use axum::http::StatusCode;
 use axum::response::{IntoResponse, Redirect};
-use docent_engine::answer::{Difference, Receipt, Record};
+use docent_engine::answer::{Difference, Receipt};
 use docent_engine::signin::Person;
 use docent_model::text::{bare, counted};
-use docent_model::{Code, Error, Json, Row, Type};
+use docent_model::{Code, Error, Json};
 use maud::{Markup, html};
 use serde_json::json;
 
-use super::layout::{Shown, alert, key, page, time, with_status};
-use super::{HOME, SignedIn, Visit};
+use super::layout::{Shown, alert, key, time, with_status};
+use super::{INBOX, Visit};
+use crate::console::order::Order;
+use crate::console::parts::{empty, items, note};
+use crate::console::views::answer;
+use crate::console::views::grid::Grid;
+use crate::console::{Page, Seat, address};
+use crate::http::reply;
 
 /// The effects after these are folded away, but all are on the page.
 const MOST_UNFOLDED: usize = 30;
 
-pub async fn inbox(SignedIn(visit, person): SignedIn) -> Shown {
-    let waiting: Vec<Json> = visit.server.engine.waiting(&person)?.iter().map(|change| json!(change)).collect();
+/// The script asks for this every few seconds, to keep the count and the inbox up to date.
+pub async fn waiting(seat: Seat) -> Shown {
+    let names: Vec<String> = seat.engine().waiting(&seat.person)?.iter().map(|change| change.name()).collect();
+    Ok(reply::json(StatusCode::OK, &names))
+}
+
+pub async fn inbox(seat: Seat) -> Shown {
+    let waiting: Vec<Json> = seat.engine().waiting(&seat.person)?.iter().map(|change| json!(change)).collect();
     let content = html! {
         @if waiting.is_empty() {
-            p.card.quiet { "Nothing waits for you. A change that needs your approval will appear here." }
+            (empty("inbox", "Nothing waits for you", html! { "A change that needs your approval will appear here." }))
         }
         @for change in &waiting {
-            a.card.item href={ (HOME) "/" (bare(&change["change"])) } {
+            a.card.item href={ (INBOX) "/" (bare(&change["change"])) } {
                 strong { (bare(&change["summary"])) }
                 span.quiet { "In " (bare(&change["app"])) ", from " (bare(&change["user"])) ", " (time(&bare(&change["by"]["at"]))) }
                 span.quiet { "It waits because " (bare(&change["reason"])) "." }
             }
         }
     };
-    Ok(page("Approvals", Some(&person), content))
+    Ok(seat.show(Ok(Page::new("Approvals", "", content).narrow())))
 }
 
-pub async fn show(SignedIn(visit, person): SignedIn) -> Shown {
-    review(&visit, &person, None)
+pub async fn show(seat: Seat) -> Shown {
+    review(&seat, None)
 }
 
-pub async fn decide(SignedIn(visit, person): SignedIn) -> Shown {
+pub async fn decide(seat: Seat) -> Shown {
+    let Seat { visit, person, .. } = &seat;
     let (engine, change, comment) = (&visit.server.engine, visit.subject(), visit.field("comment"));
     let decided = match visit.get("decision") {
-        Some("approve") => engine.approve(&person, change, &comment).await,
-        Some("reject") => engine.reject(&person, change, &comment).await,
+        Some("approve") => engine.approve(person, change, &comment).await,
+        Some("reject") => engine.reject(person, change, &comment).await,
         _ => Err(Error::invalid("Choose Approve or Reject.")),
     };
     match decided {
-        Ok(_) if engine.review(&person, change).is_err() => Ok(Redirect::to(HOME).into_response()),
+        Ok(_) if engine.review(person, change).is_err() => Ok(Redirect::to(INBOX).into_response()),
         Ok(_) => Ok(Redirect::to(visit.parts.uri.path()).into_response()),
-        Err(error) => review(&visit, &person, Some(&error)),
+        Err(error) => review(&seat, Some(&error)),
     }
 }
 
-fn review(visit: &Visit, person: &Person, error: Option<&Error>) -> Shown {
+fn review(seat: &Seat, error: Option<&Error>) -> Shown {
+    let Seat { visit, person, .. } = seat;
     let unknown = |error: Error| match error.code {
         Code::NotFound => Error::new(
             Code::NotFound,
@@ -60,12 +75,23 @@ fn review(visit: &Visit, person: &Person, error: Option<&Error>) -> Shown {
     let (receipt, bar) = visit.server.engine.review(person, visit.subject()).map_err(unknown)?;
     let change = json!(receipt);
     let (title, standing) = standing(&change);
+    if seat.is_embedding() {
+        return Ok(seat.show(Ok(Page::new(title, "", html! { (standing) (effects(&receipt, &change)) }))));
+    }
+    let rights = person.caller.rights().find(|rights| change["app"] == rights.view().app.name);
+    let grid = Grid::of(rights.as_ref().map(|rights| &*rights.view().app), None);
     let content = html! {
         (alert(error))
         (standing)
         (effects(&receipt, &change))
         @if !receipt.subjects().is_empty() { h2 { "As it stands" } }
-        @for (heading, record) in receipt.subjects() { (subject(heading, record)) }
+        @for (heading, record) in receipt.subjects() {
+            section.card {
+                h3 { (heading) }
+                (grid.values(record))
+                @for (name, lines) in &record.lines { (grid.table(&format!("{heading}: {name}"), lines)) }
+            }
+        }
         (particulars(visit, person, &change))
         @if receipt.is_waiting() {
             form.card.decision method="post" {
@@ -81,7 +107,18 @@ fn review(visit: &Visit, person: &Person, error: Option<&Error>) -> Shown {
             }
         }
     };
-    Ok(with_status(page(title, Some(person), content), error))
+    let result =
+        items(&change["next"]).iter().find(|call| call["tool"] == "render_screen").and_then(address::of_printed);
+    let buttons = html! {
+        @if change["status"] == "committed" {
+            @if let Some(result) = result { a.button href=(result) { "Open" } }
+            @if change["undo"] != "none" { button data-order=(Order::undoing(&receipt.name()).staying()) { "Undo" } }
+        } @else if change["status"] == "preview" && change["user"] == person.caller.user() && change["by"]["token"].is_null() {
+            button.main data-order=(Order::new("commit_change", json!({"change": receipt.name()})).staying()) { "Confirm" }
+        }
+    };
+
+    Ok(with_status(seat.show(Ok(Page { buttons, rights, ..Page::new(title, "", content).narrow() })), error))
 }
 
 /// The page's title, and the notice under it.
@@ -132,12 +169,12 @@ fn particulars(visit: &Visit, person: &Person, change: &Json) -> Markup {
     let interface = match by["interface"].as_str() {
         Some("mcp") => "over MCP",
         Some("cli") => "on the command line",
-        Some("console") => "on these pages",
+        Some("console") => "in the console",
         _ => "over HTTP",
     };
     html! {
         h2 { "Details" }
-        dl.card {
+        dl.card.facts {
             dt { "Proposed by" }
             dd {
                 strong { (bare(&change["user"])) } " " (interface)
@@ -146,7 +183,7 @@ fn particulars(visit: &Visit, person: &Person, change: &Json) -> Markup {
             }
             dt { "When" } dd { (time(&bare(&by["at"]))) }
             dt { "Change" } dd { (bare(&change["change"])) " in " (bare(&change["app"])) ": " code { (bare(&change["tool"])) } }
-            @if let Some(undone) = change["undoes"].as_str() { dt { "Takes back" } dd { a href={ (HOME) "/" (undone) } { (undone) } } }
+            @if let Some(undone) = change["undoes"].as_str() { dt { "Takes back" } dd { a href={ (INBOX) "/" (undone) } { (undone) } } }
             @if matches!(change["status"].as_str(), Some("preview" | "awaiting_approval" | "committed")) {
                 dt { "Afterwards" } dd { (undo) }
             }
@@ -160,7 +197,7 @@ fn particulars(visit: &Visit, person: &Person, change: &Json) -> Markup {
     }
 }
 
-fn effects(receipt: &Receipt, change: &Json) -> Markup {
+pub fn effects(receipt: &Receipt, change: &Json) -> Markup {
     let mut differences: Vec<Difference> = receipt.differences().collect();
     let folded = differences.split_off(differences.len().min(MOST_UNFOLDED));
     let list = |key: &str| change[key].as_array().cloned().unwrap_or_default();
@@ -176,26 +213,13 @@ fn effects(receipt: &Receipt, change: &Json) -> Markup {
                 (bare(&impact["message"]))
             }
         }
-        @for note in list("notes") { p.notice { (bare(&note)) } }
+        @for said in list("notes") { (note(&bare(&said))) }
+        @if !change["output"].is_null() { section.card { h3 { "Its answer" } (answer::json(&change["output"])) } }
         @if receipt.is_partial() { p.notice { "It also changes data that your role cannot see." } }
         @else if differences.is_empty() { p { "Nothing changes." } }
         @for effect in &differences { (difference(effect)) }
         @if !folded.is_empty() {
             details { summary { (counted(folded.len() as u64, "more record")) } @for effect in &folded { (difference(effect)) } }
-        }
-    }
-}
-
-fn subject(heading: &str, record: &Record) -> Markup {
-    let values = |columns: &[(String, Type)], row: &Row| {
-        let filled = columns.iter().zip(row).filter(|((name, _), value)| name != "id" && !value.is_null());
-        html! { table { @for ((name, kind), value) in filled { tr { th scope="row" { (name) } td { (value.show(kind, 2000)) } } } } }
-    };
-    html! {
-        section.card {
-            h3 { (heading) }
-            (values(&record.columns, &record.row))
-            @for (_, lines) in &record.lines { @for line in &lines.rows { hr; (values(&lines.columns, line)) } }
         }
     }
 }
@@ -210,7 +234,7 @@ fn difference(effect: &Difference) -> Markup {
                 @if has_both { tr.quiet { td {} th scope="col" { "Before" } th scope="col" { "After" } } }
                 @for (name, before, after) in &effect.values {
                     tr {
-                        th scope="row" { (name) }
+                        th scope="row" { (name.replace('_', " ")) }
                         @if let Some(before) = before { td { del { (shown(before)) } } }
                         @if let Some(after) = after { td { ins { (shown(after)) } } }
                     }

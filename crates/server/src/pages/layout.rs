@@ -7,37 +7,46 @@ use docent_model::Error;
 use maud::{DOCTYPE, Markup, html};
 
 use super::HOME;
+use crate::console::assets;
 
 /// It has no `form-action`, since browsers apply that to the redirect that ends a consent too.
-const POLICY: &str = "default-src 'none'; style-src 'self'; img-src data:; base-uri 'none'; frame-ancestors 'none'";
+const POLICY: &str = "default-src 'none'; script-src 'self'; style-src 'self'; connect-src 'self'; img-src data:; \
+    base-uri 'none'; frame-ancestors 'none'";
+const ICON: &str = "data:image/svg+xml,%3Csvg xmlns='http://www.w3.org/2000/svg' viewBox='0 0 24 24'%3E\
+    %3Crect width='24' height='24' rx='6' fill='%233558d6'/%3E%3Cpath d='M8 6h3a6 6 0 0 1 0 12H8z' fill='%23fff'/%3E%3C/svg%3E";
 
 pub type Shown = Result<Response, Problem>;
 
-pub fn page(title: &str, person: Option<&Person>, content: Markup) -> Response {
-    let page = html! {
+/// A page that stands alone, outside the console, and needs no script.
+pub fn page(title: &str, content: Markup) -> Response {
+    let body = html! {
+        main.alone {
+            a.brand href=(HOME) { span.logo aria-hidden="true" {} "Docent" }
+            h1 { (title) }
+            (content)
+        }
+    };
+    document(title, None, html! {}, body)
+}
+
+pub fn document(title: &str, theme: Option<&str>, head: Markup, body: Markup) -> Response {
+    html_response(html! {
         (DOCTYPE)
-        html lang="en" {
+        html lang="en" data-theme=[theme] {
             head {
                 meta charset="utf-8";
                 meta name="viewport" content="width=device-width, initial-scale=1";
                 title { (title) " · Docent" }
-                link rel="icon" href="data:,";
-                link rel="stylesheet" href="/style.css";
+                link rel="icon" href=(ICON);
+                @for sheet in assets::addresses(".css") { link rel="stylesheet" href=(sheet); }
+                (head)
             }
-            body {
-                header {
-                    a.brand href=(HOME) { "Docent" }
-                    @if let Some(person) = person {
-                        nav {
-                            a href=(HOME) { "Approvals" }
-                            a href="/account" { (person.caller.user()) }
-                        }
-                    }
-                }
-                main.narrow[person.is_none()] { h1 { (title) } (content) }
-            }
+            body { (body) }
         }
-    };
+    })
+}
+
+pub fn html_response(markup: Markup) -> Response {
     let headers = [
         (header::CONTENT_TYPE, "text/html; charset=utf-8"),
         (header::CONTENT_SECURITY_POLICY, POLICY),
@@ -46,7 +55,7 @@ pub fn page(title: &str, person: Option<&Person>, content: Markup) -> Response {
         (header::REFERRER_POLICY, "same-origin"),
         (header::CACHE_CONTROL, "no-store"),
     ];
-    (headers, page.into_string()).into_response()
+    (headers, markup.into_string()).into_response()
 }
 
 /// What shows that a form is the person's own.
@@ -89,6 +98,6 @@ impl From<Error> for Problem {
 impl IntoResponse for Problem {
     fn into_response(self) -> Response {
         let content = html! { (alert(Some(&self.0))) p { a href=(HOME) { "Back to Docent" } } };
-        with_status(page("That did not work", None, content), Some(&self.0))
+        with_status(page("That did not work", content), Some(&self.0))
     }
 }

@@ -32,7 +32,7 @@ fn sign_in(visit: &Visit, error: Option<&Error>) -> Response {
             code { "docent login" } " prints a link that signs you in."
         }
     };
-    with_status(page("Sign in", None, content), error)
+    with_status(page("Sign in", content), error)
 }
 
 pub async fn with_password(visit: Visit) -> Response {
@@ -74,7 +74,7 @@ fn choose_password(visit: &Visit, error: Option<&Error>) -> Shown {
             button.main { "Save and sign in" }
         }
     };
-    Ok(with_status(page("Choose a password", None, content), error))
+    Ok(with_status(page("Choose a password", content), error))
 }
 
 pub async fn accept(visit: Visit) -> Shown {

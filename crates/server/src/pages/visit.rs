@@ -92,11 +92,16 @@ impl Visit {
     /// Starts the session in this browser, and leads on to where it was going.
     pub fn enter(&self, session: &str) -> Response {
         let is_own = |path: &String| {
-            path.starts_with("/approvals") || path.starts_with("/oauth/authorize?") || path == "/account"
+            ["/approvals", "/oauth/authorize?", "/account", "/ui/", "/console/"].iter().any(|own| path.starts_with(own))
         };
         let next = self.cookie(NEXT).filter(|path| is_own(path) && HeaderValue::try_from(path).is_ok());
         let response = Redirect::to(next.as_deref().unwrap_or(HOME)).into_response();
         self.with_cookie(self.with_cookie(response, NEXT, "", Duration::ZERO), SESSION, session, SESSION_TIME)
+    }
+
+    /// A form has it in a field, and the console's script sends it as a header.
+    fn form_key(&self) -> Option<&str> {
+        self.get("key").or_else(|| self.parts.headers.get("docent-key")?.to_str().ok())
     }
 
     pub fn person(&self) -> Result<Option<Person>, Error> {
@@ -114,12 +119,13 @@ impl FromRequest<Arc<Server>> for SignedIn {
         let visit = Visit::from_request(request, server).await.map_err(IntoResponse::into_response)?;
         let refuse = |code, why: &str| Err(Problem(Error::new(code, why)).into_response());
         match visit.person().map_err(|error| Problem(error).into_response())? {
-            Some(person) if visit.parts.method == Method::POST && visit.get("key") != Some(&person.form_key) => refuse(
+            Some(person) if visit.parts.method == Method::POST && visit.form_key() != Some(&person.form_key) => refuse(
                 Code::Forbidden,
                 "This form did not come from Docent, or is from an earlier session. Open its page again.",
             ),
             Some(person) => Ok(Self(visit, person)),
-            None if visit.parts.method == Method::POST => {
+            // What the script asks for in the background is no page to come back to.
+            None if visit.parts.method == Method::POST || visit.parts.headers.contains_key("docent-key") => {
                 refuse(Code::Unauthenticated, "Only a person who is signed in can do this.")
             }
             None => {

@@ -1,0 +1,11 @@
+//! The pages on which apps, people and sources are looked after.
+
+pub mod access;
+pub mod audit;
+pub mod builder;
+pub mod connect;
+mod diagram;
+pub mod import;
+pub mod items;
+pub mod sources;
+pub mod users;
