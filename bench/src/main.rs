@@ -1,6 +1,7 @@
 //! Times Docent beside MCP Toolbox on the same data, in one run, and prints Markdown tables.
 
 mod building;
+mod console;
 mod data;
 mod docent;
 mod erp;
@@ -41,7 +42,7 @@ struct Options {
     rounds: usize,
     #[arg(long, default_value_t = 16)]
     connections: usize,
-    /// Run only the operations whose names contain this, or only "Rules", "Building", "Import" or "ERP"
+    /// Run only the operations whose names contain this, or only "Rules", "Building", "Import", "Console" or "ERP"
     #[arg(long, default_value = "")]
     only: String,
 }
@@ -61,7 +62,7 @@ fn main() -> Result<()> {
             database_url: database(name)?,
         })
     };
-    if !matches!(options.only.as_str(), "Building" | "Import" | "ERP") {
+    if !matches!(options.only.as_str(), "Building" | "Import" | "Console" | "ERP") {
         let data = data::Data::generate(options.orders);
         compare(
             &options,
@@ -72,6 +73,9 @@ fn main() -> Result<()> {
     }
     if "Building".contains(&options.only) {
         building::run(new_store, options.records)?;
+    }
+    if "Console".contains(&options.only) {
+        console::run(&new_store("console")?, options.records)?;
     }
     if "ERP".contains(&options.only) {
         match std::env::var("DOCENT_TEST_DATA") {

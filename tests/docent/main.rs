@@ -12,6 +12,7 @@ mod backup;
 mod building;
 mod changes;
 mod cli;
+mod console;
 mod crashes;
 mod crawl;
 mod definitions;

@@ -7,7 +7,7 @@ use docent_model::{App, Json, ObjectId};
 use maud::{Markup, html};
 use serde_json::json;
 
-use super::parts::{icon, items, text, title_of};
+use super::parts::{icon, items, list_title, text, title_of};
 use super::{Seat, address, finding};
 
 /// A form with more fields than this shows the first few, and folds away those that are optional and empty.
@@ -164,6 +164,7 @@ impl<'a> Controls<'a> {
     fn lines(&self, input: &Input, title: &str, lines: &Json, is_stored: bool) -> Markup {
         let inputs: Vec<Input> =
             input.fields.iter().filter(|field| !matches!(&*field.name, "id" | "_delete")).cloned().collect();
+        let object = self.app.and_then(|app| app.objects.iter().find(|object| object.name == input.kind));
         let line = |values: &Json| {
             let (stored, given) = if is_stored { (values, &Json::Null) } else { (&Json::Null, values) };
             html! {
@@ -175,9 +176,9 @@ impl<'a> Controls<'a> {
         };
         html! {
             fieldset.lines {
-                legend { (title) }
+                legend { (object.map_or(title.to_owned(), |object| list_title(&input.name, object))) }
                 @for values in items(lines) { (line(values)) }
-                @if items(lines).is_empty() && !is_stored { (line(&Json::Null)) }
+                @if items(lines).is_empty() && !is_stored && object.is_some_and(|object| object.table.is_none()) { (line(&Json::Null)) }
                 template { (line(&Json::Null)) }
                 button type="button" data-add-line { (icon("plus")) "Add a line" }
             }

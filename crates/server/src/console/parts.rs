@@ -1,7 +1,7 @@
 //! Small pieces that many pages are made of.
 
-use docent_model::Json;
 use docent_model::text::bare;
+use docent_model::{Json, Object};
 use heck::ToSnakeCase;
 use maud::{Markup, html};
 
@@ -16,6 +16,11 @@ pub fn title_of(name: &str) -> String {
     let words = if name.contains(['(', ' ']) { name.replace('_', " ") } else { name.to_snake_case().replace('_', " ") };
     let mut letters = words.chars();
     letters.next().map_or_else(|| name.to_owned(), |first| first.to_uppercase().chain(letters).collect())
+}
+
+/// What a list of those records is called. An attached system names it after a table, so there their plural is better.
+pub fn list_title(name: &str, of: &Object) -> String {
+    if of.table.is_some() { of.plural.clone() } else { title_of(name) }
 }
 
 /// A state or a choice. Words that everyone reads as good or bad have those colours, and any other has one of its own.

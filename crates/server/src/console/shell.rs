@@ -60,16 +60,15 @@ impl Seat {
     }
 
     fn failure(&self, error: &Error) -> Page {
-        let title = match error.code {
-            Code::NotFound => "There is no such page",
-            Code::Forbidden => "This is not open to you",
-            _ => "That did not work",
+        let (title, heading) = match error.code {
+            Code::NotFound => ("There is no such page", "It may have been renamed or deleted"),
+            Code::Forbidden => ("This is not open to you", "An admin can give you another role"),
+            _ => ("That did not work", "Nothing was changed"),
         };
         let app = self.visit.parts.uri.path().strip_prefix("/ui/").and_then(|path| path.split('/').next());
         let back = error.next.iter().find(|call| call.tool == "render_screen");
         let back = back.map_or(address::screen(""), |call| address::of_call(call.tool, &call.arguments));
-        let content =
-            empty("warning", "Nothing was changed", html! { (alert(Some(error))) a.button href=(back) { "Go back" } });
+        let content = empty("warning", heading, html! { (alert(Some(error))) a.button href=(back) { "Go back" } });
         Page { rights: app.and_then(|app| self.rights(app).ok()), ..Page::new(title, "", content).narrow() }
     }
 
@@ -155,7 +154,9 @@ impl Seat {
         let groups = app.map_or_else(|| vec![(String::new(), self.apps())], places);
         let groups: Vec<Group> =
             groups.into_iter().chain([("Manage".to_owned(), [own, self.tools()].concat())]).collect();
-        let here = format!("{}/", self.visit.parts.uri.path());
+        let here =
+            page.screen.as_ref().map_or(self.visit.parts.uri.path().to_owned(), |(path, _)| address::screen(path))
+                + "/";
         let above = groups
             .iter()
             .flat_map(|(_, places)| places)

@@ -22,8 +22,10 @@ use crate::http::reply;
 const MOST_UNFOLDED: usize = 30;
 
 /// The script asks for this every few seconds, to keep the count and the inbox up to date.
-pub async fn waiting(seat: Seat) -> Shown {
-    let names: Vec<String> = seat.engine().waiting(&seat.person)?.iter().map(|change| change.name()).collect();
+/// Nothing waits for someone who has signed out meanwhile.
+pub async fn waiting(visit: Visit) -> Shown {
+    let waiting = visit.person()?.map(|person| visit.server.engine.waiting(&person)).transpose()?;
+    let names: Vec<String> = waiting.iter().flatten().map(|change| change.name()).collect();
     Ok(reply::json(StatusCode::OK, &names))
 }
 

@@ -103,7 +103,7 @@ fn cell(app: &App, held: &Rights, object: &str, title: &str) -> Markup {
     );
     html! {
         a.rights href=(form) aria-label={ (held.role()) " on " (title) ": " (docent_model::text::list(&allowed)) } {
-            @for operation in OPERATIONS { span.on[allowed.contains(&operation)] title=(operation) { @if allowed.contains(&operation) { (operation[..1]) } } }
+            @for operation in OPERATIONS { span.on[allowed.contains(&operation)] title=(operation) data-letter=(operation[..1]) {} }
         }
         @if let Some(seen) = seen {
             @if view.grant(seen).rows.is_some() { " " span.badge { "some rows" } }

@@ -40,7 +40,7 @@ pub fn draw(app: &App, chosen: &Object) -> Markup {
                     }
                 }
                 @for (object, (x, y)) in drawn.iter().zip(&places) {
-                    a.chosen[object.id == chosen.id] href=(place_of(app, object)) aria-label=(object.title) {
+                    a.chosen[object.id == chosen.id] href=(place_of(app, object)) {
                         rect x=(x) y=(y) width=(BOX.0) height=(BOX.1) rx="8" {}
                         text x=(x + 12) y=(y + 19) { (object.title.chars().take(20).collect::<String>()) }
                         text.quiet x=(x + 12) y=(y + 35) { (docent_model::text::counted(object.fields.len() as u64, "field")) }

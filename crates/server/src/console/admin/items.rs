@@ -3,6 +3,7 @@
 use docent_engine::access::Rights;
 use docent_engine::answer::Input;
 use docent_model::names::{self, Notes};
+use docent_model::role::EVERY;
 use docent_model::{App, Json, Result};
 use serde_json::json;
 
@@ -30,10 +31,11 @@ const COMMON: [&str; 14] = [
 ];
 const TYPES: &str = "text integer decimal float boolean date datetime localtime choice email url json file";
 
-pub async fn refine(seat: &Seat, rights: Option<&Rights>, tool: &str, filling: &mut Filling) -> Result<()> {
+/// Gives the form's title, if it is such a tool's.
+pub async fn refine(seat: &Seat, rights: Option<&Rights>, tool: &str, filling: &mut Filling) -> Result<Option<String>> {
     let Some((kind, rights)) = tool.strip_prefix("upsert_").or((tool == "update_app").then_some("app")).zip(rights)
     else {
-        return Ok(());
+        return Ok(None);
     };
     let (app, given) = (&rights.view().app, Json::Object(filling.given.clone()));
     filling.inputs.retain(|input| input.name != "renamedFrom");
@@ -56,6 +58,19 @@ pub async fn refine(seat: &Seat, rights: Option<&Rights>, tool: &str, filling: &
             .and_then(|role| named(&role["permissions"], "object", &given["object"])),
         "property" => object.and_then(|object| named(&object["properties"], "name", &given["name"])),
         _ => named(&object.unwrap_or(definition)[format!("{kind}s")], "name", &given["name"]),
+    };
+    let title = match (kind, &item) {
+        ("app", _) => format!("The definition of {}", app.title),
+        ("permission", _) => format!(
+            "What {} may do with {}",
+            text(&given["role"]),
+            text(&given["object"]).replace(EVERY, "everything else")
+        ),
+        ("membership", _) => "Give a user a role".to_owned(),
+        (_, Some(_)) => format!("Edit the {kind} {}", text(&given["name"])),
+        (_, None) => {
+            format!("New {kind}{}", given["object"].as_str().map(|object| format!(" of {object}")).unwrap_or_default())
+        }
     };
     if kind == "permission" {
         _ = ["role", "object"].map(|name| filling.fix(name));
@@ -80,7 +95,7 @@ pub async fn refine(seat: &Seat, rights: Option<&Rights>, tool: &str, filling: &
         filling.stored = filling.inputs.iter().map(|input| (input.name.clone(), item[&input.name].clone())).collect();
         filling.edits_item = true;
     }
-    Ok(())
+    Ok(Some(title))
 }
 
 fn offer_choices(app: &App, kind: &str, given: &Json, input: &mut Input) {
@@ -94,7 +109,7 @@ fn offer_choices(app: &App, kind: &str, given: &Json, input: &mut Input) {
         ("permission", "actions") => {
             let actions =
                 object.map_or(&app.actions, |object| &object.actions).iter().map(|action| action.name.clone());
-            actions.chain(["*".to_owned()]).collect()
+            actions.chain([EVERY.to_owned()]).collect()
         }
         ("permission", "hidden" | "readOnly") if let Some(object) = object => {
             let fields = object.fields.iter().skip(1).map(|field| field.name.clone());

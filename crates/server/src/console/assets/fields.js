@@ -93,7 +93,9 @@ function collectLines(field, places, problems, place) {
   const lines = [];
   for (const line of all(":scope > fieldset > .line", field)) {
     const values = line.hidden ? { _delete: true } : collect(line, places, problems, `${place}[${lines.length}].`);
-    if (Object.keys(values).length) lines.push({ id: line.dataset.id, ...values });
+    // A new line in which nothing was typed is none, whatever its empty boxes say.
+    if (Object.values(values).some((value) => line.dataset.id || value !== false))
+      lines.push({ id: line.dataset.id, ...values });
   }
   return lines;
 }

@@ -41,11 +41,17 @@ pub async fn page(view: &View<'_>) -> Result<Page> {
 
     let mut filling = Filling::of(form, &screen.forms);
     let (operation, mut lead, mut opened) = (view.operation(&form.name), screen.setting.description.clone(), None);
+    let mut title = screen.title.clone();
     let ids: Vec<String> = serde_json::from_str(&seat.visit.field("_ids")).unwrap_or_default();
     let mut order =
         Order::new(form.call.tool, Json::Object(form.call.arguments.clone())).filling("parameters").then(&back);
     match (operation, view.app().zip(view.object())) {
-        (Some((Operation::Write(Event::Create), _)), _) => order = Order { then: None, ..order.at_once() },
+        (Some((Operation::Write(Event::Create), _)), Some((_, object))) => {
+            order = Order { then: None, ..order.at_once() };
+            if object.table.is_some() {
+                leave_to_the_system(&mut filling.inputs);
+            }
+        }
         (Some((operation, id_name)), Some((app, object))) => {
             let id = screen.setting.record.as_ref().map(|id| json!(id)).or_else(|| filling.fix(id_name));
             if !ids.is_empty() {
@@ -66,7 +72,11 @@ pub async fn page(view: &View<'_>) -> Result<Page> {
                 }
             }
         }
-        _ => items::refine(seat, view.rights, &form.name, &mut filling).await?,
+        _ => {
+            if let Some(own) = items::refine(seat, view.rights, &form.name, &mut filling).await? {
+                (title, lead) = (own, String::new());
+            }
+        }
     }
     if order.each.is_none() {
         order.arguments.insert("parameters".to_owned(), filling.fixed.clone().into());
@@ -84,7 +94,17 @@ pub async fn page(view: &View<'_>) -> Result<Page> {
             }
         }
     };
-    Ok(Page::new(&screen.title, &lead, content).narrow())
+    Ok(Page::new(&title, &lead, content).narrow())
+}
+
+/// An outside system has defaults that are not known here, so an empty box must not pass for "no".
+fn leave_to_the_system(inputs: &mut [Input]) {
+    for input in inputs {
+        leave_to_the_system(&mut input.fields);
+        if input.kind == "boolean" && !input.limits.contains_key("default") {
+            *input = left_open(input.clone());
+        }
+    }
 }
 
 /// It cannot be done now, asks for nothing, or first asks which row it is for.

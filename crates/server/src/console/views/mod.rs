@@ -96,7 +96,8 @@ impl<'a> View<'a> {
     }
 
     fn notes(&self) -> Markup {
-        html! { @for text in self.screen.notes_for_people() { (note(text)) } }
+        let notes = self.screen.notes_for_people().filter(|text| !text.starts_with("Read the path as "));
+        html! { @for text in notes { (note(text)) } }
     }
 
     /// The actions that can be done, and a menu of Docent's own tools, for a screen that is about no object.

@@ -24,8 +24,10 @@ pub async fn page(view: &View<'_>) -> Page {
     let home = view.app().filter(|app| links::app(app) == screen.path);
     let dashboard = home.and_then(|app| Some(links::page(app, app.pages.iter().find(|page| page.object.is_none())?)));
     let is_dashboard = view.page().is_some();
-    let ways: Vec<_> =
-        narrative.navigation.iter().filter(|link| !is_dashboard && !is_elsewhere(view, &link.call)).collect();
+    let is_shown =
+        |call: &Call| dashboard.as_ref().is_some_and(|path| call.arguments.get("path").is_some_and(|own| own == path));
+    let ways = narrative.navigation.iter().filter(|link| !is_dashboard && !is_elsewhere(view, &link.call));
+    let ways: Vec<_> = ways.filter(|link| !is_shown(&link.call)).collect();
     let has_data = !screen.lists.is_empty() || screen.record.is_some() || offer.is_some();
     let content = html! {
         (alert(view.error.as_ref()))
@@ -56,7 +58,9 @@ pub async fn page(view: &View<'_>) -> Page {
             }))
         }
     };
-    let is_described = home.is_some() || is_dashboard || !screen.setting.description.is_empty();
+    // The state of a system's own screen only counts what is drawn below it.
+    let is_own = has_data && view.app().is_some_and(|app| app.objects.is_empty());
+    let is_described = home.is_some() || is_dashboard || is_own || !screen.setting.description.is_empty();
     let lead = if is_described { &screen.setting.description } else { &narrative.state };
     Page { buttons: view.offers(), ..Page::new(&screen.title, lead, content) }
 }

@@ -12,7 +12,7 @@ use serde_json::json;
 use super::grid::Grid;
 use super::{MOST_BUTTONS, View, menu, offer_button};
 use crate::console::order::Order;
-use crate::console::parts::{badge, embedded, icon, title_of};
+use crate::console::parts::{badge, embedded, icon, list_title};
 use crate::console::{Page, address};
 use crate::pages::layout::time;
 
@@ -36,10 +36,11 @@ pub fn page(view: &View, rights: &Rights, object: &Object) -> Page {
                 @if let Some(record) = &screen.record {
                     section.card { (grid.values(record)) }
                     @for ((name, lines), of) in record.lines.iter().zip(object.lines()) {
+                        @let title = list_title(name, &app.objects[of.object]);
                         section.sheet {
-                            h2 { (title_of(name)) }
+                            h2 { (title) }
                             @if lines.rows.is_empty() { p.none { "None." } }
-                            @else { (Grid::of(Some(app), Some(&app.objects[of.object])).table(&title_of(name), lines)) }
+                            @else { (Grid::of(Some(app), Some(&app.objects[of.object])).table(&title, lines)) }
                         }
                     }
                 }
@@ -84,7 +85,7 @@ fn related_list(rights: &Rights, list: &Children, id: &str, is_open: bool) -> Ma
     let new = address::with(&address::form(&links::list(app, child), "create"), &json!({&link.name: value}));
     html! {
         details.sheet open[is_open] {
-            summary { h2 { (title_of(&list.name)) } }
+            summary { h2 { (list_title(&list.name, child)) } }
             (embedded(&address::with(&address::list(app, child), &rows)))
             @if child.owner.is_none() && child.is_writable(list.link) && rights.permit(Event::Create, child).is_ok() {
                 a.button.small.corner href=(new) { (icon("plus")) "New " (child.noun()) }
