@@ -35,6 +35,11 @@ pub const SYSTEMS: &[System] = &[
             ["role", "Role", ONLY_ONE],
             ["organization", "Organization", ONLY_ONE],
             ["warehouse", "Warehouse", ""],
+            [
+                "dictionary",
+                "URL of its database",
+                "For its windows, processes and menu, which the REST plugin does not give",
+            ],
         ],
     },
     System { kind: "moqui", title: "Moqui", is_local: false, fields: &[SERVER, USER, PASSWORD] },
@@ -44,8 +49,9 @@ pub fn attachment(vault: &Vault, kind: &str, values: &JsonMap) -> Result<Attachm
     let value = |name: &str| values.get(name).and_then(Json::as_str).map(str::to_owned);
     let needed = |name: &str| value(name).ok_or_else(|| Error::invalid("This is required.").at(name));
     // It would send one of the server's own secrets to an address of the form's choosing.
-    if let Some(name) =
-        ["url", "password"].into_iter().find(|name| value(name).is_some_and(|text| text.starts_with(BY_NAME)))
+    if let Some(name) = ["url", "password", "dictionary"]
+        .into_iter()
+        .find(|name| value(name).is_some_and(|text| text.starts_with(BY_NAME)))
     {
         return Err(Error::invalid("A variable can be named only on the command line.").at(name));
     }
@@ -64,6 +70,11 @@ pub fn attachment(vault: &Vault, kind: &str, values: &JsonMap) -> Result<Attachm
     let [tenant, role, organization, warehouse] = ["tenant", "role", "organization", "warehouse"].map(value);
     let (user, password) = (Some(needed("user")?), Some(needed("password")?));
     let login = Login { user, password, token: None, tenant, role, organization, warehouse };
+    let dictionary = vault.seal(&value("dictionary").unwrap_or_default())?;
     let options = AttachOptions { writable: false, dry_run: false };
-    ErpOptions { login, linked_only: false, options }.attachment(vault, Some(url), attachment)
+    ErpOptions { login, linked_only: false, options }.attachment(
+        vault,
+        Some(url),
+        Attachment { dictionary, ..attachment },
+    )
 }

@@ -171,6 +171,14 @@ test("a database and the ERPs are attached, read and written", (context) =>
     await page.locator("main .opener").first().click();
     await page.waitForURL(/EditCustomer/);
     await expectAccessible(page);
+    await open(page, "/ui/pop/Catalog/Product/EditPrices?productId=DEMO_1_1");
+    await follow(page, /^Update/);
+    await sees(page, "Which one is it for?");
+    await page.locator("main .opener").first().click();
+    await field(page, "price").fill("77.25");
+    await press(page, "Preview");
+    await confirm(page, /77\.25/);
+    await sees(page.locator("main"), "77.25");
 
     if (!process.env.DOCENT_TEST_DATA) return context.diagnostic("iDempiere is left out, for want of DOCENT_TEST_DATA");
     const url = await standIn(context, "idempiere", "--data", `${process.env.DOCENT_TEST_DATA}/idempiere`);

@@ -42,7 +42,7 @@ impl<'a> Console<'a> {
             let links =
                 [" href=\"", " data-load=\"", " data-model=\""].map(|start| between(&page.body, start)).concat();
             let is_page =
-                |link: &String| link.starts_with('/') && !link.starts_with("/assets/") && !link.contains("xlsx");
+                |link: &String| link.starts_with('/') && !link.starts_with("/assets/") && !link.contains("/exports/");
             let shape = |link: &String| {
                 let (path, query) = link.split_once('?').unwrap_or((link, ""));
                 let names: Vec<&str> = query.split('&').filter_map(|pair| pair.split('=').next()).collect();

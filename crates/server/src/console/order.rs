@@ -189,6 +189,10 @@ pub async fn run(seat: &Seat, order: &Order) -> Result<Reply> {
     }
     let mut receipt = match seat.call(&order.tool, arguments.clone().into()).await? {
         Answer::Change(receipt) => receipt,
+        // A tool that acts at once on the person's own things has nothing to show.
+        other if order.at_once && !seat.is_viewing_as => {
+            return Ok(Reply::going("", other.text().lines().next().map(str::to_owned)));
+        }
         other => return Ok(Reply::dialog("Result", answer::draw(seat, &other, &arguments), None)),
     };
     // The record is read after the preview, and the commit is held to the preview, so no edit can slip between.

@@ -41,10 +41,8 @@ function cardOf({ kind, tool, arguments: given, result }, app) {
   const content = make("div", { "data-load": "", "aria-busy": "true" });
   const card = make("div", { class: "card" }, content);
   if (kind === "change") card.dataset.change = result.change;
-  const address =
-    kind === "change"
-      ? `/approvals/${result.change}`
-      : withQuery(`/console/answers/${tool}`, { app: app || null, ...given });
+  const asked = given.path ? given : { app: app || null, ...given };
+  const address = kind === "change" ? `/approvals/${result.change}` : withQuery(`/console/answers/${tool}`, asked);
   embed(content, address).then(() => card.scrollIntoView({ block: "nearest" }));
   if (kind === "change" && result.status === "preview") {
     const button = (/** @type {string} */ name, /** @type {string} */ label) => make("button", { class: name }, label);
@@ -95,14 +93,23 @@ async function ask(asked) {
       throw new Error((await response.json()).error.message);
     for await (const [name, data] of eventsOf(response)) {
       if (name === "error") throw new Error((data.error ?? data).message);
-      if (name === "step") log.append(make("p", { class: "step" }, make("code", {}, data.tool), ` ${data.outcome}`));
+      if (name === "step")
+        log.append(make("p", { class: "step" }, make("code", {}, data.tool), ` ${data.error ?? data.outcome}`));
+      if (name === "reset" && log.lastElementChild?.matches(".replied")) log.lastElementChild.remove();
       if (name === "card") show(data);
       if (name === "uiAction") await visit(withQuery("/console/lists", { app, ...data.arguments }));
       if (name === "text") {
         if (!log.lastElementChild?.matches(".replied")) log.append(make("p", { class: "replied" }));
         log.lastElementChild?.append(data.text);
       }
-      if (name === "done") [talk.conversation, isAnswered] = [data.conversation, true];
+      if (name === "done") {
+        [talk.conversation, isAnswered] = [data.conversation, true];
+        if (data.stopped) log.append(warning(data.reply));
+        // A change that has gone stale comes back as a fresh preview, with no card.
+        for (const result of data.changes) {
+          if (!one(`[data-change="${result.change}"]`, log)) show({ kind: "change", tool: "", arguments: {}, result });
+        }
+      }
       log.scrollTop = log.scrollHeight;
     }
     if (!isAnswered) throw new Error("The answer was cut off. Try again.");
@@ -133,7 +140,8 @@ on("keydown", "form.ask textarea", (field, event) => {
 
 on("click", "#copilot .confirm", (button) => {
   const change = button.closest("[data-change]")?.getAttribute("data-change");
-  if (change && !isBusy()) ask({ confirm: [change] });
+  if (!change || isBusy()) return;
+  ask({ confirm: [change] });
 });
 on("click", "#copilot .dismiss", (button) =>
   button.closest(".card")?.replaceWith(make("p", { class: "step" }, "Dismissed.")),

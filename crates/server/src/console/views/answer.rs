@@ -2,7 +2,7 @@
 
 use docent_engine::answer::Answer;
 use docent_engine::catalog::Tool;
-use docent_model::names::Notes;
+use docent_model::names::{self, Notes};
 use docent_model::{Code, Error, Json, JsonMap, Result};
 use maud::{Markup, html};
 use serde_json::json;
@@ -16,10 +16,17 @@ use crate::pages::approvals::effects;
 /// A link runs only a tool that reads.
 pub async fn page(seat: &Seat) -> Result<Page> {
     let ([name], arguments) = (seat.segments(), seat.parameters());
-    let tool = Tool::named(&name).filter(|tool| tool.is_read_only() && !tool.name.contains("screen"));
-    let tool = tool.ok_or_else(|| Error::new(Code::NotFound, "No tool of that name only reads."))?;
+    let reading = |name: &str| {
+        let tool = names::find(name, Tool::all())?.filter(|tool| tool.is_read_only());
+        tool.ok_or_else(|| Error::new(Code::NotFound, "No tool of that name only reads."))
+    };
+    let tool = reading(&name)?;
+    // A screen's action could keep a preview, unless it is such a tool too.
+    let action =
+        arguments.iter().find(|(key, _)| names::find(key, ["action"].into_iter()).is_ok_and(|key| key.is_some()));
+    action.map(|(_, action)| reading(&text(action))).transpose()?;
     let answer = seat.call(tool.name, arguments.clone().into()).await?;
-    let content = draw(seat, &answer, &arguments);
+    let content = draw(seat, &answer, arguments.get("parameters").and_then(Json::as_object).unwrap_or(&arguments));
     let next = address::of_printed(&json!(answer)["calls"][0]);
     let content = html! {
         @if seat.is_embedding() { (content) } @else {
@@ -40,7 +47,12 @@ pub fn draw(seat: &Seat, answer: &Answer, arguments: &JsonMap) -> Markup {
     let grid = Grid::of(app.filter(|_| object.is_some()), object);
     match answer {
         Answer::List(list) => {
-            let (table, metrics) = (list.table(), arguments.get("metrics").map(|metrics| items(metrics).len().max(1)));
+            let (table, metrics) = (
+                list.table(),
+                arguments
+                    .get("metrics")
+                    .map(|metrics| metrics.as_array().map_or_else(|| text(metrics).split(',').count(), Vec::len)),
+            );
             let rows = grid.table(list.title(), table);
             html! {
                 @match metrics.and_then(|metrics| chart(grid, table, metrics)) {

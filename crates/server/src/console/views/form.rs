@@ -66,7 +66,7 @@ pub async fn page(view: &View<'_>) -> Result<Page> {
             } else if let Some(id) = id {
                 lead = format!("{} {}. {lead}", object.title, text(&id));
                 if operation == Operation::Write(Event::Update) {
-                    let record = opened.insert(Opened::read(seat, &app.name, &object.name, &id).await?);
+                    let record = opened.insert(Opened::new(seat, app, object, &id).await?);
                     let value = |input: &Input| (input.name.clone(), record.record[&input.name].clone());
                     (filling.stored, order.at_once) = (filling.inputs.iter().map(value).collect(), true);
                 }
