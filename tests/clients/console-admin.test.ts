@@ -166,10 +166,13 @@ test("a database and the ERPs are attached, read and written", (context) =>
       user: "john.doe",
       password: "moqui",
     });
-    await open(page, "/ui/pop/Customer/FindCustomer");
+    await open(page, "/ui/pop/Order/FindOrder");
+    await page.getByLabel("Placed by Customer").uncheck();
+    await press(page, "Find");
     await expectAccessible(page);
+    assert.deepEqual(await column(page, "Status"), ["Approved", "Held"]);
     await page.locator("main .opener").first().click();
-    await page.waitForURL(/EditCustomer/);
+    await expectPage(page, "Order Detail", /Grand total/);
     await expectAccessible(page);
     await open(page, "/ui/pop/Catalog/Product/EditPrices?productId=DEMO_1_1");
     await follow(page, /^Update/);

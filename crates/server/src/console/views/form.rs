@@ -1,6 +1,7 @@
 //! An action's form.
 
 use docent_engine::answer::{Form, Input};
+use docent_engine::catalog::Tool;
 use docent_model::app::Operation;
 use docent_model::definition::Event;
 use docent_model::text::{counted, list_up_to};
@@ -71,6 +72,10 @@ pub async fn page(view: &View<'_>) -> Result<Page> {
                     (filling.stored, order.at_once) = (filling.inputs.iter().map(value).collect(), true);
                 }
             }
+        }
+        // A system that draws its own screens says which one shows the result.
+        _ if view.app().is_some_and(|app| app.objects.is_empty()) && Tool::named(&form.name).is_none() => {
+            order.then = None
         }
         _ => {
             if let Some(own) = items::refine(seat, view.rights, &form.name, &mut filling).await? {
