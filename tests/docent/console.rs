@@ -121,7 +121,7 @@ fn a_write_needs_a_session_its_key_and_its_origin() {
     let (console, order) =
         (Console::of(&docent, "owner"), json!({"tool": "update_record", "arguments": repricing(), "atOnce": true}));
     let (key, another) = (console.key(), Console::of(&docent, "owner").key());
-    for path in ["/console/orders", "/console/uploads/shop?name=a.txt"] {
+    for path in ["/console/orders", "/console/copilot", "/console/uploads/shop?name=a.txt"] {
         assert_eq!(console.send(path, &[], &order).0, 403);
         assert_eq!(console.send(path, &[("docent-key", &another)], &order).0, 403);
         assert_eq!(console.send(path, &[("docent-key", &key), ("origin", "https://elsewhere.example")], &order).0, 403);

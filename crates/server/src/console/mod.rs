@@ -9,6 +9,7 @@ pub mod assets;
 mod chores;
 mod conflict;
 mod controls;
+mod copilot;
 mod files;
 mod finding;
 mod home;
@@ -49,6 +50,8 @@ pub fn routes() -> Router<Arc<Server>> {
         .route("/console/lists", get(finding::list))
         .route("/console/options", get(finding::options))
         .route("/console/palette", get(finding::palette))
+        .route("/console/copilot", post(copilot::ask))
+        .route("/console/memory", page!(admin::memory::page))
         .route("/console/model", page!(model_view::page))
         .route("/console/uploads/{app}", post(files::upload))
         .route("/console/files/{app}/{id}", get(files::output))

@@ -80,10 +80,10 @@ pub fn note(text: &str) -> Markup {
 }
 
 /// The way to the pages of a list that is known by its `next` cursor alone.
-pub fn older(here: &str, mut parameters: Json, next: Option<&String>) -> Markup {
+pub fn older(here: &str, mut parameters: Json, next: Option<&str>) -> Markup {
     let is_later = !parameters["cursor"].take().is_null();
     let first = address::with(here, &parameters);
-    parameters["cursor"] = next.map(String::as_str).into();
+    parameters["cursor"] = next.into();
     html! {
         div.buttons.after {
             @if is_later { a.button href=(first) { "Newest" } }

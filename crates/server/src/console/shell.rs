@@ -207,6 +207,7 @@ impl Seat {
             (rights.is_admin(), Place::screen("lock", "Access", &links::access(app))),
             (rights.can_write_records() && !app.objects.is_empty(), page("upload", "Import", "/console/import")),
             (true, page("clock", "Changes", "/console/changes")),
+            (true, page("spark", "Memory", "/console/memory")),
         ];
         places.into_iter().filter_map(|(is_open, place)| is_open.then_some(place)).collect()
     }

@@ -63,7 +63,7 @@ async fn listed(seat: &Seat, tool: &str, inputs: &[Input], (title, lead): (&str,
         @if let Ok(Answer::List(list)) = &answer {
             @if list.table().rows.is_empty() { (empty("clock", "Nothing was found", html! {})) }
             @else { div.sheet { (Grid::default().table(title, list.table())) } }
-            (older(seat.visit.parts.uri.path(), parameters.clone(), list.table().next.as_ref()))
+            (older(seat.visit.parts.uri.path(), parameters.clone(), list.table().next.as_deref()))
         }
     };
     Page::new(title, lead, content)

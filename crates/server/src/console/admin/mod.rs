@@ -7,5 +7,6 @@ pub mod connect;
 mod diagram;
 pub mod import;
 pub mod items;
+pub mod memory;
 pub mod sources;
 pub mod users;
