@@ -13,6 +13,7 @@ mod setup;
 mod spreadsheets;
 mod store;
 mod vault;
+mod webhooks;
 
 use std::process::ExitCode;
 

@@ -9,6 +9,7 @@ mod assistant;
 mod attach;
 mod attach_postgres;
 mod audit;
+mod automation;
 mod backup;
 mod building;
 mod changes;

@@ -8,6 +8,7 @@ mod oauth;
 mod pages;
 
 pub use console::{Setup, System};
+pub use fetch::{client, root_cause};
 pub use http::agent_api::Outcome;
 pub use http::{Site, is_loopback, serve, serve_pages};
 pub use mcp::stdio::{Stdio, serve_stdio};

@@ -1,6 +1,7 @@
 //! The tools, one file for each family.
 
 pub mod access;
+#[macro_use]
 pub mod building;
 mod changes;
 mod discovery;
@@ -8,7 +9,9 @@ pub mod idempiere;
 mod insight;
 pub mod jobs;
 mod memory;
+pub mod notifications;
 pub mod records;
+pub mod routines;
 mod screens;
 mod spreadsheets;
 pub mod writes;
@@ -26,7 +29,9 @@ pub const FAMILIES: &[(&str, &[Tool])] = &[
     ("Memory", memory::TOOLS),
     ("Building", building::TOOLS),
     ("Access", access::TOOLS),
+    ("Automation", routines::TOOLS),
     ("Jobs", jobs::TOOLS),
+    ("Notifications", notifications::TOOLS),
 ];
 
 const APP: Parameter = Parameter::optional("app", Kind::Text).or(&["appId", "appName"]).needed();
