@@ -66,8 +66,8 @@ pub struct Rights {
     pub(crate) lens: Arc<Lens>,
     /// Why nothing may be written whatever the role, if that is so.
     ban: Option<&'static str>,
-    /// The source's records cannot be written. An admin can still change the app.
-    is_frozen: bool,
+    /// Where its records cannot be written, an admin can still change the app.
+    pub source: Capabilities,
 }
 
 const FROZEN: &str = "This app is attached read-only, so its records cannot be written.";
@@ -82,11 +82,7 @@ impl Rights {
             (policy == Policy::Read, "This connection's write policy is read, so it cannot write."),
             (!source.writable && lens.view.role != ADMIN, FROZEN),
         ];
-        Self {
-            lens,
-            is_frozen: !source.writable,
-            ban: bans.into_iter().find_map(|(applies, why)| applies.then_some(why)),
-        }
+        Self { lens, source, ban: bans.into_iter().find_map(|(applies, why)| applies.then_some(why)) }
     }
 
     pub fn view(&self) -> &View {
@@ -102,7 +98,7 @@ impl Rights {
     }
 
     pub fn can_write_records(&self) -> bool {
-        self.can_write() && !self.is_frozen
+        self.can_write() && self.source.writable
     }
 
     pub fn is_admin(&self) -> bool {
@@ -135,7 +131,7 @@ impl Rights {
     }
 
     pub fn permit_writing_records(&self) -> Result<()> {
-        if self.is_frozen { forbidden(FROZEN) } else { self.permit_writing() }
+        if self.source.writable { self.permit_writing() } else { forbidden(FROZEN) }
     }
 
     pub fn reads_everything(&self) -> bool {

@@ -88,6 +88,10 @@ impl List {
         &self.plural
     }
 
+    pub fn into_table(self) -> Table {
+        self.table
+    }
+
     pub fn table(&self) -> &Table {
         &self.table
     }
