@@ -204,3 +204,32 @@ test("a database and the ERPs are attached, read and written", (context) =>
     await confirm(page, /may still refuse it/, /Renamed partner/);
     assert.equal(call(docent, "get_record", { app: "erp", object: "C_BPartner", id }).record.Name, "Renamed partner");
   }));
+
+test("a notification is sent and done, and a job is enabled, run and edited", (context) =>
+  inConsole(context, async (page) => {
+    await open(page, "/ui/shop");
+    await follow(page, "Notifications");
+    await follow(page, "Send a notification");
+    await field(page, "text").fill("Count the hard hats");
+    await field(page, "user").fill("owner");
+    await press(page, "Preview");
+    await confirm(page);
+    await expectPage(page, "Notifications", /Count the hard hats/);
+    await expectAccessible(page);
+    await saving(page, "Done");
+    await sees(page, "You have no notifications");
+
+    await follow(page, "Jobs");
+    await expectAccessible(page);
+    await press(page, "Enable Cancel old drafts");
+    await confirm(page);
+    await follow(page, "Cancel old drafts");
+    await press(page, "Run Cancel old drafts");
+    await confirm(page);
+    await sees(page.getByRole("region", { name: "Runs" }), /^run_\d+/);
+    await expectAccessible(page);
+    await follow(page, "Edit");
+    await field(page, "schedule").fill("0 4 * * MON");
+    await press(page, "Preview");
+    await confirm(page, /0 3 \* \* MON\s+0 4 \* \* MON/);
+  }));

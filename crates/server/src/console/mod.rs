@@ -62,6 +62,7 @@ pub fn routes() -> Router<Arc<Server>> {
         .route("/console/sources", page!(admin::sources::page))
         .route("/console/users", page!(admin::users::page))
         .route("/console/connect", page!(admin::connect::page))
+        .route("/console/jobs", page!(admin::jobs::page))
         .route("/console/changes", page!(admin::audit::changes))
         .route("/console/audit", page!(admin::audit::trail))
 }

@@ -244,7 +244,8 @@ fn outcome(receipt: &Receipt, order: &Order) -> Result<Reply> {
     let result =
         items(&change["next"]).iter().find(|call| call["tool"] == "render_screen").and_then(address::of_printed);
     let is_undo = !change["undoes"].is_null();
-    let has_more = !change["output"].is_null() || receipt.notes().iter().any(|note| note.starts_with("Download "));
+    let has_more = change["tool"] == "run_action" && !change["output"].is_null()
+        || receipt.notes().iter().any(|note| note.starts_with("Download "));
     let more = has_more.then(|| {
         Reply::dialog("Saved", answer::json(&json!({"output": change["output"], "notes": change["notes"]})), None)
     });

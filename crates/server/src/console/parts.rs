@@ -26,12 +26,11 @@ pub fn list_title(name: &str, of: &Object) -> String {
 /// A state or a choice. Words that everyone reads as good or bad have those colours, and any other has one of its own.
 pub fn badge(word: &str) -> Markup {
     let tone = match word.to_lowercase().as_str() {
-        "committed" | "shipped" | "won" | "done" | "completed" | "paid" | "up" | "ok" | "succeeded" | "active" => {
-            "good"
-        }
+        "committed" | "shipped" | "won" | "done" | "completed" | "paid" | "up" | "ok" | "succeeded" | "active"
+        | "enabled" => "good",
         "cancelled" | "canceled" | "rejected" | "lost" | "down" | "failed" | "error" | "forbidden" | "refused" => "bad",
         "awaiting_approval" | "pending" | "waiting" | "placed" | "outcome_unknown" => "wait",
-        "draft" | "new" | "read" | "preview" | "expired" | "undone" => "",
+        "draft" | "new" | "read" | "preview" | "expired" | "undone" | "disabled" => "",
         other => ["blue", "violet", "teal"][other.bytes().map(usize::from).sum::<usize>() % 3],
     };
     html! { span class={ "badge " (tone) } { (word.replace('_', " ")) } }

@@ -7,6 +7,7 @@ use docent_model::{App, Code, Error, Json, Result};
 use maud::{Markup, html};
 use serde_json::json;
 
+use super::admin::jobs;
 use super::order::Order;
 use super::parts::{empty, icon};
 use super::{Seat, address, assets};
@@ -66,6 +67,7 @@ impl Seat {
             _ => ("That did not work", "Nothing was changed"),
         };
         let app = self.visit.parts.uri.path().strip_prefix("/ui/").and_then(|path| path.split('/').next());
+        let app = app.or(self.visit.get("app"));
         let back = error.next.iter().find(|call| call.tool == "render_screen");
         let back = back.map_or(address::screen(""), |call| address::of_call(call.tool, &call.arguments));
         let content = empty("warning", heading, html! { (alert(Some(error))) a.button href=(back) { "Go back" } });
@@ -202,7 +204,10 @@ impl Seat {
     pub fn app_tools(&self, rights: &Rights) -> Vec<Place> {
         let app = &rights.view().app;
         let page = |symbol, title, path| Place::new(symbol, title, address::with(path, &json!({"app": app.name})));
+        let has_jobs = rights.source.is_erp || rights.source.kind == "native";
         let places = [
+            (!rights.source.is_erp, Place::screen("bell", "Notifications", &links::inbox(app))),
+            (rights.is_admin() && has_jobs, Place::new("bolt", "Jobs", jobs::place(rights, None))),
             (rights.power() == Power::Build, Place::screen("shapes", "Design", &links::design(app))),
             (rights.is_admin(), Place::screen("lock", "Access", &links::access(app))),
             (rights.can_write_records() && !app.objects.is_empty(), page("upload", "Import", "/console/import")),

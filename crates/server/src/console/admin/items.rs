@@ -49,7 +49,8 @@ pub async fn refine(seat: &Seat, rights: Option<&Rights>, tool: &str, filling: &
             .find(|item| name.is_string() && names::key(&text(&item[key])) == names::key(&text(name)))
             .cloned()
     };
-    let object = named(&definition["objects"], "name", &given["object"]).filter(|_| kind != "page");
+    let object = named(&definition["objects"], "name", &given["object"])
+        .filter(|_| matches!(kind, "property" | "relation" | "action"));
     let item = match kind {
         "app" => Some(
             json!({"title": app.title, "description": app.description, "timeZone": definition["timeZone"], "definition": definition}),
@@ -115,7 +116,7 @@ fn offer_choices(app: &App, kind: &str, given: &Json, input: &mut Input) {
             let fields = object.fields.iter().skip(1).map(|field| field.name.clone());
             fields.chain(object.children.iter().map(|list| list.name.clone())).collect()
         }
-        ("relation", "to") | ("property" | "relation" | "action" | "page", "object") => {
+        ("relation", "to") | (_, "object") if kind != "permission" => {
             app.objects.iter().map(|object| object.name.clone()).collect()
         }
         (_, "role") => app.roles.iter().map(|role| role.name.clone()).collect(),

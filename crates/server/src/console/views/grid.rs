@@ -172,6 +172,7 @@ impl<'a> Grid<'a> {
                 (Value::Text(word), Type::Choice(_)) => (badge(word)),
                 (Value::Text(word), _) if matches!(column.name, "status" | "outcome") && word.len() < 30 => (badge(word)),
                 (Value::Text(name), Type::Id) if column.name == "change" => a.opener href=(address::change(name)) { (name) },
+                (Value::Text(instant), _) if self.object.is_none() && is_instant(instant) => (time(instant)),
                 (Value::Text(email), Type::Email) => a href={ "mailto:" (email) } { (email) },
                 (Value::Text(url), Type::Url) if url.starts_with("https://") || url.starts_with("http://") => {
                     a href=(url) rel="noreferrer" target="_blank" { (cut(url, most)) }
@@ -197,6 +198,13 @@ impl<'a> Grid<'a> {
 /// The script writes it as the person's locale does.
 pub fn number(value: &impl std::fmt::Display) -> Markup {
     html! { data value=(value) { (value) } }
+}
+
+/// A tool that lists something other than records may give a time as text.
+fn is_instant(text: &str) -> bool {
+    text.ends_with('Z')
+        && matches!(text.as_bytes(), [b'0'..=b'9', _, _, _, b'-', _, _, b'-', _, _, b'T', ..])
+        && !text.contains(' ')
 }
 
 fn cut(text: &str, most: usize) -> String {

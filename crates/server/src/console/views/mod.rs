@@ -18,7 +18,7 @@ use docent_model::definition::Event;
 use docent_model::{App, Code, Error, Json, JsonMap, Object, Result};
 use maud::{Markup, html};
 
-use super::admin::{access, builder};
+use super::admin::{access, builder, inbox, jobs};
 use super::order::Order;
 use super::parts::{icon, note};
 use super::{Page, Seat, address};
@@ -49,6 +49,10 @@ pub async fn page(seat: &Seat) -> Result<Page> {
         _ if screen.setting.is_form => form::page(&view).await?,
         (Some(rights), _) if screen.path == links::design(&rights.view().app) => builder::page(seat, rights).await?,
         (Some(rights), _) if screen.path == links::access(&rights.view().app) => access::page(seat, rights).await?,
+        (Some(rights), _) if screen.path == links::inbox(&rights.view().app) => inbox::page(seat, rights).await?,
+        (Some(rights), _) if let Some(below) = screen.path.strip_prefix(&links::jobs(&rights.view().app)) => {
+            jobs::of(seat, rights, below.strip_prefix('/')).await?
+        }
         (Some(rights), Some(object)) if screen.setting.record.is_some() => record::page(&view, rights, object),
         (Some(rights), Some(object)) => list::page(&view, rights, object).await?,
         _ => overview::page(&view).await,
@@ -130,7 +134,7 @@ impl<'a> View<'a> {
 /// A screen's further actions are in a menu.
 const MOST_BUTTONS: usize = 4;
 
-fn menu(label: &str, entries: Markup) -> Markup {
+pub fn menu(label: &str, entries: Markup) -> Markup {
     html! { details.menu.end { summary.button { (label) (icon("down")) } div { (entries) } } }
 }
 

@@ -1,16 +1,18 @@
 //! Any screen that is about no one object, part by part: an app, a module, a dashboard, a system's own screen.
 
-use docent_engine::answer::{Input, Listing, Screen};
+use docent_engine::answer::{Input, Link, Listing, Offer, Screen};
 use docent_engine::links;
 use docent_model::{Call, Json, JsonMap};
 use maud::{Markup, html};
 
 use super::grid::{Grid, number};
-use super::{View, charts};
+use super::{View, charts, offer_button};
 use crate::console::controls::{Controls, left_open};
 use crate::console::parts::{embedded, empty, tile, title_of};
 use crate::console::{Page, address};
 use crate::pages::layout::alert;
+
+const SUGGESTED: &str = "Suggested: ";
 
 pub async fn page(view: &View<'_>) -> Page {
     let (screen, narrative) = (view.screen, &view.screen.ui_narrative);
@@ -27,10 +29,13 @@ pub async fn page(view: &View<'_>) -> Page {
     let is_shown =
         |call: &Call| dashboard.as_ref().is_some_and(|path| call.arguments.get("path").is_some_and(|own| own == path));
     let ways = narrative.navigation.iter().filter(|link| !is_dashboard && !is_elsewhere(view, &link.call));
-    let ways: Vec<_> = ways.filter(|link| !is_shown(&link.call)).collect();
+    let is_suggested = |link: &&Link| link.label.starts_with(SUGGESTED);
+    let ways: Vec<_> = ways.filter(|link| !is_shown(&link.call) && !is_suggested(link)).collect();
+    let suggested: Vec<_> = narrative.navigation.iter().filter(is_suggested).collect();
     let has_data = !screen.lists.is_empty() || screen.record.is_some() || offer.is_some();
     let content = html! {
         (alert(view.error.as_ref()))
+        @if !suggested.is_empty() { div.buttons.suggested { @for link in suggested { (suggestion(link)) } } }
         (figures(screen))
         @if let Some((app, page)) = view.app().zip(view.page()) { (charts::of_dashboard(app, page)) }
         (finder)
@@ -65,11 +70,16 @@ pub async fn page(view: &View<'_>) -> Page {
     Page { buttons: view.offers(), ..Page::new(&screen.title, lead, content) }
 }
 
+fn suggestion(Link { label, call }: &Link) -> Markup {
+    let label = label.trim_start_matches(SUGGESTED).to_owned();
+    offer_button(&Offer { name: String::new(), label, parameters: Vec::new(), call: call.clone() }, Some(""), false)
+}
+
 /// Whether the sidebar or the breadcrumbs lead there already.
 fn is_elsewhere(view: &View, call: &Call) -> bool {
     let Some((path, app)) = call.arguments.get("path").and_then(Json::as_str).zip(view.app()) else { return false };
     let is_above = view.screen.path.strip_prefix(path).is_some_and(|rest| rest.starts_with('/'));
-    call.arguments.len() == 1 && (is_above || [links::design(app), links::access(app)].iter().any(|own| own == path))
+    call.arguments.len() == 1 && (is_above || path.starts_with(&format!("{}/_", links::app(app))))
 }
 
 pub fn figures(screen: &Screen) -> Markup {
