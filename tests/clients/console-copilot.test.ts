@@ -70,6 +70,7 @@ test("the copilot filters the list, charts a total, and proposes a write that wa
       await press(page, "Confirm");
       await sees(page.locator("main"), "35.99");
       await sees(panel, "Saved.");
+      assert.deepEqual(await panel.getByRole("alert").allInnerTexts(), []);
 
       await follow(page, "Users");
       assert.doesNotMatch(await panel.innerText(), /Shall I/, "a conversation belongs to its app");

@@ -141,9 +141,7 @@ fn standing(change: &Json) -> (&'static str, Markup) {
             ("Unconfirmed change", "bad", "It was sent, but the database's answer was lost.".to_owned())
         }
         ("undone", _) => ("Undone change", "wait", "It was saved, and has been undone.".to_owned()),
-        ("preview", _) => {
-            ("Previewed change", "wait", "This is only a preview. It has not been sent for approval.".to_owned())
-        }
+        ("preview", _) => ("Previewed change", "wait", "This is only a preview. Nothing is saved yet.".to_owned()),
         _ => (
             "Expired change",
             "bad",
@@ -172,6 +170,8 @@ fn particulars(visit: &Visit, person: &Person, change: &Json) -> Markup {
         Some("mcp") => "over MCP",
         Some("cli") => "on the command line",
         Some("console") => "in the console",
+        Some("assistant") => "through the built-in agent",
+        Some("automation") => "through a job",
         _ => "over HTTP",
     };
     html! {

@@ -41,9 +41,9 @@ function cardOf({ kind, tool, arguments: given, result }, app) {
   const content = make("div", { "data-load": "", "aria-busy": "true" });
   const card = make("div", { class: "card" }, content);
   if (kind === "change") card.dataset.change = result.change;
-  const asked = given.path ? given : { app: app || null, ...given };
+  const asked = given.object ? { app: app || null, ...given } : given;
   const address = kind === "change" ? `/approvals/${result.change}` : withQuery(`/console/answers/${tool}`, asked);
-  embed(content, address).then(() => card.scrollIntoView({ block: "nearest" }));
+  embed(content, address).then(() => card.parentElement?.scrollTo(0, card.parentElement.scrollHeight));
   if (kind === "change" && result.status === "preview") {
     const button = (/** @type {string} */ name, /** @type {string} */ label) => make("button", { class: name }, label);
     card.append(make("div", { class: "buttons" }, button("main confirm", "Confirm"), button("dismiss", "Dismiss")));
@@ -96,7 +96,8 @@ async function ask(asked) {
       if (name === "step")
         log.append(make("p", { class: "step" }, make("code", {}, data.tool), ` ${data.error ?? data.outcome}`));
       if (name === "reset" && log.lastElementChild?.matches(".replied")) log.lastElementChild.remove();
-      if (name === "card") show(data);
+      // What a filter finds is on the screen itself.
+      if (name === "card" && data.tool !== "ui_apply_filters") show(data);
       if (name === "uiAction") await visit(withQuery("/console/lists", { app, ...data.arguments }));
       if (name === "text") {
         if (!log.lastElementChild?.matches(".replied")) log.append(make("p", { class: "replied" }));
