@@ -71,7 +71,8 @@ fn every_example_runs() {
 fn every_link_leads_to_a_file() {
     let docs = std::fs::read_dir(path("docs"))
         .unwrap()
-        .map(|file| ("docs/", file.unwrap().file_name().into_string().unwrap()));
+        .map(|file| ("docs/", file.unwrap().file_name().into_string().unwrap()))
+        .filter(|(_, name)| name.ends_with(".md"));
     for (folder, name) in docs.chain(["README.md", "ARCHITECTURE.md"].map(|name| ("", name.to_owned()))) {
         for link in
             page(&format!("{folder}{name}")).split("](").skip(1).map(|rest| rest.split([')', '#']).next().unwrap())
