@@ -17,6 +17,7 @@ use docent_server::{Outcome, Stdio};
 use docent_sql::{SqlConnector, SqlStore};
 
 use crate::cli::{AppCommand, AuditCommand, Cli, Command};
+use crate::setup::Installation;
 use crate::store::{self, Location};
 use crate::vault::Vault;
 use crate::{apps, attach, manual, people, serve, spreadsheets, webhooks};
@@ -69,9 +70,15 @@ async fn carry_out(
         automation.spawn(Arc::clone(engine).automate(webhooks::HttpCourier::new(vault)));
     }
     match command {
-        Command::Serve { site, .. } => serve::http(engine, assistant, site, location).await?,
+        Command::Serve { site, .. } => serve::http(engine, assistant, site, Installation::new(location, vault)).await?,
         Command::Mcp { agent, writes, structured, .. } => {
-            serve::stdio(engine, assistant, Stdio { agent, policy: writes.policy, structured }).await?;
+            serve::stdio(
+                engine,
+                assistant,
+                Stdio { agent, policy: writes.policy, structured },
+                Installation::new(location, vault),
+            )
+            .await?;
         }
         Command::Call { tool, arguments, json } => return call(engine, &tool, arguments, json).await,
         Command::Ask(options) => crate::assistant::ask(engine, &assistant, options).await?,

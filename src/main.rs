@@ -9,6 +9,7 @@ mod eval;
 mod manual;
 mod people;
 mod serve;
+mod setup;
 mod spreadsheets;
 mod store;
 mod vault;

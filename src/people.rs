@@ -22,7 +22,7 @@ pub async fn token(engine: &Engine, command: TokenCommand) -> Result<()> {
                 script_millis: limits.script_millis,
             };
             let new = NewToken { user, label, role, app, policy: writes.policy, limits, lifetime: expires.0 };
-            let (id, secret) = engine.create_token(new).await?;
+            let (id, secret) = engine.create_token(&engine.person_at_shell()?, new).await?;
             eprintln!("Its id, for lists and for revoking, is {id}.");
             print(&secret);
         }
@@ -81,10 +81,6 @@ pub async fn user(engine: &Engine, command: UserCommand) -> Result<()> {
         }
         UserCommand::Remove { name } => {
             engine.remove_user(&owner.caller, Interface::Cli, name.clone()).await?;
-            // Else a later user of that name would find the accounts theirs.
-            for (app, ..) in engine.attached()?.iter().filter(|(.., own)| own.linked.contains_key(&name)) {
-                engine.link(app, &name, None).await?;
-            }
             print(&format!("Removed {name}."));
         }
     }

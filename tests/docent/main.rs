@@ -14,6 +14,7 @@ mod backup;
 mod building;
 mod changes;
 mod cli;
+mod console;
 mod crashes;
 mod crawl;
 mod definitions;

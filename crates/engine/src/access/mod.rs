@@ -127,6 +127,14 @@ impl Caller {
         &self.identity.user
     }
 
+    /// The same user, held to one role in one app. Only an admin of that app gets a role other than their own.
+    pub fn in_role(&self, app: &str, role: &str) -> Option<Self> {
+        let role_now = self.identity.role_in(app)?;
+        let (only_apps, only_role) = (Some(vec![app.to_owned()]), Some(role.to_owned()));
+        let identity = Arc::new(Identity { only_apps, only_role, ..(*self.identity).clone() });
+        Some(Self { identity, ..self.clone() }).filter(|held| role_now == ADMIN && held.apps().next().is_some())
+    }
+
     pub fn within(self, app: &str) -> Self {
         Self { only_app: Some(app.to_owned()), ..self }
     }
@@ -192,7 +200,7 @@ impl Caller {
         }
     }
 
-    pub(crate) fn can_create_apps(&self) -> bool {
+    pub fn can_create_apps(&self) -> bool {
         // No app has an empty name, so only a role in every app applies to it.
         self.identity.role_in("") == Some(ADMIN) && self.identity.policy != Policy::Read && self.only_app.is_none()
     }

@@ -3,7 +3,7 @@
 pub mod agent_api;
 pub mod assistant;
 mod events;
-mod files;
+pub mod files;
 mod gate;
 mod openapi;
 mod public;
