@@ -49,14 +49,12 @@ fn every_printed_call_works_and_no_screen_is_too_large() {
         ("create a sales order", "/erp/SalesOrders/SalesOrder/create"),
         ("purchase orders", "/erp/RequisitionToInvoice/PurchaseOrder"),
         ("generate invoices", "/erp/generate_invoices"),
-        ("Joe Block", "/erp/Tables/CBPartner/118"),
     ] {
-        assert_eq!(
-            printed_calls(&erp.text("browse_screens", json!({"query": query})))[0]["arguments"]["path"],
-            path,
-            "{query}"
-        );
+        let first = printed_calls(&erp.text("browse_screens", json!({"query": query})))[0]["arguments"].take();
+        let action = first["action"].as_str().map(|action| format!("/{action}")).unwrap_or_default();
+        assert_eq!(format!("{}{action}", text(&first["path"])), path, "{query}");
     }
+    assert_has(erp.text("browse_screens", json!({"query": "Joe Block"})), &["/erp/Tables/CBPartner/118"]);
     let before = erp.stored("c_order");
     assert!(!crawl(&erp, 400).is_empty());
     assert_eq!(erp.stored("c_order"), before);

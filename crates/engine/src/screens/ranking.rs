@@ -292,8 +292,15 @@ impl IntentIndex {
         // In an ERP people work in windows and processes, and its tables are only what lies behind those.
         let has_windows = app.actions.iter().any(|action| action.call.is_some());
         for object in &app.objects {
-            let is_minor = object.owner.is_some() || object.read_only || has_windows;
-            let (spot, standing) = (Spot::List(object.id), if is_minor { 0.7 } else { 1.0 });
+            let is_minor = object.owner.is_some() || object.read_only;
+            let standing = if has_windows {
+                0.55
+            } else if is_minor {
+                0.7
+            } else {
+                1.0
+            };
+            let spot = Spot::List(object.id);
             let fields = object.fields.iter().skip(1).map(|field| &field.about);
             targets.push(
                 Target::new(spot.clone(), None, Some(Verb::Find), standing).about(object, NAME).each(fields, FIELD),
@@ -319,8 +326,15 @@ impl IntentIndex {
                 .about(page, NAME)
                 .each(page.parameters.iter().map(|parameter| &parameter.about), PARAMETER)
                 .each(page.lists.iter().map(|list| &list.about), PARAMETER);
+            if let Some(object) = object.filter(|_| has_windows) {
+                // Its description names its tabs, and the more tables refer to its own, the more work is done in it.
+                target.add(&page.description, PARAMETER);
+                target.gist = format!("{}: {}", page.title, page.description);
+                target.standing = 1.0 + (1.0 + object.children.len() as f32).ln() / 25.0;
+            }
             page.figures.iter().for_each(|figure| target.add(&figure.label, FIELD));
             page.lists.iter().flat_map(|list| &list.columns).for_each(|column| target.add(&column.name(app), FIELD));
+            let standing = target.standing;
             targets.push(object.into_iter().fold(target, |target, object| target.subject(object, NAME)));
             // An ERP's window is the place to create what it lists.
             let creating = page
@@ -328,7 +342,7 @@ impl IntentIndex {
                 .iter()
                 .filter(|action| action.fields.is_empty() && action.runs == Operation::Write(Event::Create));
             for (action, object) in creating.zip(object.filter(|_| has_windows)) {
-                let target = Target::new(Spot::Page(index), Some(&action.name), verb_for(action.runs), 1.15);
+                let target = Target::new(Spot::Page(index), Some(&action.name), verb_for(action.runs), standing);
                 targets.push(target.about(page, NAME).subject(object, SUBJECT));
             }
             for (action, object) in
