@@ -23,6 +23,7 @@ pub const TOPICS: &[Topic] = topics! {
     "apps": "The format of an app definition",
     "building": "Creating an app, and reshaping one that holds data",
     "scripts": "What an action's or a hook's script can do",
+    "agent": "The built-in agent, memory and search by meaning",
     "automation": "Jobs, workflows, watchers, suggestions, notifications and webhooks",
     "idempiere": "What an attached iDempiere's windows, documents and processes become",
     "moqui": "What an attached Moqui's screens become",

@@ -329,7 +329,6 @@ impl IntentIndex {
             if let Some(object) = object.filter(|_| has_windows) {
                 // Its description names its tabs, and the more tables refer to its own, the more work is done in it.
                 target.add(&page.description, PARAMETER);
-                target.gist = format!("{}: {}", page.title, page.description);
                 target.standing = 1.0 + (1.0 + object.children.len() as f32).ln() / 25.0;
             }
             page.figures.iter().for_each(|figure| target.add(&figure.label, FIELD));
