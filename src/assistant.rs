@@ -1,6 +1,7 @@
 //! The model's settings, and `docent ask`.
 
 use std::io::{IsTerminal, Write};
+use std::process::ExitCode;
 use std::sync::Arc;
 use std::time::Duration;
 
@@ -130,7 +131,7 @@ fn agrees(question: &str) -> bool {
 }
 
 /// The owner is at the keyboard, so their confirmation is all that a change waits for.
-pub async fn ask(engine: &Engine, assistant: &Assistant, options: AskOptions) -> Result<()> {
+pub async fn ask(engine: &Engine, assistant: &Assistant, options: AskOptions) -> Result<ExitCode> {
     let AskOptions { text, app, conversation, confirm, agent, json } = options;
     let ask = Ask {
         message: Some(text.join(" ")),
@@ -141,9 +142,10 @@ pub async fn ask(engine: &Engine, assistant: &Assistant, options: AskOptions) ->
         ..Ask::default()
     };
     let report = assistant.ask(engine, &engine.owner(Policy::Auto)?, ask, &tell_step).await?;
+    let status = if report.stopped.is_some() { ExitCode::FAILURE } else { ExitCode::SUCCESS };
     if json {
         print(&serde_json::json!(report).to_string());
-        return Ok(());
+        return Ok(status);
     }
     let Report { reply, conversation, changes, .. } = report;
     print(&harmless(&reply));
@@ -158,5 +160,5 @@ pub async fn ask(engine: &Engine, assistant: &Assistant, options: AskOptions) ->
         }
     }
     eprintln!("To go on: docent ask --conversation {conversation} …");
-    Ok(())
+    Ok(status)
 }

@@ -81,7 +81,7 @@ async fn carry_out(
             .await?;
         }
         Command::Call { tool, arguments, json } => return call(engine, &tool, arguments, json).await,
-        Command::Ask(options) => crate::assistant::ask(engine, &assistant, options).await?,
+        Command::Ask(options) => return crate::assistant::ask(engine, &assistant, options).await,
         Command::Eval(_) => return Err(Error::internal("an evaluation has stores of its own")),
         Command::Index => print(&format!("Embedded {}.", counted(engine.index()? as u64, "text"))),
         Command::Token(command) => people::token(engine, command).await?,

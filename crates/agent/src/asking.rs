@@ -4,7 +4,7 @@ use docent_engine::Engine;
 use docent_engine::access::Caller;
 use docent_engine::catalog::Agent;
 use docent_model::text::quote;
-use docent_model::{Code, Error, Json, JsonMap, Result};
+use docent_model::{Code, Error, Json, JsonMap, Result, names};
 use serde::Deserialize;
 use serde_json::json;
 
@@ -14,13 +14,15 @@ use crate::report::{Listener, Report};
 use crate::run::Run;
 use crate::{Assistant, Budget, prompt};
 
+const KEYS: [&str; 9] =
+    ["message", "app", "conversation", "agentId", "hint", "view", "confirm", "maxSteps", "maxTokens"];
 const MOST_MESSAGE_BYTES: usize = 32_000;
 const MOST_HINT_LETTERS: usize = 500;
 const MOST_VIEW_BYTES: usize = 4000;
 const MOST_CONFIRMED: usize = 50;
 
 #[derive(Default, Deserialize)]
-#[serde(default, deny_unknown_fields, rename_all = "camelCase")]
+#[serde(default, rename_all = "camelCase")]
 pub struct Ask {
     pub message: Option<String>,
     pub app: Option<String>,
@@ -53,9 +55,16 @@ pub struct View {
 
 impl Ask {
     pub fn read(body: Json) -> Result<Self> {
-        serde_json::from_value(body).map_err(|error| {
-            Error::invalid(format!("The body is like {{\"message\": \"…\"}}, but: {}.", quote(&error.to_string())))
-        })
+        let keys = body.as_object().ok_or_else(|| Error::invalid("The body is like {\"message\": \"…\"}."))?;
+        for (key, value) in keys {
+            let unknown = || names::unknown("key", key, KEYS.into_iter());
+            KEYS.contains(&key.as_str()).then_some(()).ok_or_else(unknown)?;
+            let fault = |error: serde_json::Error| {
+                Error::invalid(format!("It cannot be read: {}.", quote(&error.to_string()))).at(key)
+            };
+            serde_json::from_value::<Self>(json!({key: value})).map_err(fault)?;
+        }
+        serde_json::from_value(body).map_err(Error::internal)
     }
 
     fn check(&self) -> Result<()> {

@@ -143,6 +143,7 @@ impl<'a> Run<'a> {
             self.start_search(request, messages).await;
         }
         let (mut made, mut is_verified) = (Vec::<ToolCall>::new(), !self.is_attended);
+        let mut is_reminded = false;
         loop {
             let tools: Vec<Offer> = self.offers(messages);
             let Some(Reply { text, mut calls, .. }) =
@@ -171,6 +172,15 @@ impl<'a> Run<'a> {
                 continue;
             }
             self.report.reply = if text.is_empty() { "The model has nothing to add.".to_owned() } else { text };
+            let unsaved = self.unsaved().join(", ");
+            if !self.is_attended && !unsaved.is_empty() {
+                if !std::mem::replace(&mut is_reminded, true) {
+                    let reminder = format!("Not saved yet: {unsaved}. Send commit_change for each that you mean.");
+                    messages.push(Message::User(reminder));
+                    continue;
+                }
+                self.report.reply.insert_str(0, &format!("(It left {unsaved} unsaved.) "));
+            }
             let proposed = self.report.changes.len().saturating_sub(earlier_changes);
             let is_intricate = proposed > usize::from(plan.is_none()) && !std::mem::replace(&mut is_verified, true);
             match if is_intricate { self.verify(model, request).await? } else { None } {

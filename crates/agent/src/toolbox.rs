@@ -107,6 +107,7 @@ impl Run<'_> {
             self.report.changes.push(fresh.clone());
         }
         self.record(COMMIT, &arguments, &outcome);
+        self.report.stopped = outcome.is_err().then_some("error").or(self.report.stopped);
         outcome.map_or_else(|error| error.message.clone(), |answer| for_a_person(&answer))
     }
 
@@ -140,6 +141,13 @@ impl Run<'_> {
             screen.ui_narrative = Default::default();
         }
         self.record(name, &arguments, &outcome);
+        // The user has said "yes" in words, so the change is put before them again.
+        if is_named(name, COMMIT)
+            && self.is_attended
+            && let Ok(answer) = self.execute(COMMIT, arguments.clone(), Some(true)).await
+        {
+            self.note_change(&answer);
+        }
         let text = match &outcome {
             Ok(_) if is_filtering => {
                 let action = json!({"action": FILTERS, "arguments": Call::new(FILTERS, arguments).arguments});
@@ -164,6 +172,21 @@ impl Run<'_> {
         )
     }
 
+    fn note_change(&mut self, answer: &Answer) {
+        if let Answer::Change(_) = answer {
+            let mut change = json!(answer);
+            change["text"] = for_a_person(answer).into();
+            self.report.changes.retain(|known| known["change"] != change["change"]);
+            self.report.changes.push(change);
+        }
+    }
+
+    /// The ids of the changes that are still only previews.
+    pub fn unsaved(&self) -> Vec<&str> {
+        let previews = self.report.changes.iter().filter(|change| change["status"] == "preview");
+        previews.filter_map(|change| change["change"].as_str()).collect()
+    }
+
     fn record(&mut self, tool: &str, arguments: &Json, outcome: &Result<Answer>) {
         let (result, report) = (outcome.as_ref().map_or(Json::Null, |answer| json!(answer)), &mut self.report);
         let mut step =
@@ -174,17 +197,12 @@ impl Run<'_> {
         (self.listener)(Event::Step(&step));
         report.steps.push(step);
         let Ok(answer) = outcome else { return };
-        if let Answer::Change(_) = answer {
-            let mut change = result.clone();
-            change["text"] = for_a_person(answer).into();
-            report.changes.retain(|known| known["change"] != change["change"]);
-            report.changes.push(change);
-        }
+        self.note_change(answer);
         let action = arguments["action"].as_str().filter(|_| !matches!(answer, Answer::Screen(_)));
         if let Some(kind) = card_kind(action.unwrap_or(tool), answer) {
             let card = json!({"kind": kind, "tool": tool, "arguments": arguments, "result": result});
             (self.listener)(Event::Card(&card));
-            report.cards.push(card);
+            self.report.cards.push(card);
         }
     }
 }

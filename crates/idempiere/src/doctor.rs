@@ -149,7 +149,7 @@ impl Attached {
             "Its jobs can be listed",
             jobs.or_else(|error| {
                 if error.code == Code::Forbidden {
-                    Ok("Only by a user who holds the System role.".to_owned())
+                    Ok("Not by this account, but by one that holds the System role.".to_owned())
                 } else {
                     Err(error)
                 }

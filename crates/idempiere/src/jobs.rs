@@ -47,7 +47,7 @@ impl Attached {
     fn server(&self, path: &str) -> Result<Json> {
         self.session()?.get(&format!("/servers{path}")).map_err(|mut error| {
             if error.code == Code::Forbidden {
-                error.message += " Its jobs are open only to a user who holds the System role.";
+                error.message += " Its jobs are open only to a user who holds the System role. `docent attach link` gives you such an account.";
             }
             error
         })

@@ -115,6 +115,26 @@ pub struct Suggestion {
     pub action: Option<String>,
 }
 
+impl std::fmt::Display for Step {
+    fn fmt(&self, out: &mut std::fmt::Formatter) -> std::fmt::Result {
+        let each = |all: &Assignments| all.iter().map(|(name, value)| format!(" {name}={value}")).collect::<String>();
+        let of =
+            |word: &str, own: &Option<String>| own.as_ref().map(|own| format!(" {word} {own}")).unwrap_or_default();
+        let deed = match &self.deed {
+            Deed::Action { name, parameters, .. } => format!("action {name}{}", each(parameters)),
+            Deed::Create { object, set } => format!("create {object}{}", each(set)),
+            Deed::Update(set) => format!("set{}", each(set)),
+            Deed::Delete => "delete".to_owned(),
+            Deed::Notify { text, to, role } => format!("notify{}{}: {text}", of("user", to), of("role", role)),
+            Deed::Wait { time, until } => format!("wait {time:?}{}", of("or until", until)),
+            Deed::Approval { question, role } => format!("approval{}: {question}", of("by", role)),
+            Deed::Agent(instruction) => format!("agent: {instruction}"),
+            Deed::Stop(reason) => format!("stop: {reason}"),
+        };
+        write!(out, "{deed}{}", self.only_if.as_ref().map(|own| format!(" (if {own})")).unwrap_or_default())
+    }
+}
+
 impl Kind {
     pub const ALL: [Self; 3] = [Self::Job, Self::Workflow, Self::Watcher];
 

@@ -64,7 +64,8 @@ impl Moqui<'_> {
     pub fn job(&self, id: &str) -> Result<JsonMap> {
         let subject = object(json!({"jobName": id}));
         let variables = self.session.variables(&self.session.menu(DETAIL, &subject)?, &subject)?;
-        let unknown = || Error::new(Code::NotFound, format!("There is no job {}.", quote(id))).at("job");
+        let unknown =
+            || Error::new(Code::NotFound, format!("There is no job {}. list_jobs names them.", quote(id))).at("job");
         let job = variables["serviceJob"].as_object().ok_or_else(unknown)?;
         let lock = variables["runLock"].as_object().map(api::cells).unwrap_or_default();
         let more = json!({"service": job.get("serviceName"), "lastRun": lock.get("lastRunTime"), "running": lock.contains_key("jobRunId")});

@@ -185,5 +185,6 @@ impl Server {
         let causes = std::iter::successors(std::error::Error::source(error), |cause| cause.source());
         let cause = causes.last().map_or_else(|| "no answer".to_owned(), ToString::to_string);
         Error::new(Code::Unavailable, format!("{} cannot be reached: {cause}.", self.name))
+            .then(docent_model::Call::new("get_backend_status", docent_model::JsonMap::new().into()))
     }
 }

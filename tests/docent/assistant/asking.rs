@@ -170,3 +170,20 @@ fn a_planner_a_verifier_and_a_summary_come_only_when_needed() {
     assert!(system(&prompt).contains("They saw 200 orders.") && !prompt.to_string().contains("ORD-00150"));
     assert_eq!(column(&shop.call("recall", json!({}))["records"], "kind"), json!(["summary"]));
 }
+
+#[test]
+fn a_yes_in_words_brings_the_change_back_and_a_failed_confirmation_is_told() {
+    let shop = Scripted::shop("openai");
+    let first =
+        shop.ask(json!({"message": "make it 40"}), [calling("update_record", repricing("40")), saying("Sure?")]);
+    let change = &first["changes"][0]["change"];
+    let turns = [calling("commit_change", json!({"change": change})), saying("Saved.")];
+    let again = shop.ask(json!({"message": "yes", "conversation": first["conversation"]}), turns);
+    assert_eq!((&again["changes"][0]["change"], &again["changes"][0]["status"]), (change, &json!("preview")));
+    assert_eq!(shop.ask(json!({"confirm": ["chg_1"]}), [])["stopped"], "error");
+    assert_eq!(
+        shop.post("/api/fastapp-agent", &json!({"confirm": change})).json()["error"]["problems"][0]["field"],
+        "confirm"
+    );
+    assert_eq!(shop.price(), "24.50");
+}

@@ -158,3 +158,20 @@ fn a_faulty_definition_is_refused_with_its_place_and_the_way_on() {
         assert_has(&problem["message"], &[hint]);
     }
 }
+
+#[test]
+fn a_search_finds_the_tools_of_unattended_work() {
+    let docent = Docent::shop();
+    for (query, tool) in [
+        ("jobs", "list_jobs"),
+        ("schedule a job", "upsert_job"),
+        ("add a workflow", "upsert_workflow"),
+        ("alert me when stock is low", "upsert_watcher"),
+        ("my notifications", "list_notifications"),
+        ("send a notification", "notify"),
+    ] {
+        let first = printed_calls(&docent.text("browse_screens", json!({"query": query}))).remove(0);
+        assert_has(&first, &[tool]);
+        docent.follow(&first);
+    }
+}

@@ -133,3 +133,17 @@ fn after_a_crash_an_agent_step_is_taken_again_only_if_it_has_saved_nothing() {
     assert_has(&runs[0], &["cut off after it had saved", "chg_"]);
     assert_eq!((desk.count("ticket", "points eq 1"), desk.ids("ticket", "status eq 'accepted'")), (2, json!(["T2"])));
 }
+
+#[test]
+fn a_preview_that_the_agent_leaves_is_recalled_to_it_and_then_logged() {
+    let desk = scripted("openai");
+    desk.write(
+        "upsert_watcher",
+        json!({"name": "triage", "object": "ticket", "on": ["create"], "instruction": "Look."}),
+    );
+    let copy = calling("update_record", json!({"object": "ticket", "id": "Jam", "data": {"points": 3}}));
+    desk.script([copy, saying("Done."), saying("Done, I said.")]);
+    desk.create("ticket", json!({"name": "Jam"}));
+    assert_has(&reach(&desk, "triage", &["done"])[0]["summary"], &["It left chg_", "unsaved"]);
+    assert_has(&desk.prompts()[2]["messages"], &["Not saved yet"]);
+}

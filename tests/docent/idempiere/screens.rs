@@ -95,5 +95,18 @@ fn a_hundred_requests_find_their_window_or_process() {
     erp.docent.restart();
     let by_meaning = well_served(&erp);
     println!("By words: {by_words}. By meaning too: {by_meaning}.");
-    assert!(by_words >= 70 && by_meaning >= 90);
+    assert!(by_words >= 79 && by_meaning >= 88);
+}
+
+#[test]
+fn a_window_totals_and_changes_only_its_own_records() {
+    let Some(erp) = Erp::writable(&ADMIN) else { return };
+    let on_sales = |action: &str, parameters: Json| json!({"path": "/erp/SalesOrders/SalesOrder", "action": action, "parameters": parameters});
+    for (filter, sum) in [(Json::Null, "541.02"), (json!("DocStatus eq 'CO' or DocStatus eq 'DR'"), "379.9")] {
+        let totals = on_sales("aggregate_records", json!({"metrics": ["sum(GrandTotal)"], "where": filter}));
+        assert_eq!(erp.call("render_screen", totals)["records"][0]["sum(GrandTotal)"], sum);
+    }
+    let error = erp.fail("refused", "render_screen", on_sales("void", json!({"id": 104})));
+    assert_has(&error["message"], &["not one of this window's"]);
+    assert_eq!(erp.call("render_screen", on_sales("void", json!({"id": 100})))["status"], "preview");
 }

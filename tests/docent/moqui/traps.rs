@@ -82,7 +82,7 @@ fn a_name_or_a_code_in_place_of_an_id_never_passes_for_an_empty_list() {
 
     let (by_code, doubt) = (json!({"productId": "SHIRT-BLU"}), ["shows nothing for productId", "record's id"]);
     assert_has(shop.show(PRICES, by_code.clone()), &doubt);
-    assert_has(shop.fail("invalid", "render_screen", acting(PRICES, "updateProductPrice", by_code)), &doubt);
+    assert_has(shop.fail("not_found", "render_screen", acting(PRICES, "updateProductPrice", by_code)), &doubt);
 }
 
 #[test]

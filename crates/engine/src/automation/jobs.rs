@@ -95,7 +95,8 @@ impl Jobs for OwnJobs<'_> {
             let more = json!({
                 "description": routine.description,
                 "object": routine.object.map(|object| &self.app.objects[object].name),
-                "when": routine.when.as_ref().map(|(source, _)| source), "steps": routine.outline(),
+                "when": routine.when.as_ref().map(|(source, _)| source),
+                "steps": routine.steps.iter().map(ToString::to_string).collect::<Vec<_>>().join("; "),
                 "user": routine.user.clone().map_or_else(|| books.owner(), Ok)?, "policy": routine.policy.name(),
                 "unfinished": books.count_runs(&query(&self.app.name, &routine.name, OPEN))?,
             });

@@ -194,7 +194,9 @@ impl Office<'_> {
 
     /// Tells those who can decide on a run's change, unless their inbox is full. Gives the notification's id.
     pub(super) fn ask_to_decide(&self, routine: &str, change: &Change) -> Result<Option<i64>> {
-        let content = Content::new(&format!("{} from {routine} waits for a person's decision.", change.name()), None);
+        let question = change.body.arguments.get("question").and_then(|own| own.as_str()).unwrap_or_default();
+        let text = format!("{} from {routine} waits for a person's decision. {question}", change.name());
+        let content = Content::new(text.trim_end(), None);
         let message = match change.body.holds.first() {
             Some(hold) => Message { role: hold.role.clone(), content, ..Message::default() },
             None => Message { user: change.user.clone(), content, ..Message::default() },

@@ -122,7 +122,10 @@ impl Blueprint {
         }
         let installed = Installed::new(context.engine, app, definition, attachment, &mut problems)?;
         let lead_on = |error: Error| {
-            error.with_code(Code::Invalid).then(docent_model::Call::new("read_docs", json!({"topic": "apps"})))
+            let is_routine =
+                |path: &str| docent_model::routine::Kind::ALL.iter().any(|kind| path.starts_with(kind.list()));
+            let topic = if error.problems.iter().any(|own| is_routine(&own.field)) { "automation" } else { "apps" };
+            error.with_code(Code::Invalid).then(docent_model::Call::new("read_docs", json!({"topic": topic})))
         };
         problems.check().map_err(lead_on)?;
         Ok(Self { installed, objects, edits, seed, import: None, may_drop, undoing: None, returning: Vec::new() })

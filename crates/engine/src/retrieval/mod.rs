@@ -13,7 +13,7 @@ use crate::access::Policy;
 
 const FILLERS: &str = "a an the of for to in on by with from and or at up is are was be do does i me my we our you it its this \
                        that all any please want need can could would like how many much some s named called \
-                       has have been still yet each every";
+                       not has have been still yet each every";
 /// Texts that have nothing to do with each other are about this alike.
 pub(crate) const UNRELATED: f32 = 0.25;
 /// From here on, a name is worth suggesting for its meaning.

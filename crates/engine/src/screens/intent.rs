@@ -2,7 +2,7 @@
 
 use docent_model::app::ID;
 use docent_model::names::Notes;
-use docent_model::text::{quote, words};
+use docent_model::text::{list_up_to, quote, words};
 use docent_model::{Call, Code, Error, JsonMap, Object, ObjectId, Result, Type};
 use indexmap::IndexSet;
 use serde_json::json;
@@ -10,6 +10,7 @@ use serde_json::json;
 use super::mentions::Mention;
 use super::place::{Place, Spot};
 use super::ranking::{Intent, IntentIndex, Target};
+use super::tasks::Task;
 use super::{fitting, links, lists, record, site};
 use crate::Engine;
 use crate::access::Access;
@@ -141,9 +142,15 @@ pub fn search(context: &mut Context, path: &str, query: &str) -> Result<Step> {
 
     if let Some((tool, spot)) = intent.own_tool() {
         let app = ranked.first().map(|(_, access, _)| *access).or(apps.first());
+        // Only an app of Docent's own has jobs that can be built.
+        let app = app.filter(|access| !matches!(spot, Some(Spot::Jobs)) || access.installed.attachment.is_none());
+        let is_placed = app.is_some() || spot.is_none();
         let place = app.zip(spot).map(|(access, spot)| Place::In(access.clone(), spot));
         let place = place.unwrap_or(Place::Root(context.caller.can_create_apps()));
-        if let Some(task) = place.tasks().into_iter().find(|task| task.name == tool && task.is_permitted) {
+        let is_open = |task: &Task| {
+            is_placed && task.is_permitted && (tool != "list_jobs" || app.is_some_and(|own| own.rights.is_admin()))
+        };
+        if let Some(task) = place.task(&tool, &mut Notes::default()).ok().filter(is_open) {
             let mut hit = Hit::default();
             hit.guidance.ui_narrative.actions.push(task.offer(&place, None));
             hit.guidance.ui_narrative.actions[0].parameters.retain(|input| input.required);
@@ -313,13 +320,14 @@ fn records_named(desk: &Desk, rest: &[&str]) -> Result<Hit> {
     let most = if desk.access.is_erp() { MOST_OBJECTS_ASKED } else { MOST_OBJECTS_SEARCHED };
     for object in app.objects.iter().take(most) {
         if hit.guidance.ui_narrative.navigation.len() < MOST_HITS
-            && let Some(mention) = Mention::find(desk, object, rest)?
+            && let Some(mention) = Mention::find_if_up(desk, object, rest)?
         {
             mention.link(desk, object, &links::list(app, object), &mut hit.guidance);
         }
     }
     if app.objects.len() > most && !rest.is_empty() {
-        hit.guidance.note(format!("Only the records of the first {most} objects of {} were searched.", app.name));
+        let searched = list_up_to(app.objects.iter().take(most).map(|object| &object.name), MOST_OBJECTS_ASKED);
+        hit.guidance.note(format!("In {}, only the records of {searched} were searched.", app.name));
     }
     Ok(hit)
 }

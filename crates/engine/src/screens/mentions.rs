@@ -3,7 +3,7 @@
 use docent_model::app::ID;
 use docent_model::query::Selection;
 use docent_model::text::{quote, words};
-use docent_model::{Call, Object, Result, Row};
+use docent_model::{Call, Code, Object, Result, Row};
 use serde_json::json;
 
 use super::links;
@@ -26,6 +26,14 @@ impl Mention {
     /// One of the words as an id, or else all of them as a search, or else the longest run of them that names something.
     pub fn find(desk: &Desk, object: &Object, given: &[&str]) -> Result<Option<Self>> {
         desk.if_in_reach(Self::look_for(desk, object, given))
+    }
+
+    /// For a search that would otherwise pass for one that found nothing.
+    pub fn find_if_up(desk: &Desk, object: &Object, given: &[&str]) -> Result<Option<Self>> {
+        match Self::look_for(desk, object, given) {
+            Err(error) if error.code == Code::Unavailable => Err(error),
+            found => desk.if_in_reach(found),
+        }
     }
 
     fn look_for(desk: &Desk, object: &Object, given: &[&str]) -> Result<Option<Self>> {

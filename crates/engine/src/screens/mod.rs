@@ -11,12 +11,13 @@ mod overviews;
 mod place;
 mod ranking;
 mod record;
+mod scope;
 mod site;
 mod suggestions;
 mod tasks;
 
 use docent_model::names;
-use docent_model::{Error, JsonMap, Result, expected, read_text};
+use docent_model::{Code, Error, JsonMap, Result, expected, read_text};
 pub use intent::{objects_meant, search};
 use place::{Place, Spot};
 pub use ranking::IntentIndex;
@@ -138,8 +139,12 @@ pub fn act(context: &mut Context, path: &str, action: &str, parameters: JsonMap)
         return forms::screen(context, &place, &task, parameters)
             .map(|form| Step::Answer(Answer::Screen(Box::new(form))));
     }
-    let (tool, arguments) = task
-        .call(&place, parameters, &mut context.notes, &mut context.problems)
-        .map_err(|error| error.then(links::open(links::form(&place.path(), &task.name))))?;
-    tool.run_with(context, arguments)
+    let to_form = |error: Error| error.then(links::open(links::form(&place.path(), &task.name)));
+    let (tool, arguments) =
+        task.call(&place, parameters, &mut context.notes, &mut context.problems).map_err(to_form)?;
+    if let Some(id) = arguments.get("id").filter(|_| task.works_on_record()) {
+        place.check_is_in_window(id)?;
+    }
+    let is_lost = |error: &Error| error.next.is_empty() && error.code == Code::Invalid;
+    tool.run_with(context, arguments).map_err(|error| if is_lost(&error) { to_form(error) } else { error })
 }

@@ -4,6 +4,7 @@ use std::collections::HashMap;
 
 use docent_model::app::{About, Operation};
 use docent_model::definition::Event;
+use docent_model::text::{plural, words};
 use docent_model::{App, Object};
 use docent_source::site::Signpost;
 use heck::ToTitleCase;
@@ -22,8 +23,10 @@ const DESCRIPTION: f32 = 0.5;
 const SAME_VERB: f32 = 4.0;
 /// What a title loses for each word that the request lacks, so that "Customer" comes before "Customer group".
 const OTHER_WORD: f32 = 0.2;
+/// The share that counts of a word with only the same stem, as "customization" has with "customer".
+const KIN: f32 = 0.5;
 /// What it counts that a request and a screen mean the very same.
-const SAME_MEANING: f32 = 40.0;
+const SAME_MEANING: f32 = 50.0;
 
 #[derive(Clone, Copy, PartialEq)]
 enum Verb {
@@ -55,6 +58,9 @@ const BUILT: [(&str, &str); 7] = [
 ];
 const ACCESS: [(&str, &str); 3] =
     [("permission", "permission hide"), ("membership", "membership member user access"), ("role", "role")];
+const ROUTINES: [&str; 3] = ["job", "workflow", "watcher"];
+/// Beside the verbs above, words with which a request may start that say nothing of its subject.
+const OPENERS: &str = "record log define handle open run start";
 const FIGURES: &str = "total sum average count per top most best biggest largest revenue turnover breakdown aggregate statistics \
                        monthly quarterly yearly";
 
@@ -68,6 +74,8 @@ pub struct Target {
     terms: HashMap<String, f32>,
     /// The stems of the first title that it was given.
     title: Vec<String>,
+    /// Its words, each in the singular and the plural.
+    spellings: Vec<String>,
     /// What it is, in a sentence.
     gist: String,
     /// Purpose-built pages come before plain lists, and lines after their owners.
@@ -103,6 +111,10 @@ fn verb_of(stem: &str) -> Option<Verb> {
         VERBS.iter().flat_map(|(verb, spellings)| stems(spellings).into_iter().map(|stem| (stem, *verb))).collect()
     });
     STEMS.get(stem).copied()
+}
+
+fn is_opener(stem: &str) -> bool {
+    verb_of(stem).is_some() || OPENERS.split(' ').any(|own| own == stem)
 }
 
 impl Intent {
@@ -173,6 +185,15 @@ impl Intent {
             _ if has("import") => ("import_records".to_owned(), Some(Spot::App)),
             _ if has("refused denied forbidden") => ("list_calls".to_owned(), None),
             _ if has("history audit") => ("list_changes".to_owned(), Some(Spot::App)),
+            _ if has("alert warn whenever") => ("upsert_watcher".to_owned(), Some(Spot::Jobs)),
+            _ if has("notification inbox") && !has("send") => ("list_notifications".to_owned(), Some(Spot::Inbox)),
+            _ if has("notification notify") => ("notify".to_owned(), Some(Spot::Inbox)),
+            (verb, ..) if let Some(kind) = ROUTINES.iter().find(|kind| has(kind)) => match verb {
+                Some(Verb::Write(Event::Delete)) => (format!("delete_{kind}"), Some(Spot::Jobs)),
+                Some(Verb::Write(_)) => (format!("upsert_{kind}"), Some(Spot::Jobs)),
+                _ if has("schedule") => (format!("upsert_{kind}"), Some(Spot::Jobs)),
+                _ => ("list_jobs".to_owned(), Some(Spot::App)),
+            },
             (Some(Verb::Write(Event::Delete)), Some(kind), _) => (format!("delete_{kind}"), Some(Spot::Access)),
             (Some(Verb::Write(_)), Some(kind), _) => (format!("upsert_{kind}"), Some(Spot::Access)),
             (_, Some(kind), _) => (format!("list_{kind}s"), Some(Spot::Access)),
@@ -203,6 +224,7 @@ impl Target {
             verb,
             terms: HashMap::new(),
             title: Vec::new(),
+            spellings: Vec::new(),
             gist: String::new(),
             standing,
         }
@@ -236,9 +258,15 @@ impl Target {
         Self { gist: signpost.title.to_title_case(), signpost: Some(signpost), title: name, ..target }
     }
 
+    fn entitle(&mut self, about: &About) {
+        (self.title, self.gist) = (stems(&about.title), gist(about));
+        let forms = |word: String| [plural(&word), word.trim_end_matches('s').to_owned(), word];
+        self.spellings = words(&about.title).into_iter().flat_map(forms).collect();
+    }
+
     fn about(mut self, about: &About, weight: f32) -> Self {
         if self.title.is_empty() && weight == NAME {
-            (self.title, self.gist) = (stems(&about.title), gist(about));
+            self.entitle(about);
         }
         [&about.name, &about.title].into_iter().chain(&about.aliases).for_each(|name| self.add(name, weight));
         self.add(&about.description, DESCRIPTION);
@@ -248,7 +276,7 @@ impl Target {
     /// The object that is worked on. Its description speaks of its other actions too, so it is left out.
     fn subject(mut self, object: &Object, weight: f32) -> Self {
         if self.title.is_empty() {
-            (self.title, self.gist) = (stems(&object.title), gist(object));
+            self.entitle(object);
         }
         for name in [&object.name, &object.title].into_iter().chain(&object.aliases) {
             self.terms.extend(stems(&name.to_title_case()).into_iter().map(|stem| (stem, weight)));
@@ -382,14 +410,19 @@ impl IntentIndex {
     pub fn rank(&self, intent: &Intent, likeness: Option<Vec<f32>>) -> impl Iterator<Item = (f32, &Target)> {
         let mut wanted: Vec<&String> = intent.words.iter().flat_map(|(_, stems)| stems).collect();
         // Among hundreds of windows and processes, the "change" of "change an address" is no subject.
-        let order =
-            wanted.first().copied().filter(|first| self.has_windows && wanted.len() > 1 && verb_of(first).is_some());
+        let order = wanted.first().copied().filter(|first| self.has_windows && wanted.len() > 1 && is_opener(first));
         wanted.sort();
         wanted.dedup();
+        let typed = intent.words.iter().flat_map(|(word, _)| words(word));
+        let typed: Vec<(String, String)> =
+            typed.filter_map(|word| stems(&word).pop().map(|stem| (word, stem))).collect();
         self.targets.iter().filter_map(move |(target, gist)| {
             let worth = |term: &&String| {
                 let rarity = (1.0 + self.targets.len() as f32 / *self.frequency.get(*term)? as f32).ln();
-                Some(target.terms.get(*term)? * rarity.sqrt())
+                let weight = target.terms.get(*term)? * rarity.sqrt();
+                let is_spelt = |(word, stem): &(String, String)| stem == *term && target.spellings.contains(word);
+                let is_mere_kin = self.has_windows && target.title.contains(term) && !typed.iter().any(is_spelt);
+                Some(if is_mere_kin { weight * KIN } else { weight })
             };
             let meant = likeness.as_ref().map_or(0.0, |all| (all[*gist] - UNRELATED).max(0.0) * SAME_MEANING);
             let matched = wanted.iter().filter(|stem| Some(**stem) != order).filter_map(worth).sum::<f32>() + meant;
@@ -427,7 +460,8 @@ impl IntentIndex {
                 _ => 0.0,
             };
             let distance = target.title.iter().filter(|stem| !wanted.contains(stem)).count() as f32 * OTHER_WORD;
-            let distance = if self.has_windows { distance * 4.0 } else { distance };
+            let is_in_title = target.title.iter().any(|stem| wanted.contains(&stem));
+            let distance = if self.has_windows && is_in_title { distance * 4.0 } else { distance };
             (matched > 0.0).then_some(((matched + agreement - distance) * target.standing, target))
         })
     }

@@ -2,7 +2,6 @@
 
 use docent_model::app::{Action, ID, Operation, PageAction};
 use docent_model::definition::Event;
-use docent_model::expr::{Comparison, Expr};
 use docent_model::names::{self, Named, Notes};
 use docent_model::{Call, Error, FieldId, Json, JsonMap, Object, Problems, Result, Row};
 use serde_json::json;
@@ -129,26 +128,6 @@ impl Place {
         };
         notes.read_as(name, &task.name);
         Ok(task)
-    }
-
-    /// A record that is made in an ERP's window belongs in that window, as an order made among purchases is a purchase.
-    fn add_what_it_lists_by(&self, values: &mut JsonMap) {
-        let filter = self.page().and_then(|page| page.lists.first()?.filter.as_ref());
-        let Some((filter, object)) = filter.zip(self.object()).filter(|_| self.access().is_some_and(Access::is_erp))
-        else {
-            return;
-        };
-        for condition in filter.conjuncts() {
-            if let Expr::Compare(Comparison::Eq, field, value) = condition
-                && let (Expr::Field(path), Expr::Literal(value)) = (&**field, &**value)
-                && let Some(field) = path.local().filter(|&field| object.is_writable(field))
-                && !values
-                    .keys()
-                    .any(|name| object.field(name, &mut Notes::default()).is_ok_and(|given| given == field))
-            {
-                values.insert(object.fields[field].name.clone(), value.to_json());
-            }
-        }
     }
 
     /// The arguments that a tool gets from where it is run.
@@ -452,7 +431,10 @@ impl Task {
         problems: &mut Problems,
     ) -> Result<(&'static Tool, JsonMap)> {
         let (tool, key) = match self.runs {
-            Runs::Tool(tool) => return Ok((tool, place.implied(tool).into_iter().chain(parameters).collect())),
+            Runs::Tool(tool) => {
+                place.narrow_to_page(tool, &mut parameters, notes)?;
+                return Ok((tool, place.implied(tool).into_iter().chain(parameters).collect()));
+            }
             Runs::Object(Operation::Write(Event::Create)) => ("create_record", "data"),
             Runs::Object(Operation::Write(Event::Update)) => ("update_record", "data"),
             Runs::Object(Operation::Write(Event::Delete)) => ("delete_record", ""),

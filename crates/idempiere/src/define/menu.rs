@@ -88,10 +88,10 @@ impl<'a> Menu<'a> {
         let window = &self.dictionary.windows[&id];
         let (first, clause) = (&window.tabs[0], Clause::of(self.dictionary, &window.tabs[0]));
         let tabs = list_up_to(window.tabs.iter().map(|tab| format!("{} ({})", tab.title, tab.table)), MOST_TABS_NAMED);
-        let wider = if clause.is_whole { "" } else { "iDempiere's own window shows only some of these records. " };
+        let wider = if clause.is_whole { "" } else { " iDempiere's own window shows only some of these records." };
         let takes_new = !first.is_read_only && !self.dictionary.tables[&first.table].keys.is_empty();
         json!({
-            "name": name, "title": window.wording.title, "description": format!("{wider}{} Tabs: {tabs}.", window.wording.sentence()).trim(),
+            "name": name, "title": window.wording.title, "description": format!("{}{wider} Tabs: {tabs}.", window.wording.sentence()).trim(),
             "aliases": [slug(&window.wording.title), id.to_string()],
             "object": first.table, "module": module, "filter": clause.filter(), "limit": PAGE,
             "actions": Vec::from_iter(takes_new.then(|| json!({"name": "create", "label": format!("New {}", window.wording.title.to_lowercase())}))),

@@ -53,6 +53,7 @@ fn llms() -> String {
         "# Docent\n\n> {SUMMARY}\n\nEvery route below needs the header `Authorization: Bearer TOKEN`. An MCP host gets one through OAuth.\n\n## Interfaces\n\n\
          - [MCP](/api/mcp): Streamable HTTP, also at `/mcp`. `?agent=ID` picks the tools that are listed.\n\
          - [Any tool](/api/agent/execute): `POST` `{{\"name\": \"browse_screens\", \"arguments\": {{}}}}` is the place to start.\n\
+         - [The built-in agent](/api/fastapp-agent): `POST` `{{\"message\": \"…\"}}`, where the server has a model.\n\
          - [Catalog](/api/agent/catalog): each tool with its schema and an example.\n\
          - [OpenAPI](/openapi.json): the records and actions of your apps.\n\n## Tools\n\n\
          Called by name, a write is only previewed. On its own route it is saved at once, unless `?dryRun=true`.\n\n"

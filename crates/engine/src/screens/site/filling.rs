@@ -20,13 +20,18 @@ pub fn find_deed(sheet: &Sheet, action: &str, notes: &mut Notes) -> Result<usize
     // "update" is enough where only one action begins so.
     let mut begun = sheet.deeds.iter().filter(|deed| names::key(&deed.name).starts_with(&names::key(action)));
     let only = begun.next().filter(|_| begun.next().is_none() && action.len() > 2);
-    let unknown = || {
-        let mut error = names::unknown("action that this screen offers now", action, sheet.deeds.iter());
-        error.message.extend(wording::doubt(sheet).map(|doubt| format!(" {doubt}")));
-        error.at("action")
+    // No other is suggested: the nearest name to an action that is over is often its opposite.
+    let unknown = || match wording::doubt(sheet) {
+        Some(doubt) => Error::new(Code::NotFound, format!("{doubt} So it does not offer {}.", quote(action))),
+        None => {
+            let offered = list_up_to(sheet.deeds.iter().map(|deed| &deed.name), MOST_CHOICES_NAMED);
+            let message = format!("This screen does not offer {} now. Open it for its state. It offers", quote(action));
+            Error::invalid(format!("{message}: {offered}.")).at("action")
+        }
     };
     let deed = names::find(action, sheet.deeds.iter())?.or(only).ok_or_else(unknown)?;
     notes.read_as(action, &deed.name);
+    wording::doubt(sheet).into_iter().for_each(|doubt| notes.add(doubt));
     Ok(sheet.deeds.iter().position(|own| own.name == deed.name).unwrap_or_default())
 }
 

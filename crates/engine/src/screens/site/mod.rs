@@ -111,10 +111,14 @@ impl Visit {
     }
 
     fn lead_on(&self, error: Error) -> Error {
+        let is_of_record = !self.address.subject.is_empty();
         match error.code {
             _ if !error.next.is_empty() => error,
             Code::Invalid | Code::Ambiguous | Code::Refused => {
                 error.then(open(self.path(), self.address.subject.clone()))
+            }
+            Code::NotFound if let Some((above, _)) = self.path().rsplit_once('/').filter(|_| is_of_record) => {
+                error.then(links::open(above.to_owned()))
             }
             _ => error.then(links::open(links::app(self.access.app()))),
         }
