@@ -22,6 +22,35 @@ import {
   settled,
 } from "./console.ts";
 
+for (const [locale, shown, unclear] of [
+  ["en-US", "29.99", "1,234"],
+  ["de-DE", "29,99", "1.234"],
+]) {
+  test(`a number is saved as it was meant, in ${locale}`, (context) =>
+    inConsole(
+      context,
+      async (page, docent) => {
+        const type = async (typed: string) => {
+          await open(page, "/ui/shop/Catalog/Product/EditPrices?productId=PROD-001");
+          await follow(page, /^Set a product's price/);
+          const before = await field(page, "price").inputValue();
+          await field(page, "price").fill(typed);
+          return before;
+        };
+        assert.equal(await type(unclear), shown);
+        await press(page, "Save");
+        await sees(page, "more than one way");
+        const meant = { "35,99": "35.99", "7.5": "7.50", "1,234.50": "1234.50", "2.345,6": "2345.60", "3 000": "3000.00" };
+        for (const [typed, price] of Object.entries(meant)) {
+          await type(typed);
+          await saving(page, "Save");
+          assert.equal(record(docent, "product", "PROD-001").price, price);
+        }
+      },
+      { browser: { locale } },
+    ));
+}
+
 test("the six shop tasks, by hand", (context) =>
   inConsole(context, async (page, docent) => {
     const find = async (screen: string, name: string, value: string) => {

@@ -192,9 +192,10 @@ impl Caller {
 
     /// The app or, for whoever may create one, the way to that.
     pub(crate) fn access_or_new(&self, engine: &Engine, name: &str, notes: &mut Notes) -> Result<Access> {
+        let plain = if naming::is_plain(name) { name.to_owned() } else { naming::snake(name, "app") };
         match self.access(name, notes) {
-            Err(error) if error.code == Code::NotFound && self.can_create_apps() && naming::is_plain(name) => {
-                self.access_to_new(engine, name)
+            Err(error) if error.code == Code::NotFound && self.can_create_apps() && !plain.is_empty() => {
+                self.access(&plain, notes).or_else(|_| self.access_to_new(engine, &plain))
             }
             found => found,
         }

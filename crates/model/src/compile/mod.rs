@@ -89,7 +89,9 @@ fn check_names<'a>(place: &str, names: impl IntoIterator<Item = &'a String>, pro
             problems.add(place, "A name is missing.");
         } else if !crate::naming::is_plain(name) {
             let rule = "a name is a letter, then up to 58 letters, digits or underscores";
-            problems.add(place, format!("{} cannot be a name: {rule}. Put other wording in title.", quote(name)));
+            let like = Some(crate::naming::snake(name, "the")).filter(|plain| !plain.is_empty());
+            let like = like.map(|plain| format!(", like {plain}")).unwrap_or_default();
+            problems.add(place, format!("{} cannot be a name: {rule}{like}.", quote(name)));
         } else if !seen.insert(names::key(name)) {
             problems.add(
                 place,

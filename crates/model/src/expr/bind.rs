@@ -237,6 +237,7 @@ impl<'a> Binder<'a> {
             {
                 word
             }
+            (Form::Name(word), Type::Boolean) if matches!(&**word, "yes" | "no") && self.name(word).is_err() => word,
             (Form::Name(word), kind) if kind.is_text() && !word.starts_with('$') => {
                 let hint =
                     |fault: Fault| Fault::new(fault.at, format!("{} Text goes in 'quotes'.", fault.error.message));

@@ -131,7 +131,7 @@ impl<'a> Controls<'a> {
                 let shown: Vec<String> =
                     value.as_array().map_or_else(|| vec![text(value)], |all| all.iter().map(text).collect());
                 (
-                    "list",
+                    if input.name == "choices" { "words" } else { "list" },
                     label(
                         html! { textarea rows=(shown.len().clamp(2, 8)) placeholder="One on each line" { (shown.join("\n")) } },
                     ),
@@ -144,6 +144,10 @@ impl<'a> Controls<'a> {
                     html! { input type="datetime-local" step="1" data-instant=(text(value)) required[input.required]; },
                 ),
             ),
+            // A browser's own number field drops a decimal mark that is not its locale's, and so saves 35,99 as 3599.
+            "integer" | "decimal" | "float" if is_readable(input, &text(value)) => {
+                ("number", label(plain(input, &options, &text(value))))
+            }
             _ => ("text", label(plain(input, &options, &text(value)))),
         };
         // These tell a model how to word a value that a person picks.
@@ -267,8 +271,15 @@ fn checks(title: &str, options: &[(String, String)], value: &Json) -> Markup {
     }
 }
 
+/// A browser empties a typed control whose value it cannot read, and an outside system may show one in any form.
+fn is_readable(input: &Input, value: &str) -> bool {
+    input.control.value.is_null() || value.parse::<f64>().is_ok()
+}
+
 fn plain(input: &Input, suggestions: &[(String, String)], value: &str) -> Markup {
     let (name, limit) = (input.name.to_lowercase(), |name: &str| input.limits.get(name).map(text));
+    // A phone's keypad for numbers may have no minus.
+    let has_keypad = matches!(&*input.kind, "integer" | "decimal") && limit("min").is_some_and(|min| !min.starts_with('-'));
     let is_long = value.contains('\n')
         || value.len() > 100
         || LONG_TEXTS.iter().any(|long| name.trim_end_matches('s').ends_with(long));
@@ -278,19 +289,15 @@ fn plain(input: &Input, suggestions: &[(String, String)], value: &str) -> Markup
         // A parser drops a newline that comes first in a text area, so one is given for it to drop.
         return html! { textarea.code[is_code] rows=(rows) required[input.required] { "\n" (value) } };
     }
-    // A browser empties a typed control whose value it cannot read, and an outside system may show one in any form.
-    let is_readable = input.control.value.is_null() || value.parse::<f64>().is_ok();
     let (kind, step) = match input.kind.as_str() {
-        _ if !is_readable => ("text", None),
-        "integer" => ("number", Some("1")),
-        "decimal" | "float" => ("number", Some("any")),
+        _ if !is_readable(input, value) => ("text", None),
         "datetime" | "localtime" => ("datetime-local", Some("1")),
         kind @ ("date" | "email" | "url" | "password" | "search") => (kind, None),
         _ => ("text", None),
     };
     let list = (!suggestions.is_empty()).then(|| format!("for-{}", input.name));
     html! {
-        input type=(kind) step=[step] min=[limit("min")] max=[limit("max")] value=(value) list=[&list]
+        input type=(kind) step=[step] inputmode=[has_keypad.then_some("decimal")] value=(value) list=[&list]
             autocomplete=(if kind == "password" { "new-password" } else { "off" }) required[input.required];
         @if let Some(id) = &list {
             datalist id=(id) { @for (value, label) in suggestions { option value=(value) { (label) } } }

@@ -72,17 +72,21 @@ pub async fn palette(seat: Seat) -> Response {
     reply::json(StatusCode::OK, &found)
 }
 
-/// Those of the sidebar's pages whose titles have the words.
+/// Those of the saved views and the sidebar's pages whose titles have the words.
 fn pages(seat: &Seat, rights: Option<&Rights>, query: &str) -> Vec<Found> {
     let own = rights.into_iter().flat_map(|rights| {
         places(&rights.view().app).into_iter().flat_map(|(_, places)| places).chain(seat.app_tools(rights))
     });
-    let has_words = |place: &Place| {
-        let title = words(&place.title);
+    let has_words = |title: &str| {
+        let title = words(title);
         words(query).iter().all(|word| title.iter().any(|own| own.starts_with(word)))
     };
-    let all = own.chain(seat.apps()).chain(seat.tools()).filter(has_words).take(MOST_OPTIONS);
-    all.map(|place| Found { value: place.href, label: place.title, hint: "Go to".to_owned() }).collect()
+    let all = own.chain(seat.apps()).chain(seat.tools()).map(|place: Place| (place.title, place.href, "Go to"));
+    let saved = seat.engine().saved_views(&seat.person).unwrap_or_default().into_iter().map(|view| {
+        (view.name, format!("{}?{}", address::screen(&view.path), view.query.unwrap_or_default()), "Saved view")
+    });
+    let all = saved.chain(all).filter(|(title, ..)| has_words(title)).take(MOST_OPTIONS);
+    all.map(|(label, value, hint)| Found { value, label, hint: hint.to_owned() }).collect()
 }
 
 /// What a model would be offered for the same words, less its example values.

@@ -40,6 +40,9 @@ pub struct Order {
     /// It edits an item of a definition, so an emptied value is unset and a new name renames.
     #[serde(skip_serializing_if = "std::ops::Not::not")]
     pub edits_item: bool,
+    /// It adds an item to a definition, so a name that is taken is a mistake.
+    #[serde(skip_serializing_if = "std::ops::Not::not")]
+    pub adds_item: bool,
     /// It need not be shown first.
     #[serde(skip_serializing_if = "std::ops::Not::not")]
     pub at_once: bool,
@@ -202,6 +205,9 @@ pub async fn run(seat: &Seat, order: &Order) -> Result<Reply> {
         return Ok(Reply { error: Some(error), opened: Some(now), ..Reply::default() });
     }
     let change = json!(receipt);
+    if order.adds_item && !items(&change["effects"]).iter().any(|effect| effect["op"] == "create") {
+        return Err(Error::invalid("This name is taken. Choose another, or open that item to change it.").at("name"));
+    }
     if change["status"] == "preview" {
         let is_plain = change["rehearsed"] == true && change["reason"].is_null() && change["undo"] == "restore";
         if !(order.at_once && is_plain) || seat.is_viewing_as {

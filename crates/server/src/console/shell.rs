@@ -108,7 +108,7 @@ impl Seat {
                     }
                 }
             }
-            (panels())
+            (panels(self))
         };
         document(&page.title, self.visit.cookie(THEME).as_deref(), head, body)
     }
@@ -288,7 +288,7 @@ pub fn places(app: &App) -> Vec<Group> {
 }
 
 /// They stay as they are while the script goes from page to page.
-fn panels() -> Markup {
+fn panels(seat: &Seat) -> Markup {
     let head = |panel: &str, title: &str, more: Markup| {
         html! {
             div.head {
@@ -308,6 +308,7 @@ fn panels() -> Markup {
                 button.plain.afresh aria-label="New conversation" title="New conversation" { (icon("plus")) }
             }))
             div.body role="log" tabindex="0" aria-label="Conversation" {}
+            @if let Err(error) = seat.visit.server.assistant.model() { p.notice.wait { (error.message) } }
             form.ask {
                 textarea rows="2" aria-label="Ask the copilot" placeholder="Ask about this screen, or say what to change" {}
                 button.main aria-label="Send" { (icon("up")) }

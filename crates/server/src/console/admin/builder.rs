@@ -13,6 +13,9 @@ use crate::console::order::Order;
 use crate::console::parts::{empty, icon};
 use crate::console::{Page, Seat, address};
 
+/// No object can have this name.
+const NEWEST: &str = "_newest";
+
 pub async fn new_app(_: &Seat) -> Result<Page> {
     let form = |inputs: &[_], button: &str| {
         html! {
@@ -38,8 +41,11 @@ struct Builder<'a> {
 
 pub async fn page(seat: &Seat, rights: &Rights) -> Result<Page> {
     let app = &*rights.view().app;
-    let chosen =
-        app.objects.iter().find(|object| seat.visit.get("_object") == Some(&object.name)).or(app.objects.first());
+    let chosen = match seat.visit.get("_object") {
+        Some(NEWEST) => app.objects.last(),
+        named => app.objects.iter().find(|object| named == Some(&object.name)).or(app.objects.first()),
+    };
+    let newest = address::with(&address::screen(&links::design(app)), &json!({"_object": NEWEST}));
     let builder = Builder { app, chosen };
     let content = html! {
         @if let Some(object) = chosen {
@@ -64,7 +70,7 @@ pub async fn page(seat: &Seat, rights: &Rights) -> Result<Page> {
     let buttons = html! {
         button data-order=(Order::new("delete_app", json!({"app": app.name}))) { "Delete the app" }
         a.button href=(builder.form("update_app", json!({}))) { "Definition" }
-        a.button.main href=(builder.form("upsert_object", json!({}))) { (icon("plus")) "New object" }
+        a.button.main href=(address::with(&address::form(&links::design(app), "upsert_object"), &json!({"_then": newest}))) { (icon("plus")) "New object" }
     };
     Ok(Page { buttons, ..Page::new("Design", "Each change is previewed with what it does to the data.", content) })
 }

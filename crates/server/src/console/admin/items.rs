@@ -95,6 +95,10 @@ pub async fn refine(seat: &Seat, rights: Option<&Rights>, tool: &str, filling: &
             .retain(|input| kind != "object" || !matches!(&*input.name, "properties" | "relations" | "actions"));
         filling.stored = filling.inputs.iter().map(|input| (input.name.clone(), item[&input.name].clone())).collect();
         filling.edits_item = true;
+    } else {
+        let is_needed = |name: &str| matches!((kind, name), ("relation", "to") | ("property", "type"));
+        filling.inputs.iter_mut().for_each(|input| input.required |= is_needed(&input.name));
+        filling.adds_item = !matches!(kind, "permission" | "membership");
     }
     Ok(Some(title))
 }
@@ -119,6 +123,8 @@ fn offer_choices(app: &App, kind: &str, given: &Json, input: &mut Input) {
         ("relation", "to") | (_, "object") if kind != "permission" => {
             app.objects.iter().map(|object| object.name.clone()).collect()
         }
+        (_, "name") => return input.description = "Letters, digits and underscores, like due_date".to_owned(),
+        (_, "unique") if input.kind == "boolean" => return input.description = "No two records may have the same".to_owned(),
         (_, "role") => app.roles.iter().map(|role| role.name.clone()).collect(),
         _ => return,
     };

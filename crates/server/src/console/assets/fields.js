@@ -1,6 +1,7 @@
 // Reads a form's fields, as `controls.rs` draws them, and puts each problem beside its field.
 
 import { all, around, control, controls, key, make, on, one, prepare, warning, whenShown } from "./dom.js";
+import { plainNumber, UNCLEAR_NUMBER } from "./locale.js";
 
 /** @typedef {{field: string, message: string}} Problem */
 /** @typedef {{message: string, problems?: Problem[]}} Refusal */
@@ -30,6 +31,11 @@ function read(field) {
       return all(".chip", field).map((chip) => chip.dataset.id);
     case "list":
       return input.value.trim() ? input.value.trim().split(/\s*\n\s*/) : null;
+    case "words":
+      // One line is taken for a list with commas.
+      return input.value.trim() ? input.value.trim().split(input.value.trim().includes("\n") ? /\s*\n\s*/ : /\s*,\s*/) : null;
+    case "number":
+      return (plainNumber(input.value) ?? input.value) || null;
     case "instant":
       return input.value ? new Date(input.value).toISOString() : null;
     case "file": {
@@ -77,6 +83,8 @@ export function collect(holder, places, problems, prefix = "") {
         if (lines.length) values[nameOf(field)] = lines;
       } else if (inputOf(field).validity.badInput) {
         problems.push({ field: place, message: inputOf(field).validationMessage });
+      } else if (field.dataset.kind === "number" && plainNumber(inputOf(field).value) === undefined) {
+        problems.push({ field: place, message: UNCLEAR_NUMBER });
       } else if (isSent(field, read(field))) {
         values[nameOf(field)] = read(field);
       }

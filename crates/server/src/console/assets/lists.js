@@ -2,6 +2,7 @@
 
 import { afterPause, all, around, control, controls, make, on, one, whenShown } from "./dom.js";
 import { everyValue } from "./fields.js";
+import { plainNumber } from "./locale.js";
 import { narrow, visit } from "./navigation.js";
 
 /** @typedef {[name: string, title: string, type: string, choices: string[]]} Field */
@@ -28,7 +29,7 @@ function condition(fields, name, operator, value = "") {
   const [chosen, , type, own] = fields.find((field) => field[0] === name) ?? fields[1] ?? fields[0];
   const choices = type === "boolean" ? ["true", "false"] : own;
   const [operators, kind] = NUMBERS.includes(type)
-    ? [FOR_NUMBERS, "number"]
+    ? [FOR_NUMBERS, "text"]
     : TIMES.includes(type)
       ? [type === "date" ? { ...FOR_TIMES, ...EQUALITY } : FOR_TIMES, "date"]
       : [choices.length || type === "relation" ? { ...EQUALITY, ...EMPTINESS } : FOR_TEXT, "text"];
@@ -47,7 +48,7 @@ function condition(fields, name, operator, value = "") {
           choices.map((choice) => [choice, choice]),
           value,
         )
-      : make("input", { "aria-label": "Value", type: kind, step: "any", value }),
+      : make("input", { "aria-label": "Value", type: kind, value }),
     make("button", { type: "button", class: "plain", "aria-label": "Remove this condition" }, "×"),
   );
 }
@@ -59,7 +60,8 @@ function wording(row) {
   if (value.disabled) return `${field.value} ${operator.value}`;
   if (!value.value) return "";
   const isBare = [...NUMBERS, ...TIMES, "boolean"].includes(row.dataset.type ?? "");
-  const literal = isBare ? value.value : `'${value.value.replaceAll("'", "''")}'`;
+  const bare = NUMBERS.includes(row.dataset.type ?? "") ? (plainNumber(value.value) ?? value.value) : value.value;
+  const literal = isBare ? bare : `'${value.value.replaceAll("'", "''")}'`;
   return operator.value.length > 2
     ? `${operator.value}(${field.value},${literal})`
     : `${field.value} ${operator.value} ${literal}`;

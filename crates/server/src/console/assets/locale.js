@@ -2,6 +2,26 @@
 
 import { whenShown } from "./dom.js";
 
+const MARK = new Intl.NumberFormat().formatToParts(0.5).find(({ type }) => type === "decimal")?.value === "," ? "," : ".";
+
+/**
+ * A typed number as the server reads it. Either decimal mark will do, but for one that may as well part thousands.
+ * @type {(typed: string) => string | undefined}
+ */
+export function plainNumber(typed) {
+  const text = typed.replace(/[\s'’]/g, "").replace("−", "-");
+  const grouped = text.match(/^[-+]?[1-9]\d{0,2}([.,])\d{3}(?:\1\d{3})*(?:(?!\1)[.,]\d*)?$/);
+  const marks = text.match(/[.,]/g) ?? [];
+  if (marks.length > 1) return grouped ? text.replaceAll(grouped[1], "").replace(",", ".") : undefined;
+  return grouped && grouped[1] !== MARK ? undefined : text.replace(",", ".");
+}
+
+export const UNCLEAR_NUMBER = `This could be read in more than one way. Write it like 1234${MARK}5.`;
+
+whenShown("[data-kind=number] input", (input) =>
+  input.setAttribute("value", input.getAttribute("value")?.replace(".", MARK) ?? ""),
+);
+
 whenShown("data", (element) => {
   const value = element.getAttribute("value") ?? "";
   const [number, fraction = ""] = value.match(/^-?\d+(?:\.(\d{1,20}))?$/) ?? [];

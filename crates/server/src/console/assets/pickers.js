@@ -22,7 +22,7 @@ async function offer(picker) {
       return [];
     },
   );
-  if (typed !== input.value || document.activeElement !== input) return;
+  if (typed !== input.value || document.activeElement !== input || (input.ariaInvalid && !found.length)) return;
   const option = (/** @type {Found} */ { value, label, hint }, /** @type {number} */ index) =>
     make(
       "div",
@@ -81,6 +81,8 @@ on("input", ".picker input", (input) => {
 });
 on("click", ".picker input", (input) => offer(around(input, ".picker")));
 on("focusout", ".field .picker", close);
+// It would cover what is said of its field.
+on("submit", "form", (form) => all(".picker", form).forEach(close));
 // The field keeps the focus, or its list would close before the click lands.
 on("mousedown", "[role=listbox]", (_, event) => event.preventDefault());
 on("click", "[role=option][data-value]", choose);

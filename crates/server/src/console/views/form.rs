@@ -30,6 +30,7 @@ pub struct Filling {
     /// What it holds and sends as it is.
     pub given: JsonMap,
     pub edits_item: bool,
+    pub adds_item: bool,
 }
 
 pub async fn page(view: &View<'_>) -> Result<Page> {
@@ -86,7 +87,7 @@ pub async fn page(view: &View<'_>) -> Result<Page> {
     if order.each.is_none() {
         order.arguments.insert("parameters".to_owned(), filling.fixed.clone().into());
     }
-    let order = Order { opened, edits_item: filling.edits_item, ..order };
+    let order = Order { opened, edits_item: filling.edits_item, adds_item: filling.adds_item, ..order };
     let given = Json::Object(filling.given);
     let controls = Controls::new(seat, view.app(), &filling.inputs, &[&filling.stored, &given]).await;
     let content = html! {
@@ -140,7 +141,7 @@ impl Filling {
         let known = form.call.arguments.get("parameters").and_then(Json::as_object).cloned().unwrap_or_default();
         let known = known.into_iter().filter(|(name, value)| address::is_filled(name, value));
         let (given, fixed) = known.partition(|(name, _)| inputs.iter().any(|input| input.name == *name));
-        Self { inputs, fixed, stored: Json::Null, given, edits_item: false }
+        Self { inputs, fixed, stored: Json::Null, given, edits_item: false, adds_item: false }
     }
 
     /// Stops asking for a value that has been given.

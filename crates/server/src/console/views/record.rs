@@ -120,7 +120,7 @@ fn history(app: &App, object: &Object, id: &str, rights: &Rights, history: Optio
                 }
                 @if table.next.is_some() { a href=(whole) { "Its whole history" } }
             } @else {
-                p.quiet { "It has not been changed through Docent." }
+                p.quiet { "There is no change to it that you can see." }
             }
         }
     }
