@@ -13,6 +13,7 @@ use url::Url;
 use crate::assistant::{AskOptions, ModelOptions};
 use crate::attach::AttachCommand;
 use crate::eval::EvalOptions;
+use crate::logs::LogOptions;
 use crate::spreadsheets::{ExportOptions, ImportOptions};
 use crate::webhooks::WebhookCommand;
 
@@ -26,6 +27,8 @@ pub struct Cli {
     pub store: StoreOptions,
     #[command(flatten)]
     pub model: ModelOptions,
+    #[command(flatten)]
+    pub logs: LogOptions,
 }
 
 #[derive(Args)]
@@ -118,8 +121,11 @@ pub enum Command {
     Attach(AttachCommand),
     /// Remove an attached app. Its system stays as it is
     Detach { name: String },
-    /// Try each thing that Docent takes for granted of an attached system. It writes nothing
-    Doctor { app: String },
+    /// Check the store, the audit trail and every attached system. It changes nothing
+    Doctor {
+        /// Check only this app's system
+        app: Option<String>,
+    },
     /// Commit a change that waits for a person or, with none named, list them
     Approve {
         change: Option<String>,
@@ -144,6 +150,8 @@ pub enum Command {
     Backup { file: PathBuf },
     /// Fill an empty store, of either kind, from a backup
     Restore { file: PathBuf },
+    /// Print a shell's script for completing these commands
+    Completions { shell: clap_complete::Shell },
 }
 
 #[derive(Args)]

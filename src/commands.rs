@@ -4,6 +4,7 @@ use std::io::Write;
 use std::process::ExitCode;
 use std::sync::Arc;
 
+use clap::CommandFactory;
 use docent_agent::Assistant;
 use docent_engine::access::{Caller, Policy};
 use docent_engine::answer::Answer;
@@ -20,7 +21,7 @@ use crate::cli::{AppCommand, AuditCommand, Cli, Command};
 use crate::setup::Installation;
 use crate::store::{self, Location};
 use crate::vault::Vault;
-use crate::{apps, attach, manual, people, serve, spreadsheets, webhooks};
+use crate::{apps, attach, doctor, manual, people, serve, spreadsheets, webhooks};
 
 pub fn settings(cli: &Cli, vault: &Vault, assistant: &Arc<Assistant>) -> Result<Settings> {
     let (options, time) = (&cli.store, cli.store.query_seconds);
@@ -41,8 +42,15 @@ pub fn settings(cli: &Cli, vault: &Vault, assistant: &Arc<Assistant>) -> Result<
 }
 
 pub async fn run(cli: Cli) -> Result<ExitCode> {
-    if let Command::Eval(options) = &cli.command {
-        return crate::eval::run(&cli, options).await.map(|()| ExitCode::SUCCESS);
+    match &cli.command {
+        Command::Eval(options) => return crate::eval::run(&cli, options).await.map(|()| ExitCode::SUCCESS),
+        Command::Completions { shell } => {
+            let mut script = Vec::new();
+            clap_complete::generate(*shell, &mut Cli::command(), "docent", &mut script);
+            print(&String::from_utf8_lossy(&script));
+            return Ok(ExitCode::SUCCESS);
+        }
+        _ => {}
     }
     let (vault, assistant) = (Vault::new(cli.store.data.clone()), cli.model.assistant()?);
     let settings = settings(&cli, &vault, &assistant)?;
@@ -82,7 +90,7 @@ async fn carry_out(
         }
         Command::Call { tool, arguments, json } => return call(engine, &tool, arguments, json).await,
         Command::Ask(options) => return crate::assistant::ask(engine, &assistant, options).await,
-        Command::Eval(_) => return Err(Error::internal("an evaluation has stores of its own")),
+        Command::Eval(_) | Command::Completions { .. } => return Err(Error::internal("this command opens no store")),
         Command::Index => print(&format!("Embedded {}.", counted(engine.index()? as u64, "text"))),
         Command::Token(command) => people::token(engine, command).await?,
         Command::User(command) => people::user(engine, command).await?,
@@ -94,7 +102,7 @@ async fn carry_out(
         Command::Import(options) => return spreadsheets::import(engine, *options).await,
         Command::Export(options) => spreadsheets::export(engine, options).await?,
         Command::Attach(command) => attach::run(engine, vault, command).await?,
-        Command::Doctor { app } => return attach::doctor(engine, &app),
+        Command::Doctor { app } => return doctor::run(engine, (store, location), app.as_deref()),
         Command::Detach { name } => attach::detach(engine, &name).await?,
         Command::Approve { change: Some(change), comment } => {
             print(&engine.approve(&engine.person_at_shell()?, &change, &comment).await?.text());

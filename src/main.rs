@@ -5,7 +5,9 @@ mod assistant;
 mod attach;
 mod cli;
 mod commands;
+mod doctor;
 mod eval;
+mod logs;
 mod manual;
 mod people;
 mod serve;
@@ -27,7 +29,7 @@ const STACK_BYTES: usize = 64 << 20;
 
 fn main() -> ExitCode {
     let cli = cli::Cli::parse();
-    tracing_subscriber::fmt().with_writer(std::io::stderr).init();
+    cli.logs.start();
     let runtime = tokio::runtime::Builder::new_multi_thread().enable_all().thread_stack_size(STACK_BYTES).build();
     let outcome = runtime.map_err(docent_model::Error::internal).and_then(|runtime| {
         runtime.block_on(runtime.spawn(commands::run(cli))).map_err(docent_model::Error::internal)?

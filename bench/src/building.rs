@@ -35,6 +35,11 @@ pub fn run(new_store: impl Fn(&str) -> Result<Store>, records: usize) -> Result<
     };
     reshape("Add a property", 5, &|n| json!({"name": format!("plain{n}")}))?;
     reshape(
+        "Add a number with a default",
+        5,
+        &|n| json!({"name": format!("count{n}"), "type": "integer", "default": 2}),
+    )?;
+    reshape(
         "Add a required choice with a default",
         5,
         &|n| json!({"name": format!("kind{n}"), "choices": ["a", "b"], "default": "a", "required": true}),

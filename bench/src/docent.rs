@@ -8,7 +8,7 @@ use std::time::Instant;
 use serde_json::{Value as Json, json};
 
 use crate::Result;
-use crate::data::{Data, money};
+use crate::data::{Data, Order, customer};
 use crate::load::{self, Probe};
 use crate::process::{Server, median};
 
@@ -28,17 +28,10 @@ pub fn customer_id(number: usize) -> String {
 }
 
 pub fn records(data: &Data) -> impl Iterator<Item = (&'static str, Json)> {
-    let customers = data
-        .customers
-        .iter()
-        .zip(1..)
-        .map(|(name, number)| ("customer", json!({"name": name, "email": format!("c{number}@example.com")})));
-    let products = data.products.iter().map(|(name, cents)| ("product", json!({"name": name, "price": money(*cents)})));
-    let orders = data.orders.iter().map(|order| {
-        let (customer, created) = (customer_id(order.customer), order.created.to_string());
-        ("order", json!({"customer": customer, "status": order.status, "total": money(order.cents), "created": created, "note": order.note}))
-    });
-    customers.chain(products).chain(orders)
+    let schema = data.schema;
+    let customers = (1..=data.customers).map(|number| (schema.customer, customer(number)));
+    let values = move |order: &Order| Json::from_iter(order.values(schema, customer_id(order.customer).into()));
+    customers.chain(data.orders.iter().map(move |order| (schema.order, values(order))))
 }
 
 impl Store {
@@ -100,12 +93,11 @@ impl Store {
 
     /// One call at a time, through the interfaces that have no HTTP.
     pub fn time_commands(&self, data: &Data) -> Result<()> {
-        let get =
-            |number: usize| json!({"app": "bench", "object": "order", "id": order_id(number % data.orders.len() + 1)});
+        let get = |number: usize| json!({"app": "bench", "object": data.schema.order, "id": order_id(number % data.orders.len() + 1)});
         let timed = |run: &mut dyn FnMut(usize) -> Result<String>, calls: usize| -> Result<f64> {
             let time = |number| {
                 let started = Instant::now();
-                if run(number)?.contains("created") {
+                if run(number)?.contains(data.schema.created) {
                     Ok(started.elapsed())
                 } else {
                     Err("a get gave no record".into())

@@ -39,14 +39,14 @@ impl Probe {
 pub struct Figures {
     pub rate: f64,
     p50: Duration,
-    p99: Duration,
-    cpu: Duration,
+    pub p99: Duration,
+    pub cpu: Duration,
 }
 
 impl fmt::Display for Figures {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
         let ms = |time: Duration| time.as_secs_f64() * 1e3;
-        write!(f, "{:.0} ({:.2} / {:.2}, {})", self.rate, ms(self.p50), ms(self.p99), self.cpu.as_micros())
+        write!(f, "{:.0} ({:.1} / {:.1}, {})", self.rate, ms(self.p50), ms(self.p99), self.cpu.as_micros())
     }
 }
 
@@ -56,6 +56,20 @@ fn runtime() -> Result<tokio::runtime::Runtime> {
 
 pub fn once(address: SocketAddr, probe: &Probe) -> Result<()> {
     runtime()?.block_on(async { exchange(&mut TcpStream::connect(address).await?, &mut Vec::new(), probe).await })
+}
+
+/// For setting a server up and reading what it says, not for timing. The reply may be one server-sent event.
+pub fn post(address: SocketAddr, path: &str, token: &str, body: &Json) -> Result<Json> {
+    let client: ureq::Agent = ureq::Agent::config_builder().proxy(None).http_status_as_error(false).build().into();
+    let request = client.post(format!("http://{address}{path}")).header("Authorization", format!("Bearer {token}"));
+    let request =
+        request.header("Accept", "application/json, text/event-stream").header("MCP-Protocol-Version", "2025-06-18");
+    let mut reply = request.content_type("application/json").send(body.to_string())?;
+    let text = reply.body_mut().read_to_string()?;
+    if !reply.status().is_success() {
+        return Err(format!("{path} {body} gave {text}").into());
+    }
+    Ok(text.lines().find_map(|line| line.strip_prefix("data: ")).unwrap_or(&text).parse()?)
 }
 
 pub fn run(server: &Server, probes: &[Probe], connections: usize, time: Duration) -> Result<Figures> {

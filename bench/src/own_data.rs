@@ -7,7 +7,7 @@ use std::process::Command;
 use serde_json::{Value as Json, json};
 
 use crate::Result;
-use crate::data::{Data, money};
+use crate::data::{Data, ORDERS, money};
 use crate::docent::{Store, customer_id, order_id};
 
 const TABLES: usize = 1000;
@@ -34,7 +34,7 @@ fn orders_csv(data: &Data, is_sorted: bool) -> String {
     let mut times: Vec<_> = data.orders.iter().map(|order| order.created).collect();
     times.sort_by_key(|time| is_sorted.then_some(*time));
     for (index, (order, created)) in data.orders.iter().zip(times).enumerate() {
-        let customer = customer_id(if is_sorted { index * data.customers.len() / count + 1 } else { order.customer });
+        let customer = customer_id(if is_sorted { index * data.customers / count + 1 } else { order.customer });
         _ = writeln!(
             text,
             "{},{},{},{created},{},{customer}",
@@ -47,7 +47,7 @@ fn orders_csv(data: &Data, is_sorted: bool) -> String {
     text
 }
 
-/// The shell's import into a table with the indexes of `bench/app.yaml`, and with no text index.
+/// The shell's import into a table with the indexes of `bench/orders.yaml`, and with no text index.
 fn shell_import(folder: &Path, label: &str, file: &str) -> Result<f64> {
     let schema = "CREATE TABLE orders (id TEXT NOT NULL UNIQUE, status TEXT, total NUMERIC, created TEXT, note TEXT, customer TEXT); \
         CREATE INDEX a ON orders (customer); CREATE INDEX b ON orders (status, created); CREATE INDEX c ON orders (created);";
@@ -63,11 +63,11 @@ fn shell_import(folder: &Path, label: &str, file: &str) -> Result<f64> {
 
 pub fn run(new_store: impl Fn(&str) -> Result<Store>, records: usize) -> Result<()> {
     println!("\n| With {records} orders | Seconds | Peak MiB | Against the shell |\n|---|---|---|---|");
-    let (data, wide) = (Data::generate(records), new_store("attaching")?);
+    let (data, wide) = (Data::generate(&ORDERS, records), new_store("attaching")?);
     let folder = wide.folder.parent().ok_or("no folder")?;
     let [customers, orders, export] =
         ["customers.csv", "orders.csv", "export"].map(|name| folder.join(name).display().to_string());
-    let rows = data.customers.iter().zip(1..).map(|(name, number)| format!("{},{name}\n", customer_id(number)));
+    let rows = (1..=data.customers).map(|number| format!("{},Customer {number}\n", customer_id(number)));
     std::fs::write(&customers, format!("id,name\n{}", rows.collect::<String>()))?;
     let (import, all) = (["import", "--app", "bench", "--yes"], format!("order ({records} new)"));
     for (label, name) in [("Sorted rows", "sorted"), ("Random rows", "random")] {
@@ -76,7 +76,7 @@ pub fn run(new_store: impl Fn(&str) -> Result<Store>, records: usize) -> Result<
             (shell_import(folder, label, &orders)?, new_store(&format!("{name}_new"))?, new_store(name)?);
         let both = fresh.command(&[&import[..], &[&orders, &customers]].concat());
         timed(&format!("{label}: import as a new object, with its customers"), &both, &all, Some(baseline))?;
-        store.install(&include_str!("../app.yaml").into())?;
+        store.install(&ORDERS.definition.into())?;
         store.output(&[&import[..], &[&customers]].concat())?;
         let into = store.command(&[&import[..], &[&orders]].concat());
         timed(&format!("{label}: import into the existing object"), &into, &all, Some(baseline))?;

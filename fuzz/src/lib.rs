@@ -33,7 +33,7 @@ static SHOP: LazyLock<Shop> = LazyLock::new(|| {
     };
     let store = SqlStore::sqlite(&folder.path().join("docent.db"), moment).expect("a store");
     let engine = runtime.block_on(async { Engine::start(Arc::new(store), settings) });
-    let (shop, demo) = (Shop { runtime, engine, _folder: folder }, include_str!("../../examples/shop/app.yaml"));
+    let (shop, demo) = (Shop { runtime, engine, _folder: folder }, include_str!("../shop.yaml"));
     let demo = definition::parse_document(demo).expect("the demo");
     shop.run("create_app", json!({"definition": demo, "dryRun": false})).expect("the demo");
     shop

@@ -1,17 +1,16 @@
-//! `docent attach`, `docent detach` and `docent doctor`.
+//! `docent attach` and `docent detach`.
 
 mod erp;
 pub mod form;
 mod grammar;
 
 use std::path::Path;
-use std::process::ExitCode;
 
 use docent_engine::Engine;
 use docent_engine::answer::Answer;
 use docent_model::text::{bare, counted, list_up_to};
 use docent_model::{Error, Json, Result};
-use docent_source::{Attachment, Finding, Move};
+use docent_source::{Attachment, Move};
 pub use grammar::AttachCommand;
 use serde_json::json;
 
@@ -140,15 +139,4 @@ pub async fn detach(engine: &Engine, name: &str) -> Result<()> {
     as_owner(engine, "delete_app", json!({"app": name, "dryRun": false})).await?;
     print(&format!("Detached {name}. Its system is as it was."));
     Ok(())
-}
-
-pub fn doctor(engine: &Engine, app: &str) -> Result<ExitCode> {
-    let findings = engine.examine(app)?;
-    for Finding { assumption, outcome } in &findings {
-        let (mark, detail) = outcome.as_ref().map_or_else(|error| ("FAIL", &error.message), |seen| ("ok  ", seen));
-        print(format!("{mark} {assumption}. {detail}").trim_end());
-    }
-    let failed = findings.iter().filter(|finding| finding.outcome.is_err()).count();
-    print(&format!("{failed} of {} failed.", counted(findings.len() as u64, "check")));
-    Ok(if failed == 0 { ExitCode::SUCCESS } else { ExitCode::FAILURE })
 }

@@ -32,6 +32,7 @@ mod migrations;
 mod moqui;
 mod noninterference;
 mod oauth;
+mod operating;
 mod properties;
 mod records;
 mod replicas;

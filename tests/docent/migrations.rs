@@ -216,7 +216,7 @@ fn random_changes_never_lose_a_value_that_their_preview_did_not_name() {
     ];
     let types =
         ["text", "text", "integer", "decimal", "float", "boolean", "date", "datetime", "choice", "email", "json"];
-    let (mut object, mut committed, mut altered) = ("item".to_owned(), 0, 0);
+    let (mut object, mut committed, mut altered, mut groups) = ("item".to_owned(), 0, 0, 0);
     (0..12).for_each(|_| _ = docent.create("item", json!({})));
     let all = |object: &str| -> BTreeMap<(String, String), String> {
         let records = docent.call("list_records", json!({"object": object}))["records"].take();
@@ -283,6 +283,7 @@ fn random_changes_never_lose_a_value_that_their_preview_did_not_name() {
             object = text(&arguments["name"]).to_owned();
         }
         let after = all(&object);
+        groups += assert_totals_in_step(&docent, &docent.call("get_app", json!({}))["definition"]["objects"][0]);
         let is_renamed = items(&preview["effects"]).iter().any(|effect| {
             effect["object"] == "property" && effect["before"]["name"] == other && effect["op"] == "update"
         });
@@ -300,4 +301,5 @@ fn random_changes_never_lose_a_value_that_their_preview_did_not_name() {
         }
     }
     assert!(committed > 80 && altered > 80, "only {committed} changes altered {altered} values");
+    assert!(groups > committed, "no totals were split into groups");
 }

@@ -22,6 +22,7 @@ fn state(docent: &Docent) -> Json {
     };
     let records =
         |object: &Json| docent.call("list_records", json!({"object": object["name"], "limit": 1000}))["records"].take();
+    items(&definition["objects"]).iter().for_each(|object| _ = assert_totals_in_step(docent, object));
     let records: Vec<Json> = items(&definition["objects"]).iter().map(records).collect();
     json!([definition, records, docent.call("list_memberships", json!({}))["memberships"]])
 }

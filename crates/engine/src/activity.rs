@@ -7,12 +7,15 @@ use docent_model::Result;
 use docent_source::{Entry, Retention, Store};
 use jiff::Timestamp;
 use parking_lot::Mutex;
+use tokio::sync::Notify;
 use tokio::task::JoinHandle;
-use tokio::time::{Instant, sleep};
+use tokio::time::{Instant, timeout};
 
 use crate::{Settings, audit};
 
 const FLUSH_EVERY: Duration = Duration::from_millis(500);
+/// This many calls are logged without waiting for the clock, so that memory does not grow with the rate.
+const FULL_BATCH: usize = 2000;
 const CLEAN_EVERY: Duration = Duration::from_secs(60);
 /// Longer than a refresh token lasts.
 const EXPIRED_TOKEN_TIME: Duration = Duration::from_secs(100 * 24 * 3600);
@@ -29,6 +32,7 @@ pub struct Activity {
 struct Log {
     store: Arc<dyn Store>,
     waiting: Mutex<Vec<Entry>>,
+    is_full: Notify,
     /// The tokens of the calls among those that were turned away.
     turned_away: Mutex<Vec<Option<Arc<str>>>>,
     lifetime: Duration,
@@ -39,6 +43,7 @@ impl Activity {
         let log = Arc::new(Log {
             store,
             waiting: Mutex::default(),
+            is_full: Notify::new(),
             turned_away: Mutex::default(),
             lifetime: settings.log_time,
         });
@@ -47,7 +52,11 @@ impl Activity {
     }
 
     pub fn log(&self, entry: Entry) {
-        self.log.waiting.lock().push(entry);
+        let mut waiting = self.log.waiting.lock();
+        waiting.push(entry);
+        if waiting.len() == FULL_BATCH {
+            self.log.is_full.notify_one();
+        }
     }
 
     /// For a call that is turned away unread. Those can come without end, so only a few are kept from each moment.
@@ -89,7 +98,7 @@ impl Log {
 async fn keep_house(log: Arc<Log>, preview_lifetime: Duration) {
     let mut next_cleaning = Instant::now();
     loop {
-        sleep(FLUSH_EVERY).await;
+        _ = timeout(FLUSH_EVERY, log.is_full.notified()).await;
         let mut outcome = log.flush().await;
         if Instant::now() >= next_cleaning {
             next_cleaning = Instant::now() + CLEAN_EVERY.min(preview_lifetime).min(log.lifetime);

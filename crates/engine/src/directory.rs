@@ -138,8 +138,11 @@ impl Engine {
     }
 
     pub(crate) fn directory(&self) -> Result<Arc<Directory>> {
-        let (store, generation) = (&self.store, self.store.generation()?);
-        let cached = Arc::clone(&self.directory.0.read());
+        self.directory_at(self.store.generation()?)
+    }
+
+    pub(crate) fn directory_at(&self, generation: i64) -> Result<Arc<Directory>> {
+        let (store, cached) = (&self.store, Arc::clone(&self.directory.0.read()));
         if cached.generation == generation {
             return Ok(cached);
         }

@@ -1,6 +1,6 @@
 //! The one way to run a tool: read its arguments, run its handler, carry out what that asks for, log the outcome.
 
-use std::time::Duration;
+use std::time::{Duration, Instant};
 
 use docent_model::names::Notes;
 use docent_model::{Code, Error, Json, JsonMap, Result, is_deeper};
@@ -62,11 +62,12 @@ pub struct Request<'a> {
 
 impl Engine {
     pub async fn execute(&self, caller: &Caller, request: Request<'_>) -> Result<Answer> {
-        let agent = request.agent;
+        let (agent, started) = (request.agent, Instant::now());
         let mut origin = Origin { agent, ..Origin::of_command(caller, request.interface, "unknown") };
         if let Err(error) = caller.count_call() {
             origin.tool = Tool::named(request.tool).map_or(origin.tool, |tool| tool.name);
             self.activity.log_turned_away(origin.entry(error.code.name(), None, String::new()));
+            self.metrics.count(&origin, error.code.name(), started.elapsed());
             return Err(error.then(agent.first_call()));
         }
         let text = serde_json::to_string(&request.arguments).map_err(Error::internal)?;
@@ -113,7 +114,10 @@ impl Engine {
             }
         }
         let (outcome, change) = match &result {
-            Ok(Answer::Change(receipt)) if receipt.is_audited => return result,
+            Ok(Answer::Change(receipt)) if receipt.is_audited => {
+                self.metrics.count(&origin, receipt.status().name(), started.elapsed());
+                return result;
+            }
             Ok(Answer::Change(receipt)) if origin.tool == "get_change" || receipt.is_committed() => {
                 ("read", Some(receipt.id()))
             }
@@ -121,6 +125,7 @@ impl Engine {
             Ok(_) => ("read", None),
             Err(error) => (error.code.name(), None),
         };
+        self.metrics.count(&origin, outcome, started.elapsed());
         // Admins read the log, and a memory is its owner's alone.
         let text = if matches!(origin.tool, "remember" | "recall") { "{}".to_owned() } else { text };
         self.activity.log(origin.entry(outcome, change, logged(secrets::redacted(text))));
@@ -144,7 +149,13 @@ impl Engine {
         let (holds_back, goes_ahead) = (said.contains(&Some(true)), said.contains(&Some(false)));
         let keyed = arguments.text("idempotencyKey").map(|key| (key.to_owned(), arguments.clone()));
         let turn = context.caller.identity.meter.running.acquire().await;
-        let step = tool.run(context, arguments);
+        let step = match tool.run(context, arguments) {
+            Ok(Step::Read(reading)) => {
+                let answer = reading.run(&mut context.notes).await;
+                return std::mem::take(&mut context.problems).finish(answer);
+            }
+            step => step,
+        };
         drop(turn);
         let step = match (step, keyed) {
             (Err(error), Some((key, given))) if !error.is_fatal() => {
@@ -155,6 +166,7 @@ impl Engine {
         };
         match step {
             Step::Answer(answer) => context.problems.check().map(|()| answer),
+            Step::Read(_) => Err(Error::internal("a read was left unrun")),
             Step::Commit(id) => {
                 context.problems.check()?;
                 if holds_back {

@@ -18,6 +18,7 @@ mod export;
 mod files;
 mod import;
 mod insight;
+mod metrics;
 mod read;
 mod retrieval;
 mod screens;
@@ -77,6 +78,7 @@ pub struct Engine {
     directory: directory::Cache,
     meaning: Option<Arc<retrieval::Meaning>>,
     activity: activity::Activity,
+    metrics: metrics::Metrics,
     /// By the id of their token.
     meters: Mutex<HashMap<String, Arc<access::Meter>>>,
     shell: Arc<access::Meter>,
@@ -97,9 +99,21 @@ impl Engine {
     /// Starts the engine's background work on the current Tokio runtime.
     pub fn start(store: Arc<dyn Store>, settings: Settings) -> Arc<Self> {
         let activity = activity::Activity::start(Arc::clone(&store), &settings);
-        let (directory, meters, shell, doorway, next_mending, address) = Default::default();
+        let (directory, metrics, meters, shell, doorway, next_mending, address) = Default::default();
         let meaning = settings.embedder.clone().map(|embedder| retrieval::Meaning::new(embedder, Arc::clone(&store)));
-        Arc::new(Self { store, settings, directory, meaning, activity, meters, shell, doorway, next_mending, address })
+        Arc::new(Self {
+            store,
+            settings,
+            directory,
+            meaning,
+            activity,
+            metrics,
+            meters,
+            shell,
+            doorway,
+            next_mending,
+            address,
+        })
     }
 
     pub fn topics(&self) -> &'static [Topic] {
@@ -115,8 +129,8 @@ impl Engine {
     }
 
     /// Fails where the store cannot be reached.
-    pub fn check_health(&self) -> Result<()> {
-        self.store.generation().map(drop)
+    pub async fn check_health(&self) -> Result<()> {
+        self.store.shared_generation().await.map(drop)
     }
 
     /// Ends the background work, saves the calls that are not logged yet, and seals the audit trail.

@@ -10,7 +10,7 @@ mod pages;
 pub use console::{Setup, System};
 pub use fetch::{client, root_cause};
 pub use http::agent_api::Outcome;
-pub use http::{Site, is_loopback, serve, serve_pages};
+pub use http::{REQUESTS, Site, is_loopback, serve, serve_pages};
 pub use mcp::stdio::{Stdio, serve_stdio};
 pub use pages::Provider;
 

@@ -34,7 +34,9 @@ pub trait Embedder: Send + Sync {
 pub type Job<T> = Box<dyn FnOnce(Arc<T>) -> Result<()> + Send>;
 
 /// Resolves once a job's writes are durable, or have been rolled back.
-pub type Pending = Pin<Box<dyn Future<Output = Result<()>> + Send>>;
+pub type Pending = Soon<'static, ()>;
+
+pub type Soon<'a, T> = Pin<Box<dyn Future<Output = Result<T>> + Send + 'a>>;
 
 /// Runs `work` as a job and hands back its value, but only once its writes are durable.
 async fn complete<C: ?Sized + 'static, T: Send + 'static>(

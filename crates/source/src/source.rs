@@ -8,7 +8,7 @@ use docent_model::query::{Aggregate, Groups, Page, Select};
 use docent_model::{App, Code, Error, FieldId, Object, Result, Row};
 
 use crate::site::Site;
-use crate::{Backend, Errand, Finding, Job, Jobs, Ledger, Outside, Pending, Reply, complete};
+use crate::{Backend, Errand, Finding, Job, Jobs, Ledger, Outside, Pending, Reply, Soon, complete};
 
 /// Other writes wait for a query inside a write, so unless it is given more, it has no longer than this.
 pub const WRITE_QUERY_TIME: Duration = Duration::from_secs(2);
@@ -30,6 +30,11 @@ pub trait Source: Send + Sync {
 
     /// Runs `job` on one consistent snapshot. A source may abandon a run and start it again.
     fn run_read(&self, job: &mut dyn FnMut(&Arc<dyn Reader>) -> Result<()>) -> Result<()>;
+
+    /// The same for a job that is likely to need one quick query, which a source may wait for without a thread.
+    fn run_brief_read<'a>(&'a self, job: &'a mut (dyn FnMut(&Arc<dyn Reader>) -> Result<()> + Send)) -> Soon<'a, ()> {
+        Box::pin(async move { self.run_read(job) })
+    }
 
     /// Runs `job` from start to end on one thread, isolated from every other write.
     fn run_write(&self, job: Job<dyn Transaction>) -> Pending;
@@ -68,6 +73,12 @@ impl dyn Source {
     pub fn read<T>(&self, mut work: impl FnMut(&Arc<dyn Reader>) -> Result<T>) -> Result<T> {
         let mut slot = None;
         self.run_read(&mut |reader| work(reader).map(|value| slot = Some(value)))?;
+        slot.ok_or_else(|| Error::internal("a read ended without running"))
+    }
+
+    pub async fn read_briefly<T: Send>(&self, mut work: impl FnMut(&Arc<dyn Reader>) -> Result<T> + Send) -> Result<T> {
+        let mut slot = None;
+        self.run_brief_read(&mut |reader| work(reader).map(|value| slot = Some(value))).await?;
         slot.ok_or_else(|| Error::internal("a read ended without running"))
     }
 

@@ -11,11 +11,14 @@ use crate::stored::{
     Audited, ChangeQuery, Entry, EntryQuery, File, Membership, Memory, Retention, StoredApp, StoredChange, Ticket,
     Token, User,
 };
-use crate::{AgendaBooks, AgendaLedger, Job, Pending, Source, complete};
+use crate::{AgendaBooks, AgendaLedger, Job, Pending, Soon, Source, complete};
 
 pub trait Store: Send + Sync {
     /// Rises whenever an app, user or token changes, in any process. Caches of those are valid while it stands.
     fn generation(&self) -> Result<i64>;
+
+    /// The same, from a look that began after this call. Calls that come together may share one.
+    fn shared_generation(&self) -> Soon<'_, i64>;
 
     /// The source of an app whose records live in this store.
     fn native(&self, app: Arc<App>) -> Arc<dyn Source>;

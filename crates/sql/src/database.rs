@@ -1,20 +1,41 @@
 //! What a driver provides: statements, snapshots and transactions.
 
 use std::cell::LazyCell;
+use std::collections::HashMap;
 use std::sync::Arc;
 use std::time::Duration;
 
 use docent_model::{App, Code, Error, Result, Row, Type, Value, names};
-use docent_source::{Job, Pending};
+use docent_source::{Finding, Job, Pending, Soon};
+use parking_lot::Mutex;
 
 use crate::dialect::Dialect;
 use crate::ledger::integer;
 
 pub type Read<'a> = &'a mut dyn FnMut(&Arc<dyn Connection>) -> Result<()>;
+pub type BriefRead<'a> = &'a mut (dyn FnMut(&Arc<dyn Connection>) -> Result<()> + Send);
+/// Numbers that a transaction has read or written already.
+pub type Memo = Mutex<HashMap<String, i64>>;
+
+pub const GENERATION: &str = "SELECT generation FROM docent_store";
 
 pub trait Database: Send + Sync {
     /// One statement on Docent's own tables.
     fn query(&self, sql: &str, parameters: &[Value], kinds: &[Type]) -> Result<Vec<Row>>;
+
+    fn generation(&self) -> Result<i64> {
+        Ok(self.query(GENERATION, &[], &[Type::Integer])?.first().map_or(0, |row| integer(&row[0])))
+    }
+
+    /// See [`docent_source::Store::shared_generation`].
+    fn shared_generation(&self) -> Soon<'_, i64> {
+        Box::pin(async { self.generation() })
+    }
+
+    /// See [`docent_source::Source::run_brief_read`].
+    fn read_briefly<'a>(&'a self, app: &'a App, job: BriefRead<'a>) -> Soon<'a, ()> {
+        Box::pin(async move { self.read(app, job) })
+    }
 
     /// Runs `job` on one snapshot, in which the app is at its version. It may abandon a run and start it again.
     fn read(&self, app: &App, job: Read) -> Result<()>;
@@ -27,6 +48,9 @@ pub trait Database: Send + Sync {
 
     /// Runs `job` while no other write runs, in this process or any other.
     fn write(&self, job: Job<dyn Connection>) -> Pending;
+
+    /// Checks what Docent takes for granted of the database.
+    fn examine(&self) -> Vec<Finding>;
 }
 
 /// Parameters are in their stored form, as [`Dialect::stored`] gives it.
@@ -69,6 +93,11 @@ pub trait Connection: Send + Sync {
     /// See [`docent_source::Reader::go_on_at_length`].
     fn go_on_at_length(&self) {}
 
+    /// Where asking again would cost a round trip. It is emptied when a transaction starts or a job is taken back.
+    fn memo(&self) -> Option<&Memo> {
+        None
+    }
+
     /// Takes back all that the current job has written.
     fn discard(&self) -> Result<()> {
         self.execute("ROLLBACK TO job", &[]).map(drop)
@@ -93,10 +122,25 @@ impl dyn Connection {
         Ok(self.row(sql, parameters, &[Type::Integer])?.map_or(0, |row| integer(&row[0])))
     }
 
+    pub fn recall(&self, name: &str) -> Option<i64> {
+        self.memo()?.lock().get(name).copied()
+    }
+
+    /// Writers take turns, so the number stands until this transaction changes it. Whatever does must note that, or forget.
+    pub fn note(&self, name: &str, number: i64) -> i64 {
+        self.memo().map(|memo| memo.lock().insert(name.to_owned(), number));
+        number
+    }
+
+    pub fn forget(&self) {
+        self.memo().inspect(|memo| memo.lock().clear());
+    }
+
     /// Makes sure that work which was planned for `app` does not run on tables of another shape.
     pub fn expect(&self, app: &App) -> Result<()> {
-        let version =
-            self.number("SELECT version FROM docent_apps WHERE name_key=$1", &[Value::Text(names::key(&app.name))])?;
-        if version == app.version { Ok(()) } else { Err(moved()) }
+        let key = names::key(&app.name);
+        let read = || self.number("SELECT version FROM docent_apps WHERE name_key=$1", &[key.as_str().into()]);
+        let version = self.recall(&key).map_or_else(read, Ok)?;
+        if self.note(&key, version) == app.version { Ok(()) } else { Err(moved()) }
     }
 }

@@ -42,6 +42,9 @@ pub trait Dialect: Send + Sync {
     /// Creates an object's table with those columns, and its text index.
     fn create_table(&self, app: &App, object: &Object, columns: &str) -> Vec<String>;
 
+    /// Whether a new table may refer to one that is yet to be created.
+    fn can_refer_ahead(&self) -> bool;
+
     /// What ends the definition of a table that is only ever read by its key.
     fn clustered(&self) -> &'static str;
 

@@ -4,11 +4,11 @@ use std::path::Path;
 use std::sync::Arc;
 use std::time::Duration;
 
-use docent_model::{App, Result, Type};
-use docent_source::{Books, Job, Ledger, Pending, Source, Store};
+use docent_model::{App, Result};
+use docent_source::{Books, Finding, Job, Ledger, Pending, Soon, Source, Store};
 
 use crate::database::Database;
-use crate::ledger::{SqlLedger, integer};
+use crate::ledger::SqlLedger;
 use crate::native::NativeSource;
 use crate::postgres::Postgres;
 use crate::sqlite::Sqlite;
@@ -25,12 +25,19 @@ impl SqlStore {
     pub fn postgres(url: &str, query_time: Duration) -> Result<Self> {
         Ok(Self(Arc::new(Postgres::open(url, query_time)?)))
     }
+
+    pub fn examine(&self) -> Vec<Finding> {
+        self.0.examine()
+    }
 }
 
 impl Store for SqlStore {
     fn generation(&self) -> Result<i64> {
-        let rows = self.0.query("SELECT generation FROM docent_store", &[], &[Type::Integer])?;
-        Ok(rows.first().map_or(0, |row| integer(&row[0])))
+        self.0.generation()
+    }
+
+    fn shared_generation(&self) -> Soon<'_, i64> {
+        self.0.shared_generation()
     }
 
     fn native(&self, app: Arc<App>) -> Arc<dyn Source> {

@@ -33,7 +33,11 @@ impl std::ops::Deref for Erp {
 
 impl Erp {
     fn attached(options: &[&str]) -> Option<Self> {
-        let (server, store) = (StandIn::start("idempiere", &["--data", &data()?]), Store::new());
+        Self::on(Store::new(), options)
+    }
+
+    fn on(store: Store, options: &[&str]) -> Option<Self> {
+        let server = StandIn::start("idempiere", &["--data", &data()?]);
         store.run(&[&["attach", "idempiere", "erp", "--url", &server.url], options].concat());
         let erp = Self { server, docent: Docent::on(store, "erp", &[]) };
         erp.requests();

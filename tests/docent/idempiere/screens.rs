@@ -88,7 +88,9 @@ fn well_served(client: &Client) -> usize {
 
 #[test]
 fn a_hundred_requests_find_their_window_or_process() {
-    let Some((mut erp, model)) = Erp::writable(&ADMIN).zip(needs("DOCENT_TEST_EMBEDDINGS")) else { return };
+    // The shared PostgreSQL has no pgvector.
+    let erp = Erp::on(Store::sqlite(), &[&ADMIN[..], &["--writable"]].concat());
+    let Some((mut erp, model)) = erp.zip(needs("DOCENT_TEST_EMBEDDINGS")) else { return };
     let by_words = well_served(&erp);
     erp.docent.store.set(&[("DOCENT_EMBEDDINGS", &format!("local:{model}"))]);
     erp.docent.store.run(&["index"]);

@@ -5,6 +5,7 @@ mod client;
 mod conformance;
 mod database;
 mod standin;
+mod totals;
 
 use std::io::{BufRead, BufReader, Write};
 use std::path::Path;
@@ -17,6 +18,7 @@ pub use database::{Cluster, Database};
 pub use serde_json::{Value as Json, json};
 pub use standin::StandIn;
 use tempfile::TempDir;
+pub use totals::assert_totals_in_step;
 
 pub const LAB: &str = include_str!("../lab.yaml");
 pub const OFFICE: &str = include_str!("../office.yaml");

@@ -1,6 +1,7 @@
 """The server, and its script."""
 
 import itertools
+import contextlib
 import json
 import re
 import sys
@@ -85,10 +86,13 @@ class Handler(BaseHTTPRequestHandler):
         if turn.get("break") == "error":
             events.append(protocols.event("error", error={"type": "overloaded_error", "message": "Overloaded"}))
         self.start(200, "text/event-stream", {})
-        for event in events:
-            self.wfile.write(event.encode())
+        # A client that is cancelled hangs up.
+        with contextlib.suppress(ConnectionError):
+            for event in events:
+                self.wfile.write(event.encode())
+            if turn.get("break") == "hang":
+                self.rfile.read(1)
         if turn.get("break") == "hang":
-            self.rfile.read(1)
             requests.append({"_abandoned": True})
         return None
 

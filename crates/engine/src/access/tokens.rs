@@ -27,16 +27,16 @@ pub struct NewToken {
 }
 
 impl Engine {
-    pub fn authenticate(&self, secret: &str) -> Result<Caller> {
-        self.bearer_of(secret).inspect_err(|error| {
+    pub async fn authenticate(&self, secret: &str) -> Result<Caller> {
+        self.bearer_of(secret).await.inspect_err(|error| {
             let (token, interface) = (Some(secrets::token_id(secret).into()), Interface::Rest);
             let origin = Origin { token, interface, ..Origin::of_visitor("", "authenticate") };
             self.activity.log_turned_away(origin.entry(error.code.name(), None, error.message.clone()));
         })
     }
 
-    fn bearer_of(&self, secret: &str) -> Result<Caller> {
-        let (directory, digest) = (self.directory()?, secrets::digest(secret));
+    async fn bearer_of(&self, secret: &str) -> Result<Caller> {
+        let (directory, digest) = (self.directory_at(self.store.shared_generation().await?)?, secrets::digest(secret));
         let known = directory.identities.read().get(&digest).cloned();
         let identity = match known {
             Some(identity) => identity,

@@ -48,9 +48,9 @@ pub struct Api {
 type Keeping = Box<dyn FnOnce(&dyn Ledger) -> Result<()> + Send>;
 
 /// What a handler asks of the executor. No handler writes.
-#[expect(clippy::large_enum_variant, reason = "a step is matched as soon as it is made")]
 pub(crate) enum Step {
     Answer(Answer),
+    Read(crate::read::Reading),
     Write(Box<Proposal>),
     Commit(i64),
     /// A write to what is the caller's alone. It needs no preview, and `held` is the answer where it is held back.

@@ -31,8 +31,9 @@ fn status_of(object: &Object) -> Option<FieldId> {
 
 /// Arguments for `aggregate_records` that make sense for the object, and follow `words` as far as they name anything.
 pub fn example(app: &App, object: &Object, words: &[String]) -> Json {
+    let phrases: Vec<String> = words.windows(2).map(<[String]>::concat).chain(words.iter().cloned()).collect();
     let is_named =
-        |name: &str| words.iter().any(|word| names::find(word, [name].into_iter()).is_ok_and(|n| n.is_some()));
+        |name: &str| phrases.iter().any(|word| names::find(word, [name].into_iter()).is_ok_and(|n| n.is_some()));
     let fields = || object.fields.iter().skip(1);
     let numbers = || fields().filter(|field| field.kind.is_number());
     let is_additive =

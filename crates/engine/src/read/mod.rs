@@ -4,6 +4,7 @@ mod conditions;
 mod hints;
 mod list;
 mod lookup;
+mod reading;
 mod record;
 
 use std::sync::{Arc, OnceLock};
@@ -15,6 +16,7 @@ use docent_source::{Errand, Reader, Reply};
 use jiff::Timestamp;
 use jiff::civil::Date;
 pub use list::ListPlan;
+pub use reading::{Answering, Reading};
 pub use record::RecordPlan;
 
 use crate::access::Access;

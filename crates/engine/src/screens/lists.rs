@@ -24,6 +24,8 @@ use crate::tools::records::QUERY;
 const MOST_SAMPLES: usize = 20;
 /// An ERP's rows are wide.
 const ERP_PAGE: usize = 10;
+/// Enough to show what its values look like.
+const ROWS_BESIDE_FORMS: usize = 3;
 const MOST_IN_COLUMN: usize = 8;
 /// The tools that a list offers only among its details.
 const SELDOM_NEEDED: &[&str] = &["profile_object_data", "suggest_filters"];
@@ -134,12 +136,14 @@ fn main_list(
 ) -> Result<Screen> {
     let app = desk.app();
     let mut plan = narrowed(desk, place, base_plan(app, place, object), parameters, notes)?;
-    if depth == Depth::Outline {
-        plan.limit = 1;
-    }
-    if depth == Depth::Uncut {
-        plan.show(Path::to(object, ID));
-        plan.count = parameters.contains_key("count") || place.page().is_some_and(|page| page.board.is_some());
+    match depth {
+        Depth::Outline => plan.limit = 1,
+        Depth::Data => {}
+        Depth::Details => plan.limit = plan.limit.min(ROWS_BESIDE_FORMS),
+        Depth::Uncut => {
+            plan.show(Path::to(object, ID));
+            plan.count = parameters.contains_key("count") || place.page().is_some_and(|page| page.board.is_some());
+        }
     }
     let table = plan.run(desk, notes)?;
     let records = object.counted(table.total.unwrap_or_default());

@@ -4,12 +4,11 @@ use docent_model::names::Notes;
 use docent_model::{Call, Json, Object, Result};
 use serde_json::json;
 
-use super::records::{self, QUERY, with_description};
+use super::records::{QUERY, on_object};
 use super::{APP, OBJECT};
 use crate::access::Power;
 use crate::answer::{Answer, List};
-use crate::catalog::{Api, Arguments, Kind, Parameter, Step, Tool};
-use crate::context::Context;
+use crate::catalog::{Api, Arguments, Kind, Parameter, Tool};
 use crate::insight::{self, TotalsPlan};
 use crate::read::Desk;
 
@@ -34,7 +33,7 @@ pub const TOOLS: &[Tool] = &[
             QUERY[4].about(""),
             QUERY[5],
         ],
-        handler: aggregate_records,
+        handler: |context, arguments| on_object(context, arguments, |_, given| given.has("groupBy"), aggregate_records),
     },
     Tool {
         name: "profile_object_data",
@@ -44,7 +43,7 @@ pub const TOOLS: &[Tool] = &[
         destructive: false,
         api: Api::new("GET", "/api/v1/profiles/{app}/{object}"),
         parameters: &[APP, OBJECT.needed(), Parameter::optional("fields", Kind::Texts).about("By default all")],
-        handler: |context, arguments| on_object(context, &arguments, insight::profile),
+        handler: |context, arguments| on_object(context, arguments, |_, _| false, insight::profile),
     },
     Tool {
         name: "suggest_filters",
@@ -55,42 +54,23 @@ pub const TOOLS: &[Tool] = &[
         api: Api::new("GET", "/api/v1/suggestions/{app}/{object}"),
         parameters: &[APP, OBJECT.needed()],
         handler: |context, arguments| {
-            on_object(context, &arguments, |desk, object, _, _| insight::suggest(desk, object))
+            on_object(context, arguments, |_, _| false, |desk, object, _, _| insight::suggest(desk, object))
         },
     },
 ];
 
-fn on_object(
-    context: &mut Context,
-    arguments: &Arguments,
-    answer: impl Fn(&Desk, &Object, &Arguments, &mut Notes) -> Result<Answer>,
-) -> Result<Step> {
-    let access = context.access(arguments)?;
-    let object = records::object(context, &access, arguments)?;
-    access.rights.permit_reading(object)?;
-    let answer = access.read(|desk| answer(desk, object, arguments, &mut context.notes));
-    answer.map(Step::Answer).map_err(|error| with_description(error, &access, object))
-}
-
-fn aggregate_records(context: &mut Context, arguments: Arguments) -> Result<Step> {
-    on_object(context, &arguments, |desk, object, arguments, notes| {
-        let table = TotalsPlan::new(&desk.access, object, arguments, notes)?.run(desk, notes)?;
-        let call = match &table.next {
-            Some(next) => {
-                let mut arguments = arguments.0.clone();
-                arguments.insert("cursor".to_owned(), next.as_str().into());
-                ("More", Call::new("aggregate_records", Json::Object(arguments)))
-            }
-            None => {
-                let records =
-                    json!({"app": desk.app().name, "object": object.name, "filter": arguments.text("filter")});
-                ("The records", Call::new("list_records", records))
-            }
-        };
-        Ok(Answer::List(List::titled(
-            if arguments.list("groupBy").is_empty() { "Totals" } else { "Groups" },
-            table,
-            call,
-        )))
-    })
+fn aggregate_records(desk: &Desk, object: &Object, arguments: &Arguments, notes: &mut Notes) -> Result<Answer> {
+    let table = TotalsPlan::new(&desk.access, object, arguments, notes)?.run(desk, notes)?;
+    let call = match &table.next {
+        Some(next) => {
+            let mut arguments = arguments.0.clone();
+            arguments.insert("cursor".to_owned(), next.as_str().into());
+            ("More", Call::new("aggregate_records", Json::Object(arguments)))
+        }
+        None => {
+            let records = json!({"app": desk.app().name, "object": object.name, "filter": arguments.text("filter")});
+            ("The records", Call::new("list_records", records))
+        }
+    };
+    Ok(Answer::List(List::titled(if arguments.list("groupBy").is_empty() { "Totals" } else { "Groups" }, table, call)))
 }

@@ -2,6 +2,7 @@
 
 use docent_model::app::ID as ID_FIELD;
 use docent_model::expr::Path;
+use docent_model::names::Notes;
 use docent_model::{Call, Error, Json, Object, Result};
 use serde_json::json;
 
@@ -10,7 +11,7 @@ use crate::access::{Access, Power};
 use crate::answer::{Answer, List};
 use crate::catalog::{Api, Arguments, Kind, Parameter, Step, Tool};
 use crate::context::Context;
-use crate::read::{ListPlan, RecordPlan};
+use crate::read::{Answering, Desk, ListPlan, Reading, RecordPlan};
 use crate::screens::links;
 
 const FIELDS: Parameter = Parameter::optional("fields", Kind::Texts).or(&["select", "$select", "columns"]);
@@ -37,7 +38,9 @@ pub const TOOLS: &[Tool] = &[
         destructive: false,
         api: Api::new("GET", "/api/v1/data/{app}/{object}"),
         parameters: &[APP, OBJECT.needed(), QUERY[0], QUERY[1], QUERY[2], QUERY[3], QUERY[4], QUERY[5], QUERY[6]],
-        handler: list_records,
+        handler: |context, arguments| {
+            on_object(context, arguments, |_, given| given.boolean("count") != Some(true), list_records)
+        },
     },
     Tool {
         name: "get_record",
@@ -47,7 +50,9 @@ pub const TOOLS: &[Tool] = &[
         destructive: false,
         api: Api::new("GET", "/api/v1/data/{app}/{object}/{id}"),
         parameters: &[APP, OBJECT.needed(), ID.needed(), FIELDS],
-        handler: get_record,
+        handler: |context, arguments| {
+            on_object(context, arguments, |object, _| object.lines().next().is_none(), get_record)
+        },
     },
 ];
 
@@ -66,14 +71,23 @@ pub fn with_description(error: Error, access: &Access, object: &Object) -> Error
     error.then(Call::new("describe_app", json!({"app": access.app().name, "object": object.name})))
 }
 
-fn list_records(context: &mut Context, mut arguments: Arguments) -> Result<Step> {
+/// Reads the object that the arguments name. `is_brief` says whether one query is likely to do.
+pub fn on_object(
+    context: &mut Context,
+    arguments: Arguments,
+    is_brief: fn(&Object, &Arguments) -> bool,
+    answer: Answering,
+) -> Result<Step> {
     let access = context.access(&arguments)?;
-    let (app, object) = (access.app(), self::object(context, &access, &arguments)?);
+    let object = self::object(context, &access, &arguments)?;
     access.rights.permit_reading(object)?;
+    Ok(Step::Read(Reading { object: object.id, is_brief: is_brief(object, &arguments), access, arguments, answer }))
+}
+
+fn list_records(desk: &Desk, object: &Object, arguments: &Arguments, notes: &mut Notes) -> Result<Answer> {
+    let (access, app) = (&desk.access, desk.app());
     let every_field = (0..object.fields.len()).map(|field| Path::to(object, field)).collect();
-    let plan = ListPlan::new(object, every_field, Vec::new()).with(&access, &arguments, &mut context.notes);
-    let table = plan.and_then(|plan| access.read(|desk| plan.run(desk, &mut context.notes)));
-    let mut table = table.map_err(|error| with_description(error, &access, object))?;
+    let mut table = ListPlan::new(object, every_field, Vec::new()).with(access, arguments, notes)?.run(desk, notes)?;
     if access.is_erp() && !arguments.has("fields") {
         table.remove_empty_columns();
     }
@@ -81,28 +95,24 @@ fn list_records(context: &mut Context, mut arguments: Arguments) -> Result<Step>
     let id_column = table.columns.iter().position(|(name, _)| *name == object.fields[ID_FIELD].name);
     let call = match (&table.next, table.rows.first().zip(id_column)) {
         (Some(next), _) => {
-            arguments.0.insert("cursor".to_owned(), next.as_str().into());
-            ("More", Call::new("list_records", Json::Object(arguments.0)))
+            let mut arguments = arguments.0.clone();
+            arguments.insert("cursor".to_owned(), next.as_str().into());
+            ("More", Call::new("list_records", Json::Object(arguments)))
         }
         (None, Some((row, id))) => ("Open", links::open(links::record(app, object, row[id].text()))),
         (None, None) => ("See all", links::open(links::list(app, object))),
     };
-    Ok(Step::Answer(Answer::List(List::new(object, table, call))))
+    Ok(Answer::List(List::new(object, table, call)))
 }
 
-fn get_record(context: &mut Context, arguments: Arguments) -> Result<Step> {
-    let access = context.access(&arguments)?;
-    let object = self::object(context, &access, &arguments)?;
-    access.rights.permit_reading(object)?;
-    let plan = RecordPlan::new(access.app(), object, arguments.texts("fields"), &mut context.notes)
-        .map_err(|error| with_description(error.at("fields"), &access, object))?;
-    access.read(|desk| {
-        let row = desk.find(object, arguments.required("id"), &mut context.notes).map_err(|error| error.at("id"))?;
-        let open = links::open(links::record(access.app(), object, row[ID_FIELD].text()));
-        let mut record = plan.run(desk, row)?;
-        if access.is_erp() && !arguments.has("fields") {
-            record.remove_empty_columns();
-        }
-        Ok(Step::Answer(Answer::record(record, open)))
-    })
+fn get_record(desk: &Desk, object: &Object, arguments: &Arguments, notes: &mut Notes) -> Result<Answer> {
+    let plan =
+        RecordPlan::new(desk.app(), object, arguments.texts("fields"), notes).map_err(|error| error.at("fields"))?;
+    let row = desk.find(object, arguments.required("id"), notes).map_err(|error| error.at("id"))?;
+    let open = links::open(links::record(desk.app(), object, row[ID_FIELD].text()));
+    let mut record = plan.run(desk, row)?;
+    if desk.access.is_erp() && !arguments.has("fields") {
+        record.remove_empty_columns();
+    }
+    Ok(Answer::record(record, open))
 }

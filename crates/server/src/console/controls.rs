@@ -279,7 +279,8 @@ fn is_readable(input: &Input, value: &str) -> bool {
 fn plain(input: &Input, suggestions: &[(String, String)], value: &str) -> Markup {
     let (name, limit) = (input.name.to_lowercase(), |name: &str| input.limits.get(name).map(text));
     // A phone's keypad for numbers may have no minus.
-    let has_keypad = matches!(&*input.kind, "integer" | "decimal") && limit("min").is_some_and(|min| !min.starts_with('-'));
+    let has_keypad =
+        matches!(&*input.kind, "integer" | "decimal") && limit("min").is_some_and(|min| !min.starts_with('-'));
     let is_long = value.contains('\n')
         || value.len() > 100
         || LONG_TEXTS.iter().any(|long| name.trim_end_matches('s').ends_with(long));

@@ -45,7 +45,7 @@ pub async fn stream(
     server.engine.execute(&request.caller, list).await?;
     let last = request.header("last-event-id").filter(|id| !id.is_empty()).map(str::to_owned);
     let mut stream = Stream { server, request: request.parts, app, last, stopped };
-    let first = format!(": open\n\n{}", stream.news()?);
+    let first = format!(": open\n\n{}", stream.news().await?);
     let chunks = futures_util::stream::unfold((Some(first), stream), |(first, mut stream)| async move {
         let chunk = if first.is_some() { first } else { stream.next().await };
         chunk.map(|chunk| (Ok::<_, Infallible>(chunk), (None, stream)))
@@ -56,8 +56,8 @@ pub async fn stream(
 
 impl Stream {
     /// The token is checked each time, so that the stream ends with it, or with its user's role.
-    fn news(&mut self) -> Result<String> {
-        let caller = gate::identify(&self.server, &self.request)?;
+    async fn news(&mut self) -> Result<String> {
+        let caller = gate::identify(&self.server, &self.request).await?;
         let mut events = String::new();
         for (id, notification) in self.server.engine.notifications_after(&caller, &self.app, self.last.as_deref())? {
             events += &format!("id: {id}\nevent: notification\ndata: {}\n\n", json_line(&notification));
@@ -71,7 +71,7 @@ impl Stream {
         while since.elapsed() < LONGEST_SILENCE {
             tokio::time::sleep(LOOK_EVERY).await;
             self.stopped.has_changed().ok()?;
-            let news = self.news().ok()?;
+            let news = self.news().await.ok()?;
             if !news.is_empty() {
                 return Some(news);
             }

@@ -37,7 +37,7 @@ impl FromRequest<Arc<Server>> for Authenticated {
 
     async fn from_request(request: Request, server: &Arc<Server>) -> Result<Self, Response> {
         let (parts, body) = request.into_parts();
-        let caller = identify(server, &parts).map_err(|error| refuse(server, &parts, error))?;
+        let caller = identify(server, &parts).await.map_err(|error| refuse(server, &parts, error))?;
         let body = axum::body::to_bytes(body, MOST_BODY_BYTES).await.map_err(|_| {
             let message = format!("The body is over {} MiB, or was cut off. Send less at once.", MOST_BODY_BYTES >> 20);
             refuse(server, &parts, Error::new(Code::TooLarge, message))
@@ -46,9 +46,9 @@ impl FromRequest<Arc<Server>> for Authenticated {
     }
 }
 
-pub fn identify(server: &Server, parts: &Parts) -> Result<Caller> {
+pub async fn identify(server: &Server, parts: &Parts) -> Result<Caller> {
     server.site.check(parts)?;
-    let caller = server.engine.authenticate(bearer(&parts.headers)?)?;
+    let caller = server.engine.authenticate(bearer(&parts.headers)?).await?;
     match caller.audience() {
         Some(audience) if !oauth::is_meant_for(audience, &server.site.base(parts), parts.uri.path()) => {
             Err(Error::new(Code::Unauthenticated, format!("This token was issued for {audience} alone.")))

@@ -10,12 +10,15 @@ mod public;
 pub mod reply;
 mod rest;
 mod site;
+mod trace;
 
 use std::sync::Arc;
 use std::time::Duration;
 
 use axum::Router;
-use axum::extract::Request;
+use axum::extract::{Request, State};
+use axum::http::header::CONTENT_TYPE;
+use axum::response::IntoResponse;
 use axum::routing::{any, get, post};
 use axum::serve::ListenerExt;
 use docent_agent::Assistant;
@@ -26,6 +29,7 @@ use reply::Failure;
 pub use site::{Site, is_loopback};
 use tokio::net::TcpListener;
 use tokio::sync::watch;
+pub use trace::REQUESTS;
 
 /// How long requests that are under way get to finish.
 const SHUTDOWN_TIME: Duration = Duration::from_secs(15);
@@ -91,6 +95,7 @@ fn routes(stopped: watch::Receiver<()>) -> Router<Arc<Server>> {
         .route("/api/agent/catalog", get(agent_api::catalog))
         .route("/api/agent/execute", post(agent_api::execute))
         .route("/api/fastapp-agent", post(assistant::endpoint))
+        .route("/metrics", get(metrics))
         .route("/openapi.json", get(openapi::document))
         .route(events::ROUTE, get(move |server, request| events::stream(server, request, stopped)))
         .route(files::UPLOAD, post(files::upload))
@@ -99,4 +104,10 @@ fn routes(stopped: watch::Receiver<()>) -> Router<Arc<Server>> {
         .route(docent_engine::Export::TOOL.api.path, get(files::export))
         .method_not_allowed_fallback(refuse(Code::MethodNotAllowed, "This method is not allowed:"))
         .fallback(refuse(Code::NotFound, "There is no route"))
+        .layer(axum::middleware::from_fn(trace::trace))
+}
+
+async fn metrics(State(server): State<Arc<Server>>, request: Authenticated) -> Result<impl IntoResponse, Failure> {
+    let kind = [(CONTENT_TYPE, "application/openmetrics-text; version=1.0.0; charset=utf-8")];
+    Ok((kind, server.engine.metrics(&request.caller)?))
 }

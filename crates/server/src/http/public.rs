@@ -22,6 +22,7 @@ const SUMMARY: &str = "Docent lets a language model operate business apps safely
 pub fn routes() -> Router<Arc<Server>> {
     Router::new()
         .route("/healthz", get(health))
+        .route("/livez", get(|_: Public| async { reply::json(StatusCode::OK, &json!({"status": "ok"})) }))
         .route("/", get(home))
         .route("/llms.txt", get(|_: Public| async { llms() }))
         .route("/fastapp/public-docs/llms.txt", get(|_: Public| async { llms() }))
@@ -42,7 +43,7 @@ async fn home(_: Public, headers: HeaderMap) -> Response {
 
 async fn health(_: Public, State(server): State<Arc<Server>>) -> Response {
     // The cause may name the database's host, so it is not for everyone.
-    match server.engine.check_health() {
+    match server.engine.check_health().await {
         Ok(()) => reply::json(StatusCode::OK, &json!({"status": "ok"})),
         Err(_) => reply::json(StatusCode::SERVICE_UNAVAILABLE, &json!({"status": "the store cannot be reached"})),
     }

@@ -6,12 +6,15 @@ use docent_model::{Result, Type};
 
 use super::{Compiler, Schema, Statement, order};
 use crate::dialect::Term;
+use crate::native::tally::{COUNT, Tally};
 
 /// The inner query's columns.
 #[derive(Default)]
 pub(super) struct Inner {
     columns: Vec<String>,
     keys: usize,
+    /// It reads the object's tally in place of its records.
+    is_tallied: bool,
 }
 
 impl Inner {
@@ -25,6 +28,12 @@ impl Inner {
 /// Each group's keys, then its figures and, where there are keys, how many groups there are.
 pub fn aggregate(schema: Schema, query: &Aggregate) -> Result<Statement> {
     let mut compiler = Compiler::new(schema, &query.from);
+    let tally = schema.mapping.is_none().then(|| Tally::of(&schema.app.objects[query.from.object]));
+    if let Some(tally) = tally.filter(|tally| tally.answers(query)) {
+        let table = tally.table(schema.dialect, schema.app);
+        compiler.scopes[0].sql = format!(" FROM (SELECT * FROM {table} WHERE {COUNT}<>'0') t0");
+        compiler.inner.is_tallied = true;
+    }
     let mut terms: Vec<Term> = Vec::new();
     for key in &query.keys {
         let key = compiler.value(key);
@@ -56,6 +65,10 @@ impl Compiler<'_> {
     /// A second argument is the id of the record that the value belongs to, which counts only once in a group.
     pub(super) fn total(&mut self, reduce: Reduce, arguments: &[Expr]) -> String {
         if let (Reduce::Count, Expr::Literal(value)) = (reduce, &arguments[0]) {
+            if self.inner.is_tallied && !value.is_null() {
+                let counts = self.inner.add(Term { sql: ["t0.", COUNT].concat(), kind: Type::Integer });
+                return self.dialect.sum(&counts.sql, &counts.kind);
+            }
             return if value.is_null() { "count(NULL)" } else { "count(*)" }.to_owned();
         }
         let outer = std::mem::take(&mut self.can_fail);

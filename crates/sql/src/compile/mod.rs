@@ -59,11 +59,12 @@ pub fn select(schema: Schema, select: &Select, range: &Range, limit: usize) -> R
 
     let mut conditions = compiler.conditions(&select.from);
     conditions.extend(compiler.range(&select.sort, range));
-    let order = compiler.order_by(&select.sort);
+    let lead = compiler.search_first(&select.from);
+    let order = [lead.as_deref().unwrap_or_default(), &compiler.order_by(&select.sort)].concat();
     // A bound limit makes PostgreSQL plan each run for its own values, which pays only where they bear on the plan.
     let limit = Value::Integer(limit.try_into().unwrap_or(i64::MAX));
     let mut filters = select.from.filter.iter().chain(select.from.within.iter().map(|(_, rows)| rows));
-    let has_one_plan = select.from.search.is_empty() && filters.all(is_only_equalities);
+    let has_one_plan = (select.from.search.is_empty() || lead.is_some()) && filters.all(is_only_equalities);
     let limit = if has_one_plan { limit.to_string() } else { compiler.bind(&limit, &Type::Integer).sql };
     compiler.finish(sql, &conditions, &format!(" ORDER BY {order} LIMIT {limit}"), kinds)
 }

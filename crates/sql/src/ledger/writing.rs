@@ -38,6 +38,7 @@ fn entry_values(id: i64, entry: &Entry) -> Row {
 impl SqlLedger {
     /// A write that other processes' caches must notice.
     pub(super) fn announce(&self, sql: &str, parameters: &[Value]) -> Result<()> {
+        self.0.forget();
         self.0.send("UPDATE docent_store SET generation=generation+1", &[])?;
         self.0.send(sql, parameters)
     }
@@ -51,9 +52,14 @@ impl SqlLedger {
         self.0.send(sql, &[Value::Integer(change.id), app, user, status, key, expires, body, entry])
     }
 
+    fn next_id(&self, last: &str, after: impl FnOnce(i64) -> i64) -> Result<i64> {
+        let known = self.0.recall(last).map_or_else(|| self.0.number(last, &[]), Ok)?;
+        Ok(self.0.note(last, after(known)))
+    }
+
     fn add_entry(&self, entry: &Entry, digest: &str) -> Result<i64> {
         // Writers take turns, so the entries are numbered without a gap.
-        let id = self.0.number("SELECT max(id) FROM docent_audit", &[])? + 1;
+        let id = self.next_id("SELECT max(id) FROM docent_audit", |last| last + 1)?;
         let mut values = entry_values(id, entry);
         values.push(digest.into());
         self.0.insert_all("docent_audit", &[values]).map(|()| id)
@@ -175,8 +181,8 @@ impl Ledger for SqlLedger {
     }
 
     fn new_change_id(&self) -> Result<i64> {
-        let last = self.0.number("SELECT max(id) FROM docent_changes", &[])?;
-        Ok((last / RANDOM_DIGITS + 1) * RANDOM_DIGITS + fastrand::i64(0..RANDOM_DIGITS))
+        let after = |last| (last / RANDOM_DIGITS + 1) * RANDOM_DIGITS + fastrand::i64(0..RANDOM_DIGITS);
+        self.next_id("SELECT max(id) FROM docent_changes", after)
     }
 
     fn save_change(&self, change: &StoredChange) -> Result<()> {

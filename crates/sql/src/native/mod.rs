@@ -1,6 +1,7 @@
 //! The source of a native app: its records, in real tables of Docent's own store.
 
 mod tables;
+pub mod tally;
 pub mod words;
 mod writing;
 
@@ -8,7 +9,7 @@ use std::sync::Arc;
 
 use docent_model::query::{Aggregate, Groups, Page, Select};
 use docent_model::{App, Result};
-use docent_source::{Capabilities, Job, Pending, Reader, Source, Transaction};
+use docent_source::{Capabilities, Job, Pending, Reader, Soon, Source, Transaction};
 
 use crate::compile::Schema;
 use crate::database::{Connection, Database};
@@ -32,6 +33,15 @@ impl Source for NativeSource {
         self.database.read(&self.app, &mut |connection| {
             let records: Arc<dyn Reader> = Records::new(Arc::clone(connection), Arc::clone(&self.app));
             job(&records)
+        })
+    }
+
+    fn run_brief_read<'a>(&'a self, job: &'a mut (dyn FnMut(&Arc<dyn Reader>) -> Result<()> + Send)) -> Soon<'a, ()> {
+        Box::pin(async move {
+            let mut job = |connection: &Arc<dyn Connection>| {
+                job(&(Records::new(Arc::clone(connection), Arc::clone(&self.app)) as Arc<dyn Reader>))
+            };
+            self.database.read_briefly(&self.app, &mut job).await
         })
     }
 

@@ -4,6 +4,7 @@ use docent_model::app::ID;
 use docent_model::evolve::{Kept, Reshape};
 use docent_model::{App, FieldId, Object, Type};
 
+use super::tally::Tally;
 use crate::dialect::{Dialect, Words, column, links_of};
 
 pub struct Tables<'a> {
@@ -31,6 +32,25 @@ pub fn lists(object: &Object) -> impl Iterator<Item = FieldId> {
     (0..object.fields.len()).filter(|&field| matches!(object.fields[field].kind, Type::Relations(_)))
 }
 
+/// The keys that serve a list which is narrowed to one state, or by a page to one choice: that, and then the list's order.
+fn paged<'a>(app: &'a App, object: &'a Object) -> impl Iterator<Item = Vec<FieldId>> {
+    let pages = app.pages.iter().filter(|page| page.object == Some(object.id));
+    let by_page = pages.flat_map(|page| {
+        let fields = page.parameters.iter().filter_map(|parameter| parameter.path.local()).chain(page.board);
+        fields.map(|field| (field, page.lists.first().map_or(&object.sort, |list| &list.sort)))
+    });
+    let narrowed = by_page.chain(object.state.map(|state| (state, &object.sort)));
+    narrowed.filter(|(field, _)| matches!(object.fields[*field].kind, Type::Choice(_))).filter_map(|(field, sort)| {
+        // Only the object's own order is known to be short enough for an index.
+        let is_indexable = |key: &FieldId| {
+            !object.fields[*key].kind.is_free_text() || object.sort.iter().any(|own| own.path.local() == Some(*key))
+        };
+        let order =
+            sort.iter().filter(|key| key.path.local() != Some(field)).map(|key| key.path.local().filter(is_indexable));
+        [Some(field)].into_iter().chain(order).collect()
+    })
+}
+
 impl Tables<'_> {
     fn pairs(&self) -> impl Iterator<Item = (&Object, Option<(&Object, &Kept)>)> {
         let with_old = |kept| Option::as_ref(kept).map(|kept: &Kept| (&self.reshape.old.objects[kept.from], kept));
@@ -49,6 +69,12 @@ impl Tables<'_> {
         self.pairs().filter_map(|(new, old)| Some((old?.0, new))).filter(|(old, new)| old.name != new.name)
     }
 
+    /// The tallies that are made afresh, each with the one that it follows.
+    pub fn new_tallies(&self) -> impl Iterator<Item = (Tally<'_>, Option<(Tally<'_>, &Kept)>)> {
+        let tallies = self.pairs().map(|(new, old)| (Tally::of(new), old.map(|(old, kept)| (Tally::of(old), kept))));
+        tallies.filter(|(new, old)| !old.as_ref().is_some_and(|(old, kept)| new.is_same(old, kept)))
+    }
+
     /// Everything but the new indexes that can wait.
     pub fn statements(&self) -> Vec<String> {
         let (dialect, app) = (self.dialect, &*self.reshape.new);
@@ -60,6 +86,9 @@ impl Tables<'_> {
             let tables = lists(object).map(|field| links_of(object, field)).chain(self.with_words(&object.name));
             sql.extend(tables.map(|table| dialect.drop_table(&dialect.table(app, &table))));
         }
+        let replaced = self.new_tallies().filter_map(|(_, old)| Some(old?.0)).chain(self.dropped().map(Tally::of));
+        sql.extend(replaced.map(|tally| dialect.drop_table(&tally.table(dialect, app))));
+        sql.extend(self.new_tallies().map(|(tally, _)| tally.create(dialect, app)));
         // Through passing names, since two items may swap theirs.
         let there = self.renamed().map(|(old, new)| (old.name.clone(), format!("${}", new.id)));
         for (from, to) in there.chain(self.renamed().map(|(_, new)| (format!("${}", new.id), new.name.clone()))) {
@@ -68,8 +97,10 @@ impl Tables<'_> {
             };
             sql.extend(self.with_words(&from).zip(self.with_words(&to)).map(rename));
         }
-        // A relation's column is added once the table that it refers to exists.
-        let is_plain = |object: &Object, field: FieldId| !matches!(object.fields[field].kind, Type::Relation(_));
+        // Where it must, a relation's column waits for the table that it refers to. SQLite reads its whole schema for each.
+        let is_plain = |object: &Object, field: FieldId| {
+            dialect.can_refer_ahead() || !matches!(object.fields[field].kind, Type::Relation(_))
+        };
         for (new, _) in self.pairs().filter(|(_, old)| old.is_none()) {
             let columns: Vec<String> =
                 (0..new.fields.len()).filter(|&f| is_plain(new, f)).map(|f| self.column(new, f)).collect();
@@ -226,7 +257,10 @@ impl Tables<'_> {
         let sorted = sort.filter(|fields| !matches!(fields[..], [] | [ID])).into_iter().chain(texts);
         let sorted = sorted.map(|fields| (if fields.iter().any(is_text) { "sorted" } else { "index" }, fields));
 
-        let mut all: Vec<(&str, Vec<FieldId>)> = unique.chain(plain).chain(sorted).collect();
+        let paged =
+            paged(app, object).map(|fields| (if fields.iter().any(is_text) { "sorted" } else { "index" }, fields));
+
+        let mut all: Vec<(&str, Vec<FieldId>)> = unique.chain(plain).chain(sorted).chain(paged).collect();
         all.sort();
         all.dedup();
         let index = |(purpose, fields): (&str, Vec<FieldId>)| {

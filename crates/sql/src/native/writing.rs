@@ -6,10 +6,11 @@ use std::time::Duration;
 use docent_model::app::ID;
 use docent_model::evolve::Reshape;
 use docent_model::query::{Select, Selection};
-use docent_model::{FieldId, Object, Result, Row, Value};
+use docent_model::{FieldId, Object, Result, Row, Type, Value};
 use docent_source::{Home, Ledger, Native, Reader, Transaction};
 
 use super::tables::{Tables, lists};
+use super::tally::{COUNT, Tally};
 use super::{Records, words};
 use crate::dialect::{ROW, Words, column, links_of};
 
@@ -67,6 +68,12 @@ impl Records {
         self.connection().send(&sql, std::slice::from_ref(id))
     }
 
+    /// Each row comes with 1, or with -1 to take it out of the tally.
+    fn count<'r>(&self, tally: &Tally, rows: impl IntoIterator<Item = (&'r Row, i64)>) -> Result<()> {
+        let shares = rows.into_iter().map(|(row, sign)| tally.share(self.connection().dialect(), row, sign));
+        tally.add(self.connection(), &self.app, shares)
+    }
+
     /// With `positions`, the rows take those places in the order of creation.
     fn add(&self, object: &Object, rows: &[Row], positions: Option<&[Value]>) -> Result<()> {
         let (connection, width) = (self.connection(), object.fields.len());
@@ -91,6 +98,7 @@ impl Records {
             }
             _ => rows.iter().try_for_each(|row| self.index_beside(object, &row[ID], Some(row)))?,
         }
+        self.count(&Tally::of(object), rows.iter().map(|row| (row, 1)))?;
         lists(object).try_for_each(|field| rows.iter().try_for_each(|row| self.link(object, field, row)))
     }
 
@@ -179,6 +187,10 @@ impl Transaction for Records {
 
     fn update(&self, object: &Object, before: &Row, after: &Row) -> Result<()> {
         let changed: Vec<FieldId> = (1..after.len()).filter(|&field| before[field] != after[field]).collect();
+        let tally = Tally::of(object);
+        if tally.fields().any(|field| changed.contains(&field)) {
+            self.count(&tally, [(before, -1), (after, 1)])?;
+        }
         self.rewrite(object, after, &changed, !words::texts(object, before).eq(words::texts(object, after)))
     }
 
@@ -186,8 +198,11 @@ impl Transaction for Records {
         let id = Value::from(id);
         self.index_beside(object, &id, None)?;
         lists(object).try_for_each(|field| self.unlink(object, field, &id))?;
-        self.connection()
-            .number(&format!("DELETE FROM {} WHERE id=$1 RETURNING {ROW}", self.table(&object.name)), &[id])
+        let columns: Vec<String> = (0..object.fields.len()).map(|field| column(object, field)).collect();
+        let kinds: Vec<Type> = object.fields.iter().map(|field| field.kind.clone()).chain([Type::Integer]).collect();
+        let sql = format!("DELETE FROM {} WHERE id=$1 RETURNING {},{ROW}", self.table(&object.name), columns.join(","));
+        let Some(row) = self.ledger.0.row(&sql, &[id], &kinds)? else { return Ok(0) };
+        self.count(&Tally::of(object), [(&row, -1)]).map(|()| crate::ledger::integer(&row[columns.len()]))
     }
 
     fn reinstate(&self, object: &Object, rows: &[Row]) -> Result<()> {
@@ -228,17 +243,26 @@ impl Native for Records {
     }
 
     fn next_number(&self, counter: &str) -> Result<u64> {
-        Ok(self.connection().number(crate::ledger::NEXT_NUMBER, &[self.counter(counter)])?.unsigned_abs())
+        let (connection, name) = (self.connection(), [self.counter(counter)]);
+        let number = match connection.recall(name[0].text()) {
+            Some(last) => {
+                connection.send("UPDATE docent_counters SET last=last+1 WHERE name=$1", &name).map(|()| last + 1)
+            }
+            None => connection.number(crate::ledger::NEXT_NUMBER, &name),
+        };
+        Ok(connection.note(name[0].text(), number?).unsigned_abs())
     }
 
     fn skip_to(&self, counter: &str, number: u64) -> Result<()> {
         let sql = "INSERT INTO docent_counters VALUES ($1,$2) \
                    ON CONFLICT (name) DO UPDATE SET last=excluded.last WHERE docent_counters.last<excluded.last";
+        self.connection().forget();
         self.connection().send(sql, &[self.counter(counter), Value::Integer(number.cast_signed())])
     }
 
     fn give_back(&self, counter: &str, number: u64) -> Result<bool> {
         let sql = "UPDATE docent_counters SET last=last-1 WHERE name=$1 AND last=$2";
+        self.connection().forget();
         Ok(self.connection().execute(sql, &[self.counter(counter), Value::Integer(number.cast_signed())])? > 0)
     }
 
@@ -247,7 +271,20 @@ impl Native for Records {
             Tables { dialect: self.connection().dialect(), reshape },
             Records::new(Arc::clone(&self.ledger.0), Arc::clone(&reshape.new)),
         );
+        let mut tallies = Vec::new();
+        for (new, (old, kept)) in tables.new_tallies().filter_map(|(new, old)| Some((new, old?))) {
+            tallies.push((new.carried(self.connection(), (&reshape.old, &old), kept)?, new));
+        }
         self.connection().alter(&tables.statements())?;
+        for (groups, tally) in tallies {
+            let every = Select::records(Selection::new(tally.object, None), 0);
+            match groups {
+                Some(groups) => tally.add(self.connection(), &reshape.new, groups)?,
+                None => {
+                    reshaped.each_page(every, &mut |rows| reshaped.count(&tally, rows.iter().map(|row| (row, 1))))?
+                }
+            }
+        }
         reshaped.carry_counters(&tables)?;
         Ok(reshaped)
     }
@@ -259,6 +296,10 @@ impl Native for Records {
             let every = Select::records(Selection::new(object, None), 0);
             self.each_page(every, &mut |rows| rows.iter().try_for_each(|row| self.rewrite(object, row, &lists, true)))?;
         }
-        self.connection().alter(&tables.new_indexes())
+        // Text that has become a choice leaves an empty group for each value that it had.
+        let kept = tables.new_tallies().filter(|(_, old)| old.is_some());
+        let emptied = kept
+            .map(|(tally, _)| format!("DELETE FROM {} WHERE {COUNT}='0'", tally.table(tables.dialect, &reshape.new)));
+        self.connection().alter(&emptied.chain(tables.new_indexes()).collect::<Vec<_>>())
     }
 }

@@ -11,6 +11,7 @@ use rustls::crypto::{CryptoProvider, aws_lc_rs, verify_tls12_signature, verify_t
 use rustls::pki_types::pem::PemObject;
 use rustls::pki_types::{CertificateDer, ServerName, UnixTime};
 use rustls::{CertificateError, DigitallySignedStruct, RootCertStore, SignatureScheme};
+use tokio_postgres::Client;
 use tokio_postgres::config::SslMode;
 use tokio_postgres_rustls::MakeRustlsConnect;
 
@@ -84,7 +85,7 @@ impl Address {
         Ok(Self { config, tls, query_time, purpose })
     }
 
-    pub fn connect(&self) -> Result<Pipeline> {
+    fn settings(&self, query_time: Duration) -> String {
         // An attached database's defaults and triggers count on its own search path and time zone.
         let own = match self.purpose {
             Purpose::Store => "SET search_path=docent; SET TIME ZONE 'UTC'",
@@ -92,12 +93,23 @@ impl Address {
             Purpose::Attached { writable: false } => "SET extra_float_digits=1; SET default_transaction_read_only=on",
         };
         // A process that stalls must not keep the others from writing for ever.
-        let settings = format!(
+        format!(
             "{own}; SET DateStyle=ISO; SET standard_conforming_strings=on; SET jit=off; \
              SET default_transaction_isolation='read committed'; SET idle_in_transaction_session_timeout='5min'; \
              SET application_name=docent; SET statement_timeout={}",
-            self.query_time.as_millis().min(i32::MAX as u128)
-        );
+            query_time.min(self.query_time).as_millis().min(i32::MAX as u128)
+        )
+    }
+
+    /// A connection that the current runtime drives.
+    pub async fn connect_shared(&self, query_time: Duration) -> Result<Client, tokio_postgres::Error> {
+        let (client, connection) = self.config.connect(self.tls.clone()).await?;
+        tokio::spawn(connection);
+        client.batch_execute(&self.settings(query_time)).await.map(|()| client)
+    }
+
+    pub fn connect(&self) -> Result<Pipeline> {
+        let settings = self.settings(self.query_time);
         let runtime = tokio::runtime::Builder::new_current_thread().enable_all().build().map_err(Error::internal)?;
         let client = Pipeline::connect(runtime, &self.config, self.tls.clone())
             .and_then(|mut pipeline| pipeline.batch(&settings).map(|()| pipeline));

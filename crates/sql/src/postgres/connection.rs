@@ -16,7 +16,7 @@ use super::connect::{Address, Purpose, cause};
 use super::dialect::PostgresDialect;
 use super::pipeline::Pipeline;
 use super::values::{self, bound};
-use crate::database::{Connection, moved, too_slow};
+use crate::database::{Connection, Memo, moved, too_slow};
 use crate::dialect::Dialect;
 use crate::writer::Writing;
 
@@ -28,6 +28,7 @@ const MOST_PREPARED: usize = 512;
 pub struct Handle {
     address: Arc<Address>,
     session: Mutex<Option<Session>>,
+    memo: Memo,
 }
 
 struct Session {
@@ -55,7 +56,7 @@ impl Session {
 
 impl Handle {
     pub fn new(address: &Arc<Address>) -> Self {
-        Self { address: Arc::clone(address), session: Mutex::new(None) }
+        Self { address: Arc::clone(address), session: Mutex::new(None), memo: Memo::default() }
     }
 
     /// Runs what comes first in a transaction, or needs none. It is tried again on a new connection if the old one was cut.
@@ -185,6 +186,7 @@ impl Connection for Handle {
     }
 
     fn alter(&self, statements: &[String]) -> Result<()> {
+        self.memo.lock().clear();
         // Waiting for a backup here would keep every other write waiting too.
         if (self as &dyn Connection)
             .number(&format!("SELECT pg_try_advisory_xact_lock({BACKUP_LOCK})::int::bigint"), &[])?
@@ -209,7 +211,12 @@ impl Connection for Handle {
         self.send("SELECT set_config('statement_timeout',$1,true)", &[Value::Text(limit.to_string())])
     }
 
+    fn memo(&self) -> Option<&Memo> {
+        Some(&self.memo)
+    }
+
     fn discard(&self) -> Result<()> {
+        self.memo.lock().clear();
         self.with(|session| {
             if std::mem::take(&mut session.has_altered) {
                 session.prepared.clear();
@@ -221,6 +228,7 @@ impl Connection for Handle {
 
 impl Writing for Handle {
     fn begin(&self) -> Result<()> {
+        self.memo.lock().clear();
         let limit = self.address.query_time.min(WRITE_QUERY_TIME).as_millis();
         let sql = format!(
             "BEGIN; SET LOCAL statement_timeout='60s'; SELECT pg_advisory_xact_lock({WRITE_LOCK}); SET LOCAL statement_timeout={limit}"

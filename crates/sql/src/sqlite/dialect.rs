@@ -41,6 +41,10 @@ impl Dialect for SqliteDialect {
         ]
     }
 
+    fn can_refer_ahead(&self) -> bool {
+        true
+    }
+
     fn clustered(&self) -> &'static str {
         " WITHOUT ROWID"
     }
@@ -60,7 +64,7 @@ impl Dialect for SqliteDialect {
 
     fn column_type(&self, kind: &Type) -> String {
         match kind {
-            Type::Integer | Type::Decimal(_) | Type::Boolean | Type::DateTime => "INTEGER",
+            Type::Integer | Type::Decimal(Some(_)) | Type::Boolean | Type::DateTime => "INTEGER",
             Type::Float => "REAL",
             _ => "TEXT",
         }

@@ -14,8 +14,8 @@ use std::time::Duration;
 
 pub use attached::AttachedSqlite;
 pub use connection::NO_LIMIT;
-use docent_model::{App, Result, Row, Type, Value};
-use docent_source::{Job, Pending};
+use docent_model::{App, Code, Error, Result, Row, Type, Value};
+use docent_source::{Finding, Job, Pending};
 
 use crate::database::{Connection, Database, Read};
 use crate::writer::Writer;
@@ -55,5 +55,20 @@ impl Database for Sqlite {
 
     fn write(&self, job: Job<dyn Connection>) -> Pending {
         self.writer.submit(job)
+    }
+
+    fn examine(&self) -> Vec<Finding> {
+        let outcome = self.read_everything(&mut |connection| match connection.query(
+            "PRAGMA quick_check(1)",
+            &[],
+            &[Type::Text],
+        )? {
+            verdict if verdict == [[Value::from("ok")]] => Ok(()),
+            _ => Err(Error::new(Code::Unavailable, "Restore a backup into a new folder.")),
+        });
+        vec![Finding {
+            assumption: "The store's file is undamaged".to_owned(),
+            outcome: outcome.map(|()| String::new()),
+        }]
     }
 }

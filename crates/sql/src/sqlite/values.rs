@@ -42,6 +42,8 @@ pub fn read(stored: ValueRef, kind: &Type) -> rusqlite::Result<Value> {
     let convert = || -> Result<Value, Fault> {
         Ok(match (stored, kind) {
             (ValueRef::Null, _) => Value::Null,
+            // SQLite's sum of a tally turns to a float where it does not fit.
+            (ValueRef::Real(sum), Type::Integer | Type::Decimal(Some(_))) if sum.abs() > 9e18 => Err("out of range")?,
             (_, Type::Integer) => Value::Integer(stored.as_i64()?),
             (_, Type::Boolean) => Value::Boolean(stored.as_i64()? != 0),
             (_, Type::Decimal(Some(scale))) => Value::Decimal(Decimal::new(stored.as_i64()?, *scale)),

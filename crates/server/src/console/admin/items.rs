@@ -124,7 +124,9 @@ fn offer_choices(app: &App, kind: &str, given: &Json, input: &mut Input) {
             app.objects.iter().map(|object| object.name.clone()).collect()
         }
         (_, "name") => return input.description = "Letters, digits and underscores, like due_date".to_owned(),
-        (_, "unique") if input.kind == "boolean" => return input.description = "No two records may have the same".to_owned(),
+        (_, "unique") if input.kind == "boolean" => {
+            return input.description = "No two records may have the same".to_owned();
+        }
         (_, "role") => app.roles.iter().map(|role| role.name.clone()).collect(),
         _ => return,
     };

@@ -1,4 +1,4 @@
-# The benchmark's schema. The peer gets the same tables and indexes, in `src/peer.rs`.
+# The schema that Docent was tuned on. The peers get the same tables and indexes.
 name: bench
 objects:
   - name: customer
@@ -6,11 +6,6 @@ objects:
     properties:
       - {name: name, type: text, required: true}
       - {name: email, type: email}
-  - name: product
-    idFormat: P{0000}
-    properties:
-      - {name: name, type: text, required: true}
-      - {name: price, type: decimal, scale: 2, required: true}
   - name: order
     idFormat: O{0000000}
     columns: [id, customer.name, status, total, created, note]
