@@ -135,3 +135,19 @@ fn the_log_is_kept_only_for_the_stated_time() {
     eventually("logging", || !docent.store.rows("SELECT 1 FROM docent_log").is_empty());
     eventually("forgetting", || docent.store.rows("SELECT 1 FROM docent_log").is_empty());
 }
+
+#[test]
+fn a_records_history_is_the_same_however_large_the_change() {
+    let docent = Docent::shop();
+    let create = json!({"op": "create", "object": "order", "data": {"customer": "CUST-001", "lines": [{"product": "PROD-001", "quantity": 2}]}});
+    let clerk = docent.client(&["--user", "clerk", "--role", "viewer"]);
+    let [small, large] = [1, 30].map(|orders| {
+        let saved = docent.write("apply_batch", json!({"operations": vec![&create; orders]}));
+        let id = text(&saved["effects"][0]["id"]);
+        let history = clerk.call("list_changes", json!({"app": "shop", "object": "order", "id": id}))["changes"].take();
+        assert_eq!(column(&history, "change"), json!([saved["change"]]));
+        ["user", "status", "tool", "summary"].map(|key| text(&history[0][key]).replace(id, "it"))
+    });
+    assert_eq!(small, large);
+    assert_has(&large[3], &["1 more record"]);
+}

@@ -237,3 +237,28 @@ fn writes_and_reads_stay_right_while_an_app_is_reshaped() {
     });
     assert_eq!(docent.count("sample", "cost ne 7"), 0);
 }
+
+/// A read that was planned for one shape and run on the other would give each value under the wrong name.
+#[test]
+fn a_read_never_straddles_a_swap_of_names() {
+    let app = |first: Json, second: Json| json!({"name": "lab", "objects": [{"name": "item", "properties": [first, second]}]});
+    let docent = Docent::start(Some(&app(json!({"name": "a"}), json!({"name": "b"})).to_string()), &[]);
+    let id = docent.create("item", json!({"a": "first", "b": "second"}));
+    let is_done = std::sync::atomic::AtomicBool::new(false);
+    std::thread::scope(|scope| {
+        let read = || {
+            while !is_done.load(std::sync::atomic::Ordering::Relaxed) {
+                let values: Json = docent.record("item", &id).as_object().unwrap().values().cloned().collect();
+                assert_eq!(values, json!([id, "first", "second"]));
+            }
+        };
+        (0..3).for_each(|_| _ = scope.spawn(read));
+        let swaps = [["b", "a"], ["a", "b"]].into_iter().cycle().take(20).map(|[to, from]| {
+            let definition = app(json!({"name": to, "renamedFrom": from}), json!({"name": from, "renamedFrom": to}));
+            docent.execute("update_app", json!({"definition": definition, "dryRun": false}))["result"]["status"].take()
+        });
+        let statuses: Vec<Json> = swaps.collect();
+        is_done.store(true, std::sync::atomic::Ordering::Relaxed);
+        assert_eq!(statuses, ["committed"; 20]);
+    });
+}

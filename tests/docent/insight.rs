@@ -198,3 +198,29 @@ fn a_question_about_figures_leads_to_its_call() {
     let groups = navigator.follow(&found["uiNarrative"]["actions"][0]["call"]);
     assert_eq!(groups["records"][0], json!({"country": "United States", "count": 16}));
 }
+
+#[test]
+fn running_totals_take_in_new_properties_and_never_stop_a_write() {
+    let docent = Docent::start(Some(BOOKS), &[]);
+    let add = |mut property: Json| {
+        property["object"] = "invoice".into();
+        docent.write("upsert_property", property)
+    };
+    add(json!({"name": "fee", "type": "decimal", "default": "1.25"}));
+    add(json!({"name": "urgent", "type": "boolean", "default": true}));
+    docent.update("invoice", "I2", json!({"urgent": false, "fee": null}));
+    let by_urgency =
+        json!({"metrics": "count,sum(fee),sum(freight)", "groupBy": "urgent", "filter": "status ne 'paid'"});
+    assert_eq!(
+        figures(&docent, "invoice", by_urgency),
+        json!([[true, 2, "2.50", "170.00"], [false, 1, "0.00", "50.00"]])
+    );
+
+    add(json!({"name": "units", "type": "integer"}));
+    let (sum, huge) =
+        (json!({"object": "invoice", "metrics": "sum(units)"}), json!({"units": i64::MAX, "status": "paid"}));
+    let ids = [(); 2].map(|()| docent.create("invoice", huge.clone()));
+    assert_has(docent.fail("invalid", "aggregate_records", sum.clone()), &["out of range"]);
+    docent.update("invoice", &ids[0], json!({"units": -7}));
+    assert_eq!(figures(&docent, "invoice", sum), json!([[(i64::MAX - 7).to_string()]]));
+}

@@ -9,7 +9,7 @@ use jiff::Timestamp;
 
 use crate::stored::{
     Audited, ChangeQuery, Entry, EntryQuery, File, Membership, Memory, Retention, StoredApp, StoredChange, Ticket,
-    Token, User,
+    Token, Touched, User,
 };
 use crate::{AgendaBooks, AgendaLedger, Job, Pending, Soon, Source, complete};
 
@@ -170,8 +170,8 @@ pub trait Ledger: Books + AgendaLedger {
 
     fn set_status(&self, change: i64, status: &str) -> Result<()>;
 
-    /// Notes that the commit with that audit entry touched these records, each an object, an id and whether it is new.
-    fn add_history(&self, app: &str, records: &[(&str, &str, bool)], entry: i64, change: i64) -> Result<()>;
+    /// Notes that the commit with that audit entry touched these records.
+    fn add_history(&self, app: &str, records: Vec<Touched>, entry: i64, change: i64) -> Result<()>;
 
     fn add_renames(&self, app: &str, entry: i64, renames: &str) -> Result<()>;
 

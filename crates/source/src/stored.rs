@@ -153,3 +153,12 @@ pub struct Retention {
     pub logged: Timestamp,
     pub most_logged: i64,
 }
+
+/// A record in whose history a commit belongs.
+pub struct Touched<'a> {
+    pub object: &'a str,
+    pub id: &'a str,
+    pub is_new: bool,
+    /// The part of a large change's body that is about it, so that its history is read without the rest.
+    pub excerpt: Option<String>,
+}

@@ -93,8 +93,9 @@ pub trait Dialect: Send + Sync {
     /// What is bound to find words that begin with each of `words`.
     fn search_pattern(&self, words: &[String]) -> String;
 
-    /// The condition that `t0` matches the pattern in the parameter with that number.
-    fn search(&self, app: &App, object: &Object, number: usize) -> String;
+    /// The condition that `t0` matches the pattern in the parameter with that number. It may stop at `enough` of the
+    /// earliest records.
+    fn search(&self, app: &App, object: &Object, number: usize, enough: Option<usize>) -> String;
 }
 
 pub fn column(object: &Object, field: FieldId) -> String {

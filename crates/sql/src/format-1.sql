@@ -91,6 +91,7 @@ CREATE TABLE docent_history (
   entry INTEGER NOT NULL,
   change INTEGER NOT NULL,
   is_new BOOLEAN NOT NULL,
+  excerpt TEXT,
   PRIMARY KEY (app, object, record, entry)
 ) WITHOUT ROWID;
 

@@ -20,7 +20,7 @@ pub const TABLES: &[(&str, &str, &str)] = &[
     ("docent_memories", "user_name,app,id", "ttttat"),
     ("docent_files", "app,id", "ttttiat"),
     ("docent_changes", "id", "ittttati"),
-    ("docent_history", "app,object,record,entry", "tttiib"),
+    ("docent_history", "app,object,record,entry", "tttiibt"),
     ("docent_renames", "app,entry", "tit"),
     ("docent_archives", "id,part", "tiat"),
     ("docent_runs", "id", "ittttaat"),

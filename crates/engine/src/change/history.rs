@@ -1,18 +1,19 @@
 //! Listing changes: an app's, a user's, or one record's.
 
-use std::collections::HashMap;
+use std::collections::{BTreeMap, HashMap};
 
 use docent_model::app::ID;
 use docent_model::definition::Event;
-use docent_model::{App, Code, Object, Result, Row, Type, Value};
-use docent_source::ChangeQuery;
+use docent_model::{App, Code, Error, Object, Result, Row, Type, Value};
+use docent_source::{ChangeQuery, Touched};
 
-use super::{Body, Change, Effect, Renames, Status};
+use super::{Body, Change, Effect, Need, Renames, Status};
 use crate::Engine;
 use crate::access::{Access, Caller};
 use crate::answer::Table;
 
 const PAGE: usize = 40;
+const MOST_WITHOUT_EXCERPTS: usize = 16;
 /// A page ends here even if it is not full, where few of the changes are the caller's to see.
 const MOST_LOOKED_AT: usize = 4000;
 
@@ -44,17 +45,30 @@ impl Wanted<'_> {
 }
 
 impl Body {
-    /// The records in whose history it belongs, each with whether it is new: those that it touches, and their owners.
-    pub(super) fn records<'a>(&'a self, app: &'a App) -> Vec<(&'a str, &'a str, bool)> {
-        let of = |effect: &'a Effect| {
-            let own = (effect.object.as_str(), effect.id.as_str(), effect.op == Event::Create && self.undoes.is_none());
-            [Some(own), effect.owner_in(app).map(|(object, id)| (object, id, false))]
+    /// The records in whose history it belongs: those that it touches, and their owners.
+    pub(super) fn records<'a>(&'a self, app: &'a App) -> Result<Vec<Touched<'a>>> {
+        let mut records: BTreeMap<(&str, &str), Vec<&Effect>> = BTreeMap::new();
+        for effect in self.effects.iter().filter(|effect| effect.is_about_record()) {
+            let keys = [(effect.object.as_str(), effect.id.as_str())].into_iter().chain(effect.owner_in(app));
+            keys.for_each(|key| records.entry(key).or_default().push(effect));
+        }
+        let is_large = records.len() > MOST_WITHOUT_EXCERPTS;
+        let needs: HashMap<_, &Need> =
+            self.needs.iter().filter_map(|need| Some(((need.object.as_deref()?, need.id.as_deref()?), need))).collect();
+        let excerpt = |effects: &[&Effect]| {
+            let own = effects.iter().filter_map(|effect| needs.get(&(&*effect.object, &*effect.id)).copied().cloned());
+            let (tool, by, archive) = (self.tool.clone(), self.by.clone(), self.archive.clone());
+            let (needs, effects) = (own.collect(), effects.iter().copied().cloned().collect());
+            let body = Body { tool, by, archive, needs, effects, undoes: self.undoes, ..Body::default() };
+            serde_json::to_string(&body).map_err(Error::internal)
         };
-        let mut records: Vec<_> =
-            self.effects.iter().filter(|effect| effect.is_about_record()).flat_map(of).flatten().collect();
-        records.sort_unstable_by(|a, b| b.cmp(a));
-        records.dedup_by_key(|(object, id, _)| (*object, *id));
-        records
+        let touched = |((object, id), effects): ((&'a str, &'a str), Vec<&Effect>)| {
+            let is_created =
+                |effect: &&Effect| effect.op == Event::Create && effect.object == object && effect.id == id;
+            let is_new = self.undoes.is_none() && effects.iter().any(is_created);
+            Ok(Touched { object, id, is_new, excerpt: is_large.then(|| excerpt(&effects)).transpose()? })
+        };
+        records.into_iter().map(touched).collect()
     }
 }
 

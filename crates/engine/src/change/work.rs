@@ -374,7 +374,7 @@ impl Change {
         let mut stored = self.stored()?;
         let entry = origin.entry(self.status.name(), Some(self.id), std::mem::take(&mut stored.body));
         let entry = ledger.commit_change(&stored, &entry, &digest(&entry))?;
-        ledger.add_history(&self.app, &self.body.records(app), entry, self.id)?;
+        ledger.add_history(&self.app, self.body.records(app)?, entry, self.id)?;
         let renaming = &mut self.body.renaming;
         if !renaming.is_empty() {
             renaming.founds = renaming.founds.map(|_| self.id);

@@ -57,6 +57,8 @@ pub fn select(schema: Schema, select: &Select, range: &Range, limit: usize) -> R
     select.sort.iter().for_each(|sort| add(compiler.sort_key(&sort.path)));
     add(compiler.position());
 
+    let is_plain = select.sort.is_empty() && select.from.filter.is_none() && compiler.fence(0).is_none();
+    compiler.enough_matches = Some(limit).filter(|_| is_plain && matches!(range, Range::All));
     let mut conditions = compiler.conditions(&select.from);
     conditions.extend(compiler.range(&select.sort, range));
     let lead = compiler.search_first(&select.from);
@@ -95,6 +97,8 @@ struct Compiler<'a> {
     /// Whether what is being compiled lies inside a call that can fail.
     can_fail: bool,
     inner: aggregate::Inner,
+    /// Set where nothing but a search chooses and orders the page.
+    enough_matches: Option<usize>,
 }
 
 /// A field of the table with that alias.
@@ -125,6 +129,7 @@ impl<'a> Compiler<'a> {
             fences,
             can_fail,
             inner,
+            enough_matches: None,
         };
         compiler.enter(records.object);
         compiler

@@ -37,16 +37,17 @@ impl Compiler<'_> {
             if ways.is_empty() {
                 indexed.push(word);
             } else {
-                ways.push(self.in_index(records, &[word]));
+                ways.push(self.in_index(records, &[word], None));
                 conditions.push(format!("({})", ways.join(" OR ")));
             }
         }
-        conditions.extend((!indexed.is_empty()).then(|| self.in_index(records, &indexed)));
+        let enough = self.enough_matches.filter(|_| conditions.is_empty());
+        conditions.extend((!indexed.is_empty()).then(|| self.in_index(records, &indexed, enough)));
         conditions
     }
 
-    fn in_index(&mut self, records: &Selection, words: &[String]) -> String {
+    fn in_index(&mut self, records: &Selection, words: &[String], enough: Option<usize>) -> String {
         self.bind(&Value::Text(self.dialect.search_pattern(words)), &Type::Text);
-        self.dialect.search(self.app, &self.app.objects[records.object], self.parameters.len())
+        self.dialect.search(self.app, &self.app.objects[records.object], self.parameters.len(), enough)
     }
 }

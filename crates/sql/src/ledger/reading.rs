@@ -127,9 +127,14 @@ impl SqlLedger {
 
     /// `rest` goes on from the changes as `c`.
     fn find_changes(&self, rest: &str, values: &[Value]) -> Result<Vec<StoredChange>> {
+        self.changes_with("c.body", rest, values)
+    }
+
+    /// Where the column `body` is null, the audit entry has the body.
+    fn changes_with(&self, body: &str, rest: &str, values: &[Value]) -> Result<Vec<StoredChange>> {
         let sql = format!(
             "SELECT c.id,c.app,c.user_name,c.status,c.idempotency_key,c.expires,c.entry,\
-             coalesce(c.body,(SELECT detail FROM docent_audit a WHERE a.id=c.entry)) FROM docent_changes c {rest}"
+             coalesce({body},(SELECT detail FROM docent_audit a WHERE a.id=c.entry)) FROM docent_changes c {rest}"
         );
         self.all(&sql, values, "ittttait", |row| StoredChange {
             id: row.number().unwrap_or_default(),
@@ -235,7 +240,7 @@ impl Books for SqlLedger {
              AND h.entry>=$4 AND h.entry<$5 ORDER BY h.entry DESC LIMIT {most}"
         );
         let [from, to] = [entries.start, entries.end].map(Value::Integer);
-        self.find_changes(&rest, &[app.into(), record.0.into(), record.1.into(), from, to])
+        self.changes_with("h.excerpt", &rest, &[app.into(), record.0.into(), record.1.into(), from, to])
     }
 
     fn was_created(&self, app: &str, (object, id): (&str, &str), entries: Range<i64>) -> Result<bool> {

@@ -2,7 +2,7 @@
 
 use base64::prelude::{BASE64_STANDARD, Engine};
 use docent_model::{App, Result, Row, Type, Value, names};
-use docent_source::{Entry, File, Ledger, Membership, Memory, Retention, StoredChange, Ticket, Token, User};
+use docent_source::{Entry, File, Ledger, Membership, Memory, Retention, StoredChange, Ticket, Token, Touched, User};
 use jiff::Timestamp;
 
 use super::{EVERY_APP, SqlLedger, integer};
@@ -198,8 +198,8 @@ impl Ledger for SqlLedger {
         self.0.send("UPDATE docent_changes SET status=$1 WHERE id=$2", &[status.into(), Value::Integer(change)])
     }
 
-    fn add_history(&self, app: &str, records: &[(&str, &str, bool)], entry: i64, change: i64) -> Result<()> {
-        let row = |&(object, id, is_new): &(&str, &str, bool)| {
+    fn add_history(&self, app: &str, records: Vec<Touched>, entry: i64, change: i64) -> Result<()> {
+        let row = |Touched { object, id, is_new, excerpt }| {
             vec![
                 app.into(),
                 object.into(),
@@ -207,9 +207,10 @@ impl Ledger for SqlLedger {
                 Value::Integer(entry),
                 Value::Integer(change),
                 Value::Boolean(is_new),
+                excerpt.map_or(Value::Null, Value::Text),
             ]
         };
-        self.0.insert_all("docent_history", &records.iter().map(row).collect::<Vec<_>>())
+        self.0.insert_all("docent_history", &records.into_iter().map(row).collect::<Vec<_>>())
     }
 
     fn add_renames(&self, app: &str, entry: i64, renames: &str) -> Result<()> {

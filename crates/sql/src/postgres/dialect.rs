@@ -233,7 +233,7 @@ impl Dialect for PostgresDialect {
         words.iter().map(|word| format!("'{word}':*")).collect::<Vec<_>>().join("&")
     }
 
-    fn search(&self, _: &App, _: &Object, number: usize) -> String {
+    fn search(&self, _: &App, _: &Object, number: usize, _: Option<usize>) -> String {
         format!("t0.{WORDS}@@${number}::tsquery")
     }
 }

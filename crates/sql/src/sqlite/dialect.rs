@@ -133,9 +133,10 @@ impl Dialect for SqliteDialect {
         words.iter().flat_map(|word| ["\"", word, "\"* "]).collect()
     }
 
-    fn search(&self, app: &App, object: &Object, number: usize) -> String {
+    fn search(&self, app: &App, object: &Object, number: usize, enough: Option<usize>) -> String {
+        let first = enough.map(|enough| format!(" ORDER BY rowid LIMIT {enough}")).unwrap_or_default();
         format!(
-            "t0.{ROW} IN (SELECT rowid FROM {0} WHERE {0} MATCH ?{number})",
+            "t0.{ROW} IN (SELECT rowid FROM {0} WHERE {0} MATCH ?{number}{first})",
             self.table(app, &[&object.name, WORDS].concat())
         )
     }
