@@ -40,7 +40,13 @@ for (const [locale, shown, unclear] of [
         assert.equal(await type(unclear), shown);
         await press(page, "Save");
         await sees(page, "more than one way");
-        const meant = { "35,99": "35.99", "7.5": "7.50", "1,234.50": "1234.50", "2.345,6": "2345.60", "3 000": "3000.00" };
+        const meant = {
+          "35,99": "35.99",
+          "7.5": "7.50",
+          "1,234.50": "1234.50",
+          "2.345,6": "2345.60",
+          "3 000": "3000.00",
+        };
         for (const [typed, price] of Object.entries(meant)) {
           await type(typed);
           await saving(page, "Save");

@@ -110,12 +110,14 @@ pub fn crawl_judging(
     commits
 }
 
+/// Each agent opens every record under one of the roles, and a few of each kind under the others.
 fn crawl_shop_as(agent: &'static str) {
     let docent = Docent::shop();
-    for (role, policy) in [("viewer", "auto"), ("operator", "read"), ("operator", "confirm"), ("admin", "confirm")] {
+    let roles = [("operator", "read"), ("admin", "confirm"), ("viewer", "auto"), ("operator", "confirm")];
+    for ((role, policy), thorough) in roles.into_iter().zip(AGENTS) {
         let client =
             docent.client(&["--user", &format!("{role}-{policy}"), "--role", role, "--writes", policy]).as_agent(agent);
-        let commits = crawl(&client, 300);
+        let commits = if agent == thorough { crawl(&client, 300) } else { crawl_sample(&client, 100, 3) };
         assert_eq!(commits.is_empty(), role == "viewer" || policy == "read", "{role} under {policy}");
     }
 }

@@ -10,6 +10,7 @@ mod totals;
 use std::io::{BufRead, BufReader, Write};
 use std::path::Path;
 use std::process::{Child, Command, Output, Stdio};
+use std::sync::LazyLock;
 use std::time::{Duration, Instant};
 
 pub use browser::{Browser, Page, encoded};
@@ -48,6 +49,23 @@ impl Store {
     /// A new database on the PostgreSQL at that URL.
     pub fn at(server: &str) -> Self {
         Self { database: Some(Database::create(server)), ..Self::sqlite() }
+    }
+
+    /// A new store from a backup, which is much quicker than seeding it again.
+    pub fn restored(backup: &[u8]) -> Self {
+        let store = Self::new();
+        match store.database {
+            Some(_) => store.run(&["restore", &store.file("restored", backup)]),
+            None => store.file("docent.db", backup),
+        };
+        store
+    }
+
+    pub fn backup(&self) -> Vec<u8> {
+        let folder = tempfile::tempdir().unwrap();
+        let file = folder.path().join("backup");
+        self.run(&["backup", file.to_str().unwrap()]);
+        std::fs::read(file).unwrap()
     }
 
     pub fn folder(&self) -> &Path {
@@ -195,7 +213,12 @@ impl Docent {
     }
 
     pub fn shop() -> Self {
-        Self::start(None, &["--demo"])
+        static SEEDED: LazyLock<Vec<u8>> = LazyLock::new(|| {
+            let store = Store::sqlite();
+            store.install(include_str!("../../../examples/shop/app.yaml"));
+            store.backup()
+        });
+        Self::on(Store::restored(&SEEDED), "shop", &[])
     }
 
     pub fn lab() -> Self {

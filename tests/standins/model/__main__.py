@@ -1,7 +1,7 @@
 """The server, and its script."""
 
-import itertools
 import contextlib
+import itertools
 import json
 import re
 import sys

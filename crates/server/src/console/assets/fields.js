@@ -33,7 +33,9 @@ function read(field) {
       return input.value.trim() ? input.value.trim().split(/\s*\n\s*/) : null;
     case "words":
       // One line is taken for a list with commas.
-      return input.value.trim() ? input.value.trim().split(input.value.trim().includes("\n") ? /\s*\n\s*/ : /\s*,\s*/) : null;
+      return input.value.trim()
+        ? input.value.trim().split(input.value.trim().includes("\n") ? /\s*\n\s*/ : /\s*,\s*/)
+        : null;
     case "number":
       return (plainNumber(input.value) ?? input.value) || null;
     case "instant":

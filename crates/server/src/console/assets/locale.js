@@ -2,7 +2,8 @@
 
 import { whenShown } from "./dom.js";
 
-const MARK = new Intl.NumberFormat().formatToParts(0.5).find(({ type }) => type === "decimal")?.value === "," ? "," : ".";
+const MARK =
+  new Intl.NumberFormat().formatToParts(0.5).find(({ type }) => type === "decimal")?.value === "," ? "," : ".";
 
 /**
  * A typed number as the server reads it. Either decimal mark will do, but for one that may as well part thousands.
