@@ -72,7 +72,8 @@ fn every_task_ends_in_the_right_state_with_the_right_refusals() {
     let (mut waiting, mut done) = (Vec::from_iter(items(&tasks)), 0);
     let installed = install(&data).store.backup();
     while !waiting.is_empty() {
-        let (docent, mut state, mut busy) = (Docent::on(Store::restored(&installed), "retail", &[]), db.clone(), Vec::new());
+        let (docent, mut state, mut busy) =
+            (Docent::on(Store::restored(&installed), "retail", &[]), db.clone(), Vec::new());
         let is_first = done == 0;
         for task in std::mem::take(&mut waiting) {
             if users_of(task).iter().any(|user| busy.contains(user)) {

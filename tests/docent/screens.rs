@@ -183,7 +183,16 @@ fn a_request_finds_its_screen_or_action_first() {
         ("find a client", "FindCustomer"),
         ("update a customer's email", "Customer/update"),
         ("take an order", "Order/create"),
-        ("place an order for 5 of PROD-002 for CUST-001", "Order/create\",\"parameters\":{\"customer\":\"CUST-001\""),
+        (
+            "place an order for 5 of PROD-002 for CUST-001",
+            r#"{"customer":"CUST-001","lines":[{"product":"PROD-002","quantity":5}]}"#,
+        ),
+        ("new order for Cedar Hill Clinic of 12 blue gadgets", r#""quantity":12}]"#),
+        (
+            "new order for Alder Joinery, a red widget and 3 blue gadgets",
+            r#"create","parameters":{"customer":"CUST-002"}"#,
+        ),
+        ("open the screen for prices, set the Blue Widget to 31.00, and tell me", r#""PROD-001","price":"31.00""#),
         ("order status", "FindOrder"),
         ("orders of Müller", "\"customer\":\"CUST-003\""),
         ("approve ord-00190", "ORD-00190\",\"action\":\"approve"),

@@ -25,6 +25,18 @@ pub fn query(request: &str) -> &str {
     &request[..request.floor_char_boundary(MOST_QUERY_BYTES)]
 }
 
+pub fn with_search(request: &str, found: &str) -> String {
+    format!("{request}\n\nDocent's search for this gives:\n{found}\n\nIf a tool is needed, make the call that fits.")
+}
+
+/// By now a small model has lost sight of the request, and would go on calling.
+pub fn after_reading(request: &str) -> String {
+    let request = quote_up_to(request, 200);
+    format!(
+        "\n\nThe user asked: {request}\nIf this result answers that, give the answer in plain words, with no further call."
+    )
+}
+
 /// Whether it asks for enough things that a model would lose track of one.
 pub fn needs_plan(request: &str) -> bool {
     let request = request.to_lowercase();

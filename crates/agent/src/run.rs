@@ -3,7 +3,7 @@
 use docent_engine::Engine;
 use docent_engine::access::Caller;
 use docent_engine::catalog::Agent;
-use docent_model::Result;
+use docent_model::{Json, Result};
 use serde_json::json;
 use tokio::time::{Instant, timeout_at};
 
@@ -95,19 +95,15 @@ impl<'a> Run<'a> {
         Ok(())
     }
 
-    /// The search that a model would start with. Made for it, it saves a step and shows how a call is written.
-    async fn start_search(&mut self, request: &str, messages: &mut Vec<Message>) {
+    /// The request with the search that a model would start with, and that search's calls. This saves a step. It is not
+    /// given as a tool's result, which a small model takes for the end of its work.
+    async fn with_search(&self, request: &str) -> (String, Vec<Json>) {
         let arguments = json!({"path": self.app.as_ref().filter(|_| self.is_scoped).map(|app| format!("/{app}")), "query": prompt::query(request)});
         let arguments = docent_model::Call::new(SEARCH, arguments).arguments.into();
-        let call = ToolCall {
-            id: format!("search_{}", messages.len()),
-            name: self.agent.name_of(SEARCH).to_owned(),
-            arguments,
-        };
-        if let Some((_, text)) = self.look(SEARCH, call.arguments.clone()).await {
-            let result = Message::Result { id: call.id.clone(), text, is_error: false };
-            messages.extend([Message::Assistant { text: String::new(), calls: vec![call] }, result]);
-        }
+        let found = if self.is_guided && self.lists(SEARCH) { self.look(SEARCH, arguments).await } else { None };
+        let Some((screen, text)) = found else { return (request.to_owned(), Vec::new()) };
+        let offers = screen["uiNarrative"]["actions"].as_array().into_iter().flatten();
+        (prompt::with_search(request, &text), offers.map(|offer| offer["call"].clone()).collect())
     }
 
     /// What is wrong with the previews, if a second look finds anything.
@@ -138,10 +134,8 @@ impl<'a> Run<'a> {
         };
         system.extend(plan.iter().map(|plan| format!("\nYour plan:\n{plan}")));
         let (messages, earlier_changes) = (&mut conversation.messages, self.report.changes.len());
-        messages.push(Message::User(request.to_owned()));
-        if self.is_guided && self.lists(SEARCH) {
-            self.start_search(request, messages).await;
-        }
+        let (opening, printed) = self.with_search(request).await;
+        messages.push(Message::User(opening));
         let (mut made, mut is_verified) = (Vec::<ToolCall>::new(), !self.is_attended);
         let mut is_reminded = false;
         loop {
@@ -152,6 +146,7 @@ impl<'a> Run<'a> {
                 return Ok(());
             };
             calls.truncate(MOST_CALLS_AT_ONCE);
+            calls.iter_mut().filter(|_| self.is_attended).for_each(|call| call.complete_from(&printed));
             messages.push(Message::Assistant { text: text.clone(), calls: calls.clone() });
             for call in &calls {
                 // Nothing is saved during an attended run, so the same call has the same answer.
@@ -164,7 +159,11 @@ impl<'a> Run<'a> {
                         true,
                     )
                 };
-                let (text, is_error) = if is_repeat { repeat() } else { self.perform(call).await };
+                let changes = self.report.changes.len();
+                let (mut text, is_error) = if is_repeat { repeat() } else { self.perform(call).await };
+                if self.is_attended && !is_error && self.report.changes.len() == changes {
+                    text += &prompt::after_reading(request);
+                }
                 messages.push(Message::Result { id: call.id.clone(), text, is_error });
                 made.push(call.clone());
             }

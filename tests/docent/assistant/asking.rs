@@ -3,6 +3,17 @@
 use super::*;
 
 #[test]
+fn a_printed_call_that_is_copied_in_part_is_completed() {
+    let shop = Scripted::shop("openai");
+    let (path, parameters) = ("/shop/Catalog/Product/EditPrices", json!({"productId": "PROD-002", "price": "35.99"}));
+    for (arguments, previews) in [(json!({"path": path, "parameters": parameters}), 1), (json!({"path": path}), 0)] {
+        let turns = [calling("render_screen", arguments), saying("There.")];
+        let report = shop.ask(json!({"message": "Set the Red Widget's price to 35.99"}), turns);
+        assert_eq!(items(&report["changes"]).len(), previews, "{report:#}");
+    }
+}
+
+#[test]
 fn only_the_users_own_confirmation_saves() {
     let shop = Scripted::shop("openai");
     let mut at_once = repricing("35.99");

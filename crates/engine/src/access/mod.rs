@@ -89,23 +89,28 @@ impl Identity {
     /// A user in person, or at a shell.
     fn of(books: &dyn Books, name: &str, policy: Policy) -> Result<Option<Self>> {
         let Some(user) = books.user(name)? else { return Ok(None) };
-        let (token, limits, meter, only_apps, only_role, audience, expires) = Default::default();
-        let (is_owner, memberships) = (user.is_owner, books.memberships_of(name)?);
-        let user = user.name.into();
         Ok(Some(Self {
+            memberships: books.memberships_of(name)?,
+            ..Self::new(user.name.into(), user.is_owner, policy)
+        }))
+    }
+
+    fn new(user: Arc<str>, is_owner: bool, policy: Policy) -> Self {
+        let (token, limits, meter, cause, memberships, only_apps, only_role, audience, expires) = Default::default();
+        Self {
             user,
             token,
             policy,
             limits,
             meter,
-            cause: None,
+            cause,
             is_owner,
             memberships,
             only_apps,
             only_role,
             audience,
             expires,
-        }))
+        }
     }
 
     fn role_in(&self, app: &str) -> Option<&str> {

@@ -76,22 +76,8 @@ impl Engine {
     /// Whoever has a shell on the store is its owner.
     pub fn owner(&self, policy: Policy) -> Result<Caller> {
         let directory = self.directory()?;
-        let (token, limits, memberships, only_apps, only_role, audience, expires) = Default::default();
-        let (user, meter, is_owner) = (Arc::clone(&directory.owner), Arc::clone(&self.shell), true);
-        let identity = Identity {
-            user,
-            token,
-            policy,
-            limits,
-            meter,
-            cause: None,
-            is_owner,
-            memberships,
-            only_apps,
-            only_role,
-            audience,
-            expires,
-        };
+        let identity =
+            Identity { meter: Arc::clone(&self.shell), ..Identity::new(Arc::clone(&directory.owner), true, policy) };
         Ok(Caller { identity: Arc::new(identity), directory, files: None, only_app: None })
     }
 

@@ -1,9 +1,9 @@
 //! Search by intent: the few screens and actions that fit a request, on the records that it names.
 
-use docent_model::app::ID;
+use docent_model::app::{Children, ID};
 use docent_model::names::Notes;
 use docent_model::text::{list_up_to, quote, words};
-use docent_model::{Call, Code, Error, JsonMap, Object, ObjectId, Result, Type};
+use docent_model::{Call, Code, Error, Json, JsonMap, Object, ObjectId, Result, Type, naming};
 use indexmap::IndexSet;
 use serde_json::json;
 
@@ -11,7 +11,7 @@ use super::mentions::Mention;
 use super::place::{Place, Spot};
 use super::ranking::{Intent, IntentIndex, Target};
 use super::tasks::Task;
-use super::{fitting, links, lists, record, site};
+use super::{fitting, forms, links, lists, record, site};
 use crate::Engine;
 use crate::access::Access;
 use crate::answer::{Answer, Link, Offer, Screen};
@@ -156,7 +156,8 @@ pub fn search(context: &mut Context, path: &str, query: &str) -> Result<Step> {
             hit.guidance.ui_narrative.actions[0].parameters.retain(|input| input.required);
             // The app may have an object called "property" or "table" itself.
             let is_own_word = ranked.first().is_some_and(|(.., target)| intent.rest(Some(target)).is_empty());
-            hits.insert(if is_own_word { hits.len() } else { 0 }, hit);
+            let has_named_value = intent.new_value().is_some() && hits.iter().any(|hit| hit.is_grounded);
+            hits.insert(if is_own_word || has_named_value { hits.len() } else { 0 }, hit);
         }
     }
 
@@ -225,7 +226,9 @@ fn hit(desk: &Desk, target: &Target, intent: &Intent) -> Result<Hit> {
     let place = Place::In(desk.access.clone(), target.spot.clone());
     let rest = intent.rest(Some(target));
     match (&target.action, place.object()) {
-        (Some(action), _) => action_hit(desk, &place, action, &rest).map(|hit| hit.with_value(intent.new_value())),
+        (Some(action), _) => {
+            action_hit(desk, &place, action, &rest, intent.only_count()).map(|hit| hit.with_value(intent.new_value()))
+        }
         (None, Some(object)) => list_hit(desk, &place, object, &rest),
         (None, None) => {
             let mut hit = Hit::default();
@@ -243,6 +246,25 @@ fn related(desk: &Desk, object: &Object, rest: &[&str]) -> Result<JsonMap> {
         related.extend(row.map(|row| (field.name.clone(), row[ID].to_json())));
     }
     Ok(related)
+}
+
+/// For "5 red widgets": the name of the task's lines, and one line of that many of the record.
+fn line_named(desk: &Desk, object: &Object, task: &Task, rest: &[&str], count: u32) -> Result<Option<(String, Json)>> {
+    let with_input =
+        |lines: &'_ Children| Some((lines.object, task.inputs.iter().find(|input| input.name == lines.name)?));
+    let Some((child, lines)) = object.lines().find_map(with_input) else { return Ok(None) };
+    let singular: Vec<String> = rest.iter().map(|word| naming::singular(word)).collect();
+    let mut line = related(desk, &desk.app().objects[child], &singular.iter().map(String::as_str).collect::<Vec<_>>())?;
+    line.retain(|name, _| lines.fields.iter().any(|field| field.name == *name));
+    let missing: Vec<_> =
+        lines.fields.iter().filter(|field| field.required && !line.contains_key(&field.name)).collect();
+    Ok(match missing[..] {
+        [amount] if !line.is_empty() && matches!(&*amount.kind, "integer" | "decimal") => {
+            line.insert(amount.name.clone(), count.into());
+            Some((lines.name.clone(), json!([line])))
+        }
+        _ => None,
+    })
 }
 
 fn list_hit(desk: &Desk, place: &Place, object: &Object, rest: &[&str]) -> Result<Hit> {
@@ -269,7 +291,7 @@ fn list_hit(desk: &Desk, place: &Place, object: &Object, rest: &[&str]) -> Resul
     Ok(hit)
 }
 
-fn action_hit(desk: &Desk, place: &Place, action: &str, rest: &[&str]) -> Result<Hit> {
+fn action_hit(desk: &Desk, place: &Place, action: &str, rest: &[&str], count: Option<u32>) -> Result<Hit> {
     let mut hit = Hit::default();
     let task = place.task(action, &mut Notes::default())?;
     let object = place.object();
@@ -284,7 +306,11 @@ fn action_hit(desk: &Desk, place: &Place, action: &str, rest: &[&str]) -> Result
         hit.is_grounded = !known.is_empty();
         record::offer_or_explain(desk, place, &task, None, &mut hit.guidance)?;
         if let Some(offer) = hit.guidance.ui_narrative.actions.last_mut().filter(|_| hit.is_grounded) {
-            offer.call.arguments.insert("parameters".to_owned(), known.into());
+            let line = object.zip(count).map(|(object, count)| line_named(desk, object, &task, rest, count));
+            match line.transpose()?.flatten() {
+                Some(line) => offer.call = forms::form(place, &task, known.into_iter().chain([line]).collect()).call,
+                None => _ = offer.call.arguments.insert("parameters".to_owned(), known.into()),
+            }
         }
         return Ok(hit);
     };

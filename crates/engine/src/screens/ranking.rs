@@ -144,8 +144,15 @@ impl Intent {
         let mut after_to = self.words.windows(2).filter(|pair| pair[0].0.eq_ignore_ascii_case("to"));
         after_to
             .next_back()
-            .map(|pair| pair[1].0.trim_end_matches(['.', '!']))
+            .map(|pair| pair[1].0.trim_end_matches(['.', '!', ',']))
             .filter(|word| word.parse::<rust_decimal::Decimal>().is_ok())
+    }
+
+    /// The one whole number of a request that lists no more than one thing.
+    pub fn only_count(&self) -> Option<u32> {
+        let is_list = self.words.iter().any(|(word, _)| word.eq_ignore_ascii_case("and") || word.ends_with(','));
+        let mut numbers = self.words.iter().filter_map(|(word, _)| word.trim_end_matches('.').parse().ok());
+        numbers.next().filter(|_| !is_list && numbers.next().is_none())
     }
 
     fn has(&self, spellings: &str) -> bool {
