@@ -84,7 +84,7 @@ impl Store {
 
     /// For a new user with that role. The load would pass any rate that is meant for one agent, so its own is higher.
     pub fn token(&self, role: &str) -> Result<String> {
-        self.output(&["token", "create", "--user", role, "--role", role, "--rate", "1000000000"])
+        self.output(&["token", "create", "--user", role, "--role", role, "--app", "bench", "--rate", "1000000000"])
     }
 
     pub fn serve(&self, first: &Probe) -> Result<Server> {

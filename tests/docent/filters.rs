@@ -167,3 +167,24 @@ fn paging_skips_nothing_when_earlier_rows_go() {
         json!(["ORD-00197", "ORD-00198", "ORD-00199", "ORD-00200"])
     );
 }
+
+#[test]
+fn a_search_pages_in_the_order_of_creation_however_common_its_word() {
+    let docent = Docent::lab();
+    let create = |n: u32| {
+        let words = [("every", 1), ("third", 3), ("seldom", 40)]
+            .map(|(word, each)| if n.is_multiple_of(each) { word } else { "" });
+        json!({"op": "create", "object": "sample", "data": {"notes": words.join(" ") + if n > 150 { " late" } else { "" }}})
+    };
+    docent.write("apply_batch", json!({"operations": (1..=200).map(create).collect::<Json>()}));
+    docent.update("sample", "S003", json!({"count": 1}));
+    for word in ["every", "third", "seldom", "late"] {
+        let (mut query, mut ids) = (json!({"object": "sample", "search": word, "limit": 4}), Vec::new());
+        while ids.is_empty() || !query["cursor"].is_null() {
+            let mut page = docent.call("list_records", query.clone());
+            ids.extend(items(&column(&page["records"], "id")).to_vec());
+            query["cursor"] = page["next"].take();
+        }
+        assert_eq!(json!(ids), docent.ids("sample", &format!("contains(notes,'{word}')")), "{word}");
+    }
+}

@@ -15,7 +15,7 @@ use crate::{Settings, audit};
 
 const FLUSH_EVERY: Duration = Duration::from_millis(500);
 /// This many calls are logged without waiting for the clock, so that memory does not grow with the rate.
-const FULL_BATCH: usize = 2000;
+const FULL_BATCH: usize = 5000;
 const CLEAN_EVERY: Duration = Duration::from_secs(60);
 /// Longer than a refresh token lasts.
 const EXPIRED_TOKEN_TIME: Duration = Duration::from_secs(100 * 24 * 3600);

@@ -187,6 +187,6 @@ pub trait Native {
     /// Gives the app's tables their new shape, and gives this same transaction as the new app sees it.
     fn reshape(&self, reshape: &Reshape) -> Result<Arc<dyn Transaction>>;
 
-    /// Builds the indexes of the new shape, once its records are right.
+    /// Builds the indexes of the new shape, once its records are right. It is called on what `reshape` gave.
     fn finish_reshape(&self, reshape: &Reshape) -> Result<()>;
 }

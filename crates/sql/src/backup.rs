@@ -6,7 +6,7 @@ use std::sync::Arc;
 use docent_model::evolve::Reshape;
 use docent_model::query::{Columns, Select, Selection};
 use docent_model::{App, Code, Error, Result, Type, Value};
-use docent_source::{Books, Native, Reader, Transaction};
+use docent_source::{Books, Native, Reader};
 
 use crate::SqlStore;
 use crate::database::{Connection, Database};
@@ -98,11 +98,11 @@ fn copy_app(from: &Arc<dyn Connection>, to: &Arc<dyn Connection>, app: App) -> R
     let objects = app.objects.iter().map(|_| None).collect();
     let reshape = Reshape { old: Arc::new(App::absent(&app.name)), new: Arc::new(app), objects };
     let [from, to] = [from, to].map(|connection| Records::new(Arc::clone(connection), Arc::clone(&reshape.new)));
-    to.reshape(&reshape)?;
+    let to = to.reshape(&reshape)?;
     let mut count = 0;
     for object in &reshape.new.objects {
         let every = Select { columns: Columns::Placed, ..Select::records(Selection::new(object, None), 0) };
         from.each_page(every, &mut |rows| to.reinstate(object, &rows).map(|()| count += rows.len() as u64))?;
     }
-    to.finish_reshape(&reshape).map(|()| count)
+    to.native()?.finish_reshape(&reshape).map(|()| count)
 }

@@ -85,6 +85,9 @@ pub trait Dialect: Send + Sync {
     /// Exact, and zero where there is nothing to add up.
     fn sum(&self, sql: &str, kind: &Type) -> String;
 
+    /// The sum of two decimals that have no scale, for a statement that runs once for each write.
+    fn plus(&self, a: &str, b: &str) -> String;
+
     fn words(&self) -> Words;
 
     /// What is bound to index these words.

@@ -97,7 +97,7 @@ fn a_hundred_requests_find_their_window_or_process() {
     erp.docent.restart();
     let by_meaning = well_served(&erp);
     println!("By words: {by_words}. By meaning too: {by_meaning}.");
-    assert!(by_words >= 79 && by_meaning >= 88);
+    assert!(by_words >= 80 && by_meaning >= 89);
 }
 
 #[test]

@@ -106,10 +106,11 @@ pub fn search(context: &mut Context, path: &str, query: &str) -> Result<Step> {
     let close = ranked.iter().take_while(|(score, ..)| *score >= best * CLOSE_ENOUGH).take(MOST_HITS);
     let mut hits: Vec<Hit> =
         close.map(|(_, access, target)| Hit::of(access, |desk| hit(desk, target, &intent))).collect::<Result<_>>()?;
+    let mut records = Vec::new();
     if !hits.iter().any(|hit| hit.is_grounded) {
         let rest = intent.rest(ranked.first().map(|(.., target)| *target));
         for access in &apps {
-            hits.push(Hit::of(access, |desk| records_named(desk, &rest))?);
+            records.push(Hit::of(access, |desk| records_named(desk, &rest))?);
         }
     } else {
         hits.sort_by_key(|hit| !hit.is_grounded);
@@ -164,6 +165,7 @@ pub fn search(context: &mut Context, path: &str, query: &str) -> Result<Step> {
     let mut screen = Screen::new(base.path(), "Search", "", "Best match first. Put your own values into its call.");
     hits.into_iter().for_each(|hit| screen.absorb(hit.guidance));
     add_runners_up(&ranked, &mut screen)?;
+    records.into_iter().for_each(|hit| screen.absorb(hit.guidance));
     fitting::fit(&mut screen, &base, false);
     let narrative = &mut screen.ui_narrative;
     if narrative.actions.is_empty() && narrative.navigation.is_empty() {

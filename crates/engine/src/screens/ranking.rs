@@ -27,6 +27,7 @@ const OTHER_WORD: f32 = 0.2;
 const KIN: f32 = 0.5;
 /// What it counts that a request and a screen mean the very same.
 const SAME_MEANING: f32 = 50.0;
+const MOST_GISTS: usize = 2;
 
 #[derive(Clone, Copy, PartialEq)]
 enum Verb {
@@ -76,15 +77,15 @@ pub struct Target {
     title: Vec<String>,
     /// Its words, each in the singular and the plural.
     spellings: Vec<String>,
-    /// What it is, in a sentence.
-    gist: String,
+    /// What it is: each of its first sentences, of which the nearest to a request counts.
+    gists: Vec<String>,
     /// Purpose-built pages come before plain lists, and lines after their owners.
     standing: f32,
 }
 
 pub struct IntentIndex {
-    /// Each with the index of its gist.
-    targets: Vec<(Target, usize)>,
+    /// Each with the indexes of its gists.
+    targets: Vec<(Target, Vec<usize>)>,
     pub gists: Vec<String>,
     /// In how many targets each term stands.
     frequency: HashMap<String, usize>,
@@ -101,9 +102,10 @@ pub struct Intent {
     holder: Vec<String>,
 }
 
-fn gist(about: &About) -> String {
-    let sentence = about.description.split(". ").next().filter(|sentence| !sentence.is_empty());
-    sentence.map_or_else(|| about.title.clone(), |sentence| format!("{}: {sentence}", about.title))
+fn gists(about: &About) -> Vec<String> {
+    let sentences = about.description.split(". ").filter(|sentence| !sentence.is_empty()).take(MOST_GISTS);
+    let gists: Vec<String> = sentences.map(|sentence| format!("{}: {sentence}", about.title)).collect();
+    if gists.is_empty() { vec![about.title.clone()] } else { gists }
 }
 
 fn verb_of(stem: &str) -> Option<Verb> {
@@ -232,7 +234,7 @@ impl Target {
             terms: HashMap::new(),
             title: Vec::new(),
             spellings: Vec::new(),
-            gist: String::new(),
+            gists: Vec::new(),
             standing,
         }
     }
@@ -262,11 +264,11 @@ impl Target {
         target.add(&signpost.title, NAME);
         target.add(&signpost.path, PARAMETER);
         target.add(&signpost.words, FIELD);
-        Self { gist: signpost.title.to_title_case(), signpost: Some(signpost), title: name, ..target }
+        Self { gists: vec![signpost.title.to_title_case()], signpost: Some(signpost), title: name, ..target }
     }
 
     fn entitle(&mut self, about: &About) {
-        (self.title, self.gist) = (stems(&about.title), gist(about));
+        (self.title, self.gists) = (stems(&about.title), gists(about));
         let forms = |word: String| [plural(&word), word.trim_end_matches('s').to_owned(), word];
         self.spellings = words(&about.title).into_iter().flat_map(forms).collect();
     }
@@ -408,8 +410,11 @@ impl IntentIndex {
             .flat_map(|target| target.terms.keys())
             .for_each(|term| *frequency.entry(term.clone()).or_default() += 1);
         let mut gists = IndexSet::new();
-        let placed = |mut target: Target| (gists.insert_full(std::mem::take(&mut target.gist)).0, target);
-        let targets = targets.into_iter().map(placed).map(|(gist, target)| (target, gist)).collect();
+        let placed = |mut target: Target| {
+            let own = std::mem::take(&mut target.gists).into_iter().map(|gist| gists.insert_full(gist).0).collect();
+            (target, own)
+        };
+        let targets = targets.into_iter().map(placed).collect();
         Self { targets, gists: Vec::from_iter(gists), frequency, has_windows }
     }
 
@@ -423,7 +428,7 @@ impl IntentIndex {
         let typed = intent.words.iter().flat_map(|(word, _)| words(word));
         let typed: Vec<(String, String)> =
             typed.filter_map(|word| stems(&word).pop().map(|stem| (word, stem))).collect();
-        self.targets.iter().filter_map(move |(target, gist)| {
+        self.targets.iter().filter_map(move |(target, gists)| {
             let worth = |term: &&String| {
                 let rarity = (1.0 + self.targets.len() as f32 / *self.frequency.get(*term)? as f32).ln();
                 let weight = target.terms.get(*term)? * rarity.sqrt();
@@ -431,7 +436,8 @@ impl IntentIndex {
                 let is_mere_kin = self.has_windows && target.title.contains(term) && !typed.iter().any(is_spelt);
                 Some(if is_mere_kin { weight * KIN } else { weight })
             };
-            let meant = likeness.as_ref().map_or(0.0, |all| (all[*gist] - UNRELATED).max(0.0) * SAME_MEANING);
+            let likenesses = likeness.iter().flat_map(|all| gists.iter().map(|gist| all[*gist] - UNRELATED));
+            let meant = likenesses.fold(0.0, f32::max) * SAME_MEANING;
             let matched = wanted.iter().filter(|stem| Some(**stem) != order).filter_map(worth).sum::<f32>() + meant;
             let is_holder = intent.holder.iter().any(|stem| target.terms.get(stem) == Some(&NAME));
             let is_named_by_verb = || {

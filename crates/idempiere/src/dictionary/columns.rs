@@ -7,6 +7,7 @@ use docent_model::naming;
 use super::{Column, Kind, Mark, Wording};
 use crate::backend::Record;
 
+const MOST_EXPLAINING_BYTES: usize = 160;
 const SEARCH: i64 = 30;
 pub const BUTTON: i64 = 28;
 /// Each is shown in a way of its own, and not by a column.
@@ -28,6 +29,16 @@ const KEPT: [&str; 9] = [
 pub fn wording(record: &Record) -> Wording {
     let help = Some(record.text("Description")).filter(|text| !text.trim().is_empty()).unwrap_or(record.text("Help"));
     Wording { title: naming::line(record.text("Name")), help: naming::line(help) }
+}
+
+/// For a window or a process, whose description often only repeats its name: with the first sentences of its help too.
+pub fn explained(record: &Record) -> Wording {
+    let (Wording { title, help }, more) = (wording(record), naming::line(record.text("Help")));
+    let plain = more.split('<').next().unwrap_or_default().trim();
+    let ends = plain.match_indices(". ").map(|(end, _)| end).chain([plain.len()]);
+    let start = &plain[..ends.take_while(|end| *end <= MOST_EXPLAINING_BYTES).last().unwrap_or_default()];
+    let is_news = !help.contains(start.trim_end_matches('.'));
+    Wording { title, help: if is_news { format!("{}. {start}", help.trim_end_matches('.')) } else { help } }
 }
 
 /// Where each reference to a table leads.

@@ -6,7 +6,7 @@ use docent_model::text::counted;
 use docent_model::{Code, Result, Value, naming};
 use indexmap::IndexMap;
 
-use super::columns::{BUTTON, References, wording};
+use super::columns::{BUTTON, References, explained, wording};
 use super::secrets::{is_secret_column, is_secret_table};
 use super::{Column, Dictionary, Entry, Kind, Mark, Process, Tab, Table, Window};
 use crate::backend::{Ask, Backends, Record, Test};
@@ -234,7 +234,7 @@ impl Survey<'_> {
                 is_read_only: record.flag("IsReadOnly"),
             });
         }
-        (!tabs.is_empty()).then(|| Window { wording: wording(record), tabs })
+        (!tabs.is_empty()).then(|| Window { wording: explained(record), tabs })
     }
 }
 
@@ -247,7 +247,7 @@ fn process(record: &Record, parameters: &[&Record], references: &References) -> 
     let is_report = record.flag("IsReport");
     Some(Process {
         value: record.text("Value").to_owned(),
-        wording: wording(record),
+        wording: explained(record),
         is_report,
         only_reads: is_report && !["Classname", "ProcedureName", "AD_Workflow_ID"].into_iter().any(has),
         parameters: parameters.iter().map(parameter).collect::<Option<_>>()?,

@@ -58,7 +58,8 @@ pub fn select(schema: Schema, select: &Select, range: &Range, limit: usize) -> R
     add(compiler.position());
 
     let is_plain = select.sort.is_empty() && select.from.filter.is_none() && compiler.fence(0).is_none();
-    compiler.enough_matches = Some(limit).filter(|_| is_plain && matches!(range, Range::All));
+    compiler.enough_matches =
+        Some(limit).filter(|_| is_plain && search::is_telling(&select.from) && matches!(range, Range::All));
     let mut conditions = compiler.conditions(&select.from);
     conditions.extend(compiler.range(&select.sort, range));
     let lead = compiler.search_first(&select.from);

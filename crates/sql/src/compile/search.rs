@@ -11,13 +11,16 @@ use crate::native::words;
 /// A shorter prefix is likely to be common, so that the first records in order already hold a page of it.
 const TELLING_BYTES: usize = 4;
 
+pub fn is_telling(records: &Selection) -> bool {
+    records.search.iter().any(|word| word.len() >= TELLING_BYTES)
+}
+
 impl Compiler<'_> {
     /// A sort key that is the same for all, and that no index has. Without it PostgreSQL, which can only guess how rare a
     /// prefix is, may read the whole table in order where the text index would find a few records at once.
     pub(super) fn search_first(&self, records: &Selection) -> Option<String> {
         let Words::Within(words) = self.dialect.words() else { return None };
-        let is_telling = records.search.iter().any(|word| word.len() >= TELLING_BYTES);
-        (is_telling && self.mapping.is_none()).then(|| format!("t0.{words} IS NULL,"))
+        (is_telling(records) && self.mapping.is_none()).then(|| format!("t0.{words} IS NULL,"))
     }
 
     pub(super) fn search(&mut self, records: &Selection) -> Vec<String> {

@@ -5,11 +5,13 @@ pub mod tally;
 pub mod words;
 mod writing;
 
+use std::collections::HashMap;
 use std::sync::Arc;
 
 use docent_model::query::{Aggregate, Groups, Page, Select};
-use docent_model::{App, Result};
+use docent_model::{App, ObjectId, Result};
 use docent_source::{Capabilities, Job, Pending, Reader, Soon, Source, Transaction};
+use parking_lot::Mutex;
 
 use crate::compile::Schema;
 use crate::database::{Connection, Database};
@@ -56,11 +58,13 @@ impl Source for NativeSource {
 pub struct Records {
     ledger: SqlLedger,
     app: Arc<App>,
+    /// During a reshape, which may rewrite every record, what the tallies lack is gathered here.
+    uncounted: Mutex<Option<HashMap<ObjectId, tally::Groups>>>,
 }
 
 impl Records {
     pub fn new(connection: Arc<dyn Connection>, app: Arc<App>) -> Arc<Self> {
-        Arc::new(Self { ledger: SqlLedger(connection), app })
+        Arc::new(Self { ledger: SqlLedger(connection), app, uncounted: Mutex::default() })
     }
 
     fn connection(&self) -> &(dyn Connection + 'static) {
@@ -78,6 +82,7 @@ impl Reader for Records {
     }
 
     fn aggregate(&self, aggregate: &Aggregate) -> Result<Groups> {
+        self.catch_up()?;
         self.schema().aggregate(self.connection(), aggregate)
     }
 

@@ -5,12 +5,12 @@
 use docent_model::evolve::Kept;
 use docent_model::expr::{Expr, Function, Path, Reduce};
 use docent_model::query::Aggregate;
-use docent_model::{App, FieldId, Object, Result, Row, Type, Value};
+use docent_model::{App, FieldId, Json, Object, Result, Row, Type, Value};
 use indexmap::IndexMap;
 use rust_decimal::Decimal;
 
 use crate::database::Connection;
-use crate::dialect::{Dialect, Term, column};
+use crate::dialect::{Dialect, column};
 
 pub const COUNT: &str = "\"$count\"";
 const KEY: &str = "\"$key\"";
@@ -28,6 +28,21 @@ pub struct Tally<'a> {
 
 /// The values of the keys, and then the count and the sums in their stored units.
 pub type Group = (Row, Vec<Decimal>);
+
+/// What is to be added to a tally, by each group's name.
+#[derive(Default)]
+pub struct Groups(IndexMap<String, Group>);
+
+impl Groups {
+    pub fn and(mut self, shares: impl IntoIterator<Item = Group>) -> Self {
+        for (keys, amounts) in shares {
+            let name = keys.iter().map(Value::to_json).collect::<Json>().to_string();
+            let (_, totals) = self.0.entry(name).or_insert_with(|| (keys, vec![Decimal::ZERO; amounts.len()]));
+            totals.iter_mut().zip(amounts).for_each(|(total, amount)| *total += amount);
+        }
+        self
+    }
+}
 
 impl<'a> Tally<'a> {
     pub fn of(object: &'a Object) -> Self {
@@ -101,18 +116,10 @@ impl<'a> Tally<'a> {
         dialect.stored(value, &self.object.fields[field].kind).to_decimal().unwrap_or_default()
     }
 
-    pub fn add(&self, connection: &dyn Connection, app: &App, shares: impl IntoIterator<Item = Group>) -> Result<()> {
-        let mut groups: IndexMap<String, Group> = IndexMap::new();
-        for (keys, amounts) in shares {
-            let name = keys.iter().map(Value::to_json).collect::<docent_model::Json>().to_string();
-            let (_, totals) = groups.entry(name).or_insert_with(|| (keys, vec![Decimal::ZERO; amounts.len()]));
-            totals.iter_mut().zip(amounts).for_each(|(total, amount)| *total += amount);
-        }
+    pub fn add(&self, connection: &dyn Connection, app: &App, groups: Groups) -> Result<()> {
         let dialect = connection.dialect();
-        let added = |amount: String| {
-            let terms = ["t.", "excluded."].map(|of| Term { sql: [of, &amount].concat(), kind: WIDE });
-            format!("{amount}={}", dialect.call(app, Function::Add, &terms, &WIDE))
-        };
+        let added =
+            |amount| format!("{amount}={}", dialect.plus(&format!("t.{amount}"), &format!("excluded.{amount}")));
         let values: Vec<String> = (1..=self.fields().count() + 2).map(|number| dialect.placeholder(number)).collect();
         let sql = format!(
             "INSERT INTO {} AS t VALUES ({}) ON CONFLICT ({KEY}) DO UPDATE SET {}",
@@ -120,7 +127,7 @@ impl<'a> Tally<'a> {
             values.join(","),
             self.amounts().map(added).collect::<Vec<_>>().join(",")
         );
-        groups.into_iter().try_for_each(|(name, (keys, amounts))| {
+        groups.0.into_iter().try_for_each(|(name, (keys, amounts))| {
             let values = [Value::Text(name)].into_iter().chain(keys).chain(amounts.into_iter().map(Value::Decimal));
             connection.send(&sql, &values.collect::<Row>())
         })

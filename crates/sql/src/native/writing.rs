@@ -10,7 +10,7 @@ use docent_model::{FieldId, Object, Result, Row, Type, Value};
 use docent_source::{Home, Ledger, Native, Reader, Transaction};
 
 use super::tables::{Tables, lists};
-use super::tally::{COUNT, Tally};
+use super::tally::{COUNT, Groups, Tally};
 use super::{Records, words};
 use crate::dialect::{ROW, Words, column, links_of};
 
@@ -71,7 +71,16 @@ impl Records {
     /// Each row comes with 1, or with -1 to take it out of the tally.
     fn count<'r>(&self, tally: &Tally, rows: impl IntoIterator<Item = (&'r Row, i64)>) -> Result<()> {
         let shares = rows.into_iter().map(|(row, sign)| tally.share(self.connection().dialect(), row, sign));
-        tally.add(self.connection(), &self.app, shares)
+        match self.uncounted.lock().as_mut().map(|objects| objects.entry(tally.object.id).or_default()) {
+            Some(groups) => *groups = std::mem::take(groups).and(shares),
+            None => tally.add(self.connection(), &self.app, Groups::default().and(shares))?,
+        }
+        Ok(())
+    }
+
+    pub(super) fn catch_up(&self) -> Result<()> {
+        let mut waiting = self.uncounted.lock().as_mut().map(std::mem::take).unwrap_or_default().into_iter();
+        waiting.try_for_each(|(id, groups)| Tally::of(&self.app.objects[id]).add(self.connection(), &self.app, groups))
     }
 
     /// With `positions`, the rows take those places in the order of creation.
@@ -276,10 +285,11 @@ impl Native for Records {
             tallies.push((new.carried(self.connection(), (&reshape.old, &old), kept)?, new));
         }
         self.connection().alter(&tables.statements())?;
+        *reshaped.uncounted.lock() = Some(Default::default());
         for (groups, tally) in tallies {
             let every = Select::records(Selection::new(tally.object, None), 0);
             match groups {
-                Some(groups) => tally.add(self.connection(), &reshape.new, groups)?,
+                Some(groups) => tally.add(self.connection(), &reshape.new, Groups::default().and(groups))?,
                 None => {
                     reshaped.each_page(every, &mut |rows| reshaped.count(&tally, rows.iter().map(|row| (row, 1))))?
                 }
@@ -296,6 +306,8 @@ impl Native for Records {
             let every = Select::records(Selection::new(object, None), 0);
             self.each_page(every, &mut |rows| rows.iter().try_for_each(|row| self.rewrite(object, row, &lists, true)))?;
         }
+        self.catch_up()?;
+        *self.uncounted.lock() = None;
         // Text that has become a choice leaves an empty group for each value that it had.
         let kept = tables.new_tallies().filter(|(_, old)| old.is_some());
         let emptied = kept

@@ -10,6 +10,8 @@ use crate::dialect::{Dialect, ROW, Term, Vectors, Words, quoted};
 const WORDS: &str = "\"$words\"";
 /// PostgreSQL cuts a longer name without a word.
 const MOST_NAME_BYTES: usize = 63;
+/// A word counts as common if it is in one record of this many.
+const TRIED_FOR_EACH: usize = 8;
 
 #[derive(Clone, Copy, PartialEq)]
 pub enum PostgresDialect {
@@ -220,6 +222,10 @@ impl Dialect for PostgresDialect {
         format!("coalesce(sum({sql}),0)::{}", Self::type_name(kind))
     }
 
+    fn plus(&self, a: &str, b: &str) -> String {
+        format!("{a}+{b}")
+    }
+
     fn words(&self) -> Words {
         Words::Within(WORDS)
     }
@@ -233,7 +239,15 @@ impl Dialect for PostgresDialect {
         words.iter().map(|word| format!("'{word}':*")).collect::<Vec<_>>().join("&")
     }
 
-    fn search(&self, _: &App, _: &Object, number: usize, _: Option<usize>) -> String {
-        format!("t0.{WORDS}@@${number}::tsquery")
+    /// The index gives every match, however many. So the first records are tried, which a common word fills a page from.
+    fn search(&self, app: &App, object: &Object, number: usize, enough: Option<usize>) -> String {
+        let (test, table) = (format!("{WORDS}@@${number}::tsquery"), self.table(app, &object.name));
+        let Some(enough) = enough else { return format!("t0.{test}") };
+        let first = format!("SELECT {ROW},{WORDS} FROM {table} ORDER BY 1 LIMIT {}", enough * TRIED_FOR_EACH);
+        let early = format!("SELECT {ROW} FROM ({first}) f WHERE {test} ORDER BY 1 LIMIT {enough}");
+        let indexed = format!("SELECT {ROW} FROM {table} WHERE {test} ORDER BY {WORDS} IS NULL,1 LIMIT {enough}");
+        format!(
+            "t0.{ROW}=ANY(coalesce((SELECT array_agg({ROW}) FROM ({early}) e HAVING count(*)={enough}),ARRAY({indexed})))"
+        )
     }
 }

@@ -121,6 +121,10 @@ impl Dialect for SqliteDialect {
         if *kind == Type::Decimal(None) { format!("docent_sum({sql})") } else { format!("coalesce(sum({sql}),0)") }
     }
 
+    fn plus(&self, a: &str, b: &str) -> String {
+        format!("docent_plus({a},{b})")
+    }
+
     fn words(&self) -> Words {
         Words::Beside(WORDS)
     }

@@ -66,8 +66,18 @@ pub type Signature = (Function, Vec<Type>, Type, String);
 pub fn register_functions(connection: &rusqlite::Connection) -> rusqlite::Result<()> {
     let flags = FunctionFlags::SQLITE_UTF8 | FunctionFlags::SQLITE_DETERMINISTIC;
     connection.create_scalar_function("docent_apply", -1, flags, apply)?;
+    connection.create_scalar_function("docent_plus", 2, flags, |context| {
+        let mut sum = Decimal::ZERO;
+        (0..2).try_for_each(|index| add(&mut sum, context.get_raw(index))).map(|()| sum.normalize().to_string())
+    })?;
     connection.create_aggregate_function("docent_sum", 1, flags, DecimalSum)?;
     connection.create_collation("docent_number", |a, b| a.parse::<Decimal>().ok().cmp(&b.parse().ok()))
+}
+
+fn add(sum: &mut Decimal, summand: ValueRef) -> rusqlite::Result<()> {
+    let summand = read(summand, &Type::Decimal(None))?.to_decimal().unwrap_or_default();
+    *sum = sum.checked_add(summand).ok_or_else(|| rusqlite::Error::UserFunctionError("out of range".into()))?;
+    Ok(())
 }
 
 struct DecimalSum;
@@ -78,9 +88,7 @@ impl Aggregate<Decimal, String> for DecimalSum {
     }
 
     fn step(&self, context: &mut Context, sum: &mut Decimal) -> rusqlite::Result<()> {
-        let summand = read(context.get_raw(0), &Type::Decimal(None))?.to_decimal().unwrap_or_default();
-        *sum = sum.checked_add(summand).ok_or_else(|| rusqlite::Error::UserFunctionError("out of range".into()))?;
-        Ok(())
+        add(sum, context.get_raw(0))
     }
 
     fn finalize(&self, _: &mut Context, sum: Option<Decimal>) -> rusqlite::Result<String> {
