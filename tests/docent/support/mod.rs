@@ -216,6 +216,7 @@ impl Docent {
         static SEEDED: LazyLock<Vec<u8>> = LazyLock::new(|| {
             let store = Store::sqlite();
             store.install(include_str!("../../../examples/shop/app.yaml"));
+            store.rows("DELETE FROM docent_log");
             store.backup()
         });
         Self::on(Store::restored(&SEEDED), "shop", &[])
