@@ -106,3 +106,16 @@ fn every_error_is_json_with_its_status() {
         assert_eq!((reply.status, reply.json()["error"]["code"].take()), (status, json!(code)), "{method} {path}");
     }
 }
+
+#[test]
+fn a_connection_outlives_a_refusal_that_comes_before_its_body() {
+    use std::io::{Read, Write};
+    let docent = Docent::lab();
+    let mut stream = std::net::TcpStream::connect(&docent.url["http://".len()..]).unwrap();
+    stream.write_all(b"POST /mcp HTTP/1.1\r\nHost: localhost\r\nContent-Length: 2\r\n\r\n").unwrap();
+    std::thread::sleep(std::time::Duration::from_millis(300));
+    stream.write_all(b"{}GET /livez HTTP/1.1\r\nHost: localhost\r\nConnection: close\r\n\r\n").unwrap();
+    let mut replies = String::new();
+    stream.read_to_string(&mut replies).unwrap();
+    assert_has(replies, &["HTTP/1.1 401", "HTTP/1.1 200"]);
+}

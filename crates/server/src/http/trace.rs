@@ -28,7 +28,7 @@ pub async fn trace(request: Request, next: Next) -> Response {
     let (id, started, method) = (id_of(&request), Instant::now(), request.method().clone());
     let route = request.extensions().get::<MatchedPath>().cloned();
     let span = tracing::info_span!("request", id);
-    let mut response = next.run(request).instrument(span.clone()).await;
+    let mut response = super::gate::admit(request, next).instrument(span.clone()).await;
     let (method, status) = (method.as_str(), response.status().as_u16());
     let (route, ms) = (route.as_ref().map(MatchedPath::as_str), started.elapsed().as_micros() as f64 / 1e3);
     span.in_scope(|| match status {
