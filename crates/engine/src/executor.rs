@@ -15,8 +15,8 @@ use crate::context::{Context, Origin};
 use crate::signin::secrets;
 
 /// A call is planned afresh after each of these, while the app changes under it or its connection is cut.
-const RETRY_PAUSES: [Duration; 4] =
-    [Duration::ZERO, Duration::from_millis(10), Duration::from_millis(50), Duration::from_millis(250)];
+/// They outlast a burst of changes to the app.
+const RETRY_MILLIS: [u64; 8] = [0, 0, 10, 50, 250, 500, 1000, 2000];
 const MOST_DEPTH: usize = 48;
 const MOST_LOGGED_BYTES: usize = 2000;
 
@@ -73,7 +73,7 @@ impl Engine {
         let text = serde_json::to_string(&request.arguments).map_err(Error::internal)?;
         let again = Request { arguments: Json::Null, ..request };
         let (mut result, mut notes) = self.attempt(caller, &mut origin, request).await;
-        for pause in RETRY_PAUSES {
+        for pause in RETRY_MILLIS.map(Duration::from_millis) {
             let is_worth_it = match &mut result {
                 Err(error) => error.is_transient || error.mismatch.is_some() && self.mend(caller, error).await,
                 Ok(_) => false,
