@@ -149,14 +149,9 @@ impl Engine {
         let (holds_back, goes_ahead) = (said.contains(&Some(true)), said.contains(&Some(false)));
         let keyed = arguments.text("idempotencyKey").map(|key| (key.to_owned(), arguments.clone()));
         let turn = context.caller.identity.meter.running.acquire().await;
-        let step = match tool.run(context, arguments) {
-            Ok(Step::Read(reading)) => {
-                let answer = reading.run(&mut context.notes).await;
-                return std::mem::take(&mut context.problems).finish(answer);
-            }
-            step => step,
-        };
-        drop(turn);
+        let step = tool.run(context, arguments);
+        // Writes take turns of their own.
+        let _turn = matches!(step, Ok(Step::Read(_))).then_some(turn);
         let step = match (step, keyed) {
             (Err(error), Some((key, given))) if !error.is_fatal() => {
                 let is_same = |earlier: &Body| earlier.tool == tool.name && earlier.is_for(&given);
@@ -166,7 +161,10 @@ impl Engine {
         };
         match step {
             Step::Answer(answer) => context.problems.check().map(|()| answer),
-            Step::Read(_) => Err(Error::internal("a read was left unrun")),
+            Step::Read(reading) => {
+                let answer = reading.run(&mut context.notes).await;
+                std::mem::take(&mut context.problems).finish(answer)
+            }
             Step::Commit(id) => {
                 context.problems.check()?;
                 if holds_back {

@@ -5,7 +5,7 @@ use std::sync::Arc;
 
 use docent_model::evolve::Reshape;
 use docent_model::query::{Columns, Select, Selection};
-use docent_model::{App, Code, Error, Result, Type, Value};
+use docent_model::{App, Code, Error, Result};
 use docent_source::{Books, Native, Reader};
 
 use crate::SqlStore;
@@ -42,10 +42,8 @@ impl SqlStore {
             return Err(cannot("restore", file, "it is empty"));
         }
         let backup = SqlStore::sqlite(&working, NO_LIMIT).and_then(|backup| {
-            match backup.0.query("PRAGMA quick_check", &[], &[Type::Text])? {
-                verdict if verdict == [[Value::from("ok")]] => Ok(backup),
-                _ => Err(Error::invalid("It is damaged.")),
-            }
+            let is_sound = backup.examine().iter().all(|finding| finding.outcome.is_ok());
+            if is_sound { Ok(backup) } else { Err(Error::invalid("It is damaged.")) }
         });
         let reworded = |error: Error| {
             cannot("restore", file, error.message.replace(&working.display().to_string(), "it").trim_end_matches('.'))

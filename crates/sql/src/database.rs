@@ -1,7 +1,6 @@
 //! What a driver provides: statements, snapshots and transactions.
 
 use std::cell::LazyCell;
-use std::collections::HashMap;
 use std::sync::Arc;
 use std::time::Duration;
 
@@ -11,11 +10,10 @@ use parking_lot::Mutex;
 
 use crate::dialect::Dialect;
 use crate::ledger::integer;
+use crate::writer::Memo;
 
 pub type Read<'a> = &'a mut dyn FnMut(&Arc<dyn Connection>) -> Result<()>;
 pub type BriefRead<'a> = &'a mut (dyn FnMut(&Arc<dyn Connection>) -> Result<()> + Send);
-/// Numbers that a transaction has read or written already.
-pub type Memo = Mutex<HashMap<String, i64>>;
 
 pub const GENERATION: &str = "SELECT generation FROM docent_store";
 
@@ -69,19 +67,29 @@ pub trait Connection: Send + Sync {
     }
 
     /// Inserts rows of one width, many to a statement. `into` is a table, with its columns where the rows have only some.
-    fn insert_all(&self, into: &str, mut rows: &[Row]) -> Result<()> {
+    fn insert_all(&self, into: &str, rows: &[Row]) -> Result<()> {
+        self.upsert_all(into, "", rows)
+    }
+
+    /// The same, with a clause for rows whose key is taken.
+    fn upsert_all(&self, into: &str, on_conflict: &str, mut rows: &[Row]) -> Result<()> {
         let width = rows.first().map_or(0, Vec::len);
         // Only a few sizes of statement are made, so that they stay prepared.
-        for count in [64, 8, 1].into_iter().filter(|count| *count == 1 || count * width < 30_000) {
+        for count in [64, 16, 8, 4, 2, 1].into_iter().filter(|count| *count == 1 || count * width < 30_000) {
             let chunks = rows.chunks_exact(count);
             rows = chunks.remainder();
             let tuple =
                 |row: usize| (1..=width).map(|n| self.dialect().placeholder(row * width + n)).collect::<Vec<_>>();
             let tuples = || (0..count).map(|row| tuple(row).join(",")).collect::<Vec<_>>().join("),(");
-            let sql = LazyCell::new(|| format!("INSERT INTO {into} VALUES ({})", tuples()));
+            let sql = LazyCell::new(|| format!("INSERT INTO {into} VALUES ({}){on_conflict}", tuples()));
             chunks.into_iter().try_for_each(|chunk| self.send(&sql, &chunk.concat()))?;
         }
         Ok(())
+    }
+
+    /// For rows that break no constraint. They may wait to go with other jobs' rows, but no statement can tell.
+    fn insert_later(&self, insert: Insert, rows: Vec<Row>) -> Result<()> {
+        insert.run(self, &rows)
     }
 
     /// Runs statements that change tables' shapes. The rest of the job has no time limit.
@@ -93,14 +101,45 @@ pub trait Connection: Send + Sync {
     /// See [`docent_source::Reader::go_on_at_length`].
     fn go_on_at_length(&self) {}
 
-    /// Where asking again would cost a round trip. It is emptied when a transaction starts or a job is taken back.
-    fn memo(&self) -> Option<&Memo> {
+    /// Only the writer has one.
+    fn memo(&self) -> Option<&Mutex<Memo>> {
         None
     }
 
     /// Takes back all that the current job has written.
     fn discard(&self) -> Result<()> {
         self.execute("ROLLBACK TO job", &[]).map(drop)
+    }
+}
+
+#[derive(PartialEq)]
+pub struct Insert {
+    pub table: String,
+    /// A list of them in brackets, or nothing where the rows have them all.
+    pub columns: String,
+    pub on_repeat: Option<OnRepeat>,
+}
+
+/// What becomes of a row whose key, which is its first value, is taken. Each holds the `ON CONFLICT` clause that does it.
+#[derive(PartialEq)]
+pub enum OnRepeat {
+    Replace(&'static str),
+    /// Its decimals are added to the other's, which the clause calls `t`.
+    Add(String),
+}
+
+impl Insert {
+    pub fn to(table: impl Into<String>) -> Self {
+        Self { table: table.into(), columns: String::new(), on_repeat: None }
+    }
+
+    pub fn run(&self, connection: &(impl Connection + ?Sized), rows: &[Row]) -> Result<()> {
+        let clause = match &self.on_repeat {
+            Some(OnRepeat::Replace(clause)) => clause,
+            Some(OnRepeat::Add(clause)) => clause.as_str(),
+            None => "",
+        };
+        connection.upsert_all(&[&self.table, " AS t ", &self.columns].concat(), clause, rows)
     }
 }
 
@@ -122,25 +161,27 @@ impl dyn Connection {
         Ok(self.row(sql, parameters, &[Type::Integer])?.map_or(0, |row| integer(&row[0])))
     }
 
-    pub fn recall(&self, name: &str) -> Option<i64> {
-        self.memo()?.lock().get(name).copied()
+    /// The same, where whatever changes that number notes it under this name, or forgets.
+    pub fn known_number(&self, name: &str, sql: &str, parameters: &[Value]) -> Result<i64> {
+        let Some(memo) = self.memo() else { return self.number(sql, parameters) };
+        let known = memo.lock().recall(name);
+        known.map_or_else(|| self.number(sql, parameters).inspect(|number| memo.lock().learn(name, *number)), Ok)
     }
 
-    /// Writers take turns, so the number stands until this transaction changes it. Whatever does must note that, or forget.
-    pub fn note(&self, name: &str, number: i64) -> i64 {
-        self.memo().map(|memo| memo.lock().insert(name.to_owned(), number));
-        number
+    /// Notes what follows a known number, which the caller must write.
+    pub fn advance(&self, name: &str, sql: &str, parameters: &[Value], next: impl FnOnce(i64) -> i64) -> Result<i64> {
+        let number = next(self.known_number(name, sql, parameters)?);
+        self.memo().inspect(|memo| memo.lock().note(name, number));
+        Ok(number)
     }
 
     pub fn forget(&self) {
-        self.memo().inspect(|memo| memo.lock().clear());
+        self.memo().inspect(|memo| memo.lock().forget());
     }
 
     /// Makes sure that work which was planned for `app` does not run on tables of another shape.
     pub fn expect(&self, app: &App) -> Result<()> {
-        let key = names::key(&app.name);
-        let read = || self.number("SELECT version FROM docent_apps WHERE name_key=$1", &[key.as_str().into()]);
-        let version = self.recall(&key).map_or_else(read, Ok)?;
-        if self.note(&key, version) == app.version { Ok(()) } else { Err(moved()) }
+        let (key, sql) = (names::key(&app.name), "SELECT version FROM docent_apps WHERE name_key=$1");
+        if self.known_number(&key, sql, &[key.as_str().into()])? == app.version { Ok(()) } else { Err(moved()) }
     }
 }

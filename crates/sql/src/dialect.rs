@@ -42,6 +42,11 @@ pub trait Dialect: Send + Sync {
     /// Creates an object's table with those columns, and its text index.
     fn create_table(&self, app: &App, object: &Object, columns: &str) -> Vec<String>;
 
+    /// Where the text index needs a list of its words, the statements that create and drop that. It cannot be renamed.
+    fn vocabulary(&self, _: &App, _: &Object) -> Option<[String; 2]> {
+        None
+    }
+
     /// Whether a new table may refer to one that is yet to be created.
     fn can_refer_ahead(&self) -> bool;
 

@@ -4,7 +4,7 @@ use std::collections::HashMap;
 
 use docent_model::definition::Event;
 use docent_model::text::{json_line, quote, token};
-use docent_model::{App, Field, Json, JsonMap, Object, ObjectId, Type, Value};
+use docent_model::{App, Field, Json, JsonMap, Object, ObjectId, Row, Type, Value};
 use serde::{Deserialize, Serialize};
 
 use crate::answer::Difference;
@@ -29,6 +29,9 @@ pub struct Effect {
     /// Where a deleted record stood in the order of creation.
     #[serde(skip_serializing_if = "Option::is_none")]
     pub position: Option<i64>,
+    /// The whole record as the change has just left it, which spares reading it back. Only a first effect has it.
+    #[serde(skip)]
+    pub row: Option<Row>,
     /// Another record has taken its id since.
     #[serde(skip)]
     pub is_of_earlier_record: bool,

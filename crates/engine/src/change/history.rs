@@ -1,5 +1,6 @@
 //! Listing changes: an app's, a user's, or one record's.
 
+use std::cell::LazyCell;
 use std::collections::{BTreeMap, HashMap};
 
 use docent_model::app::ID;
@@ -53,8 +54,9 @@ impl Body {
             keys.for_each(|key| records.entry(key).or_default().push(effect));
         }
         let is_large = records.len() > MOST_WITHOUT_EXCERPTS;
-        let needs: HashMap<_, &Need> =
-            self.needs.iter().filter_map(|need| Some(((need.object.as_deref()?, need.id.as_deref()?), need))).collect();
+        let by_record =
+            self.needs.iter().filter_map(|need| Some(((need.object.as_deref()?, need.id.as_deref()?), need)));
+        let needs: LazyCell<HashMap<_, &Need>, _> = LazyCell::new(|| by_record.collect());
         let excerpt = |effects: &[&Effect]| {
             let own = effects.iter().filter_map(|effect| needs.get(&(&*effect.object, &*effect.id)).copied().cloned());
             let (tool, by, archive) = (self.tool.clone(), self.by.clone(), self.archive.clone());

@@ -5,14 +5,14 @@ use std::time::{Duration, Instant};
 
 use docent_model::definition::Event;
 use docent_model::text::list_up_to;
-use docent_model::{App, Call, Code, Error, Json, Problems, Result};
+use docent_model::{App, Call, Code, Error, Json, Object, Problems, Result, Row};
 use docent_source::{Books, Home, Ledger, Store, Transaction, Webhook};
 use serde_json::json;
 
 use super::approval::Approver;
 use super::body::Sender;
 use super::journal::Standing;
-use super::{Body, Change, Plan, Proposal, Renames, Status, name_of, same, undo};
+use super::{Body, Change, Effect, Plan, Proposal, Renames, Status, name_of, same, undo};
 use crate::Interface;
 use crate::answer::{Answer, Link, Receipt};
 use crate::audit::digest;
@@ -180,7 +180,7 @@ impl Work {
         transaction.discard()?;
         let desk = self.desk(transaction);
         let created = body.effects.iter().filter(|effect| effect.op == Event::Create && body.undoes.is_none());
-        let is_told = |effect: &&super::Effect| {
+        let is_told = |effect: &&Effect| {
             desk.access.rights.view().is_whole()
                 || body.needs.iter().any(|need| need.is_about(&effect.object, &effect.id))
         };
@@ -354,7 +354,7 @@ impl Work {
         let first =
             change.body.effects.first().filter(|effect| effect.object == object.name && effect.op != Event::Delete);
         let row = match (first, &operation.id) {
-            (Some(effect), _) => desk.get(object, &effect.id)?,
+            (Some(effect), _) => effect.record(desk, object)?,
             (None, Some(given)) => desk.identify(object, given, &mut Default::default())?,
             (None, None) => None,
         };
@@ -365,6 +365,16 @@ impl Work {
 /// A change can be told of while its source is down.
 fn unless_down<T: Default>(result: Result<T>) -> Result<T> {
     result.or_else(|error| if error.code == Code::Unavailable { Ok(T::default()) } else { Err(error) })
+}
+
+impl Effect {
+    /// Its record as the desk's caller sees that now.
+    fn record(&self, desk: &Desk, object: &Object) -> Result<Option<Row>> {
+        match &self.row {
+            Some(row) if desk.access.rights.view().is_whole() => Ok(Some(row.clone())),
+            _ => desk.get(object, &self.id),
+        }
+    }
 }
 
 impl Change {
@@ -397,7 +407,7 @@ pub fn onward(desk: &Desk, change: &Change) -> Result<Vec<Link>> {
         return Ok(vec![Link { label: "Open".to_owned(), call }]);
     }
     let object = first.and_then(|effect| effect.of(app));
-    let row = unless_down(first.zip(object).map_or(Ok(None), |(effect, object)| desk.get(object, &effect.id)))?;
+    let row = unless_down(first.zip(object).map_or(Ok(None), |(effect, object)| effect.record(desk, object)))?;
     if let Some((object, row)) = object.zip(row) {
         return screens::next_steps(desk, object, &row);
     }

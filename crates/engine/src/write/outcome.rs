@@ -38,8 +38,11 @@ impl Session {
         self.note_caveats();
         let State { notes, moved, holds, compensations, is_final, errands, .. } =
             std::mem::take(&mut *self.state.lock());
-        let effects =
-            touched.into_iter().filter_map(|((object, id), touched)| touched.effect(&self.app().objects[object], id));
+        let effects = touched.into_iter().enumerate().filter_map(|(index, ((object, id), touched))| {
+            let object = &self.app().objects[object];
+            let row = (index == 0 && operations > 0 && object.table.is_none()).then(|| touched.after.clone()).flatten();
+            Some(Effect { row, ..touched.effect(object, id)? })
+        });
         // Records cannot be put back around a compensation, which may well depend on them.
         let (undo, compensations) = match compensations.len() {
             0 if !is_final => (Undo::Restore, Vec::new()),

@@ -133,7 +133,7 @@ impl AgendaBooks for SqlLedger {
 impl AgendaLedger for SqlLedger {
     fn new_id(&self, of: &str) -> Result<i64> {
         // No app's name starts so.
-        self.0.number(super::NEXT_NUMBER, &[Value::Text(format!("_{of}"))])
+        self.next_number(format!("_{of}"))
     }
 
     fn put_run(&self, run: &StoredRun) -> Result<()> {

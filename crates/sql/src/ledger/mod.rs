@@ -7,16 +7,24 @@ mod writing;
 
 use std::sync::Arc;
 
-use docent_model::Value;
+use docent_model::{Result, Value};
 
-use crate::database::Connection;
+use crate::database::{Connection, Insert, OnRepeat};
 
 /// The app of a membership that holds in every app.
 const EVERY_APP: &str = "*";
 
-pub const NEXT_NUMBER: &str = "INSERT INTO docent_counters VALUES ($1,1) ON CONFLICT (name) DO UPDATE SET last=docent_counters.last+1 RETURNING last";
-
 pub struct SqlLedger(pub Arc<dyn Connection>);
+
+impl SqlLedger {
+    pub fn next_number(&self, counter: String) -> Result<i64> {
+        let (sql, name) = ("SELECT last FROM docent_counters WHERE name=$1", Value::Text(counter));
+        let number = self.0.advance(name.text(), sql, std::slice::from_ref(&name), |last| last + 1)?;
+        let on_repeat = Some(OnRepeat::Replace(" ON CONFLICT (name) DO UPDATE SET last=excluded.last"));
+        let row = vec![name, Value::Integer(number)];
+        self.0.insert_later(Insert { on_repeat, ..Insert::to("docent_counters") }, vec![row]).map(|()| number)
+    }
+}
 
 pub fn integer(value: &Value) -> i64 {
     if let Value::Integer(number) = value { *number } else { 0 }

@@ -6,9 +6,11 @@ use docent_source::{Entry, File, Ledger, Membership, Memory, Retention, StoredCh
 use jiff::Timestamp;
 
 use super::{EVERY_APP, SqlLedger, integer};
+use crate::database::{Insert, OnRepeat};
 
 /// A change's id is a running number and then six random digits, so that a mistyped id names no other change.
 const RANDOM_DIGITS: i64 = 1_000_000;
+const LOGGED_AT_ONCE: usize = 256;
 const MOST_CLEANED: i64 = 5000;
 const MOST_PARTS_CLEANED: u64 = 50;
 
@@ -44,17 +46,16 @@ impl SqlLedger {
     }
 
     fn put_change(&self, change: &StoredChange, body: Value, entry: Value) -> Result<()> {
-        let sql = "INSERT INTO docent_changes VALUES ($1,$2,$3,$4,$5,$6,$7,$8) ON CONFLICT (id) DO UPDATE SET \
-                   status=excluded.status,idempotency_key=excluded.idempotency_key,expires=excluded.expires,\
-                   body=excluded.body,entry=excluded.entry";
+        let clause = " ON CONFLICT (id) DO UPDATE SET status=excluded.status,idempotency_key=excluded.idempotency_key,\
+                      expires=excluded.expires,body=excluded.body,entry=excluded.entry";
+        let insert = Insert { on_repeat: Some(OnRepeat::Replace(clause)), ..Insert::to("docent_changes") };
         let [app, user, status] = [&change.app, &change.user, &change.status].map(|text| text.as_str().into());
         let (key, expires) = (nullable(change.key.as_deref()), instant(change.expires));
-        self.0.send(sql, &[Value::Integer(change.id), app, user, status, key, expires, body, entry])
+        self.0.insert_later(insert, vec![vec![Value::Integer(change.id), app, user, status, key, expires, body, entry]])
     }
 
     fn next_id(&self, last: &str, after: impl FnOnce(i64) -> i64) -> Result<i64> {
-        let known = self.0.recall(last).map_or_else(|| self.0.number(last, &[]), Ok)?;
-        Ok(self.0.note(last, after(known)))
+        self.0.advance(last, last, &[], after)
     }
 
     fn add_entry(&self, entry: &Entry, digest: &str) -> Result<i64> {
@@ -62,7 +63,7 @@ impl SqlLedger {
         let id = self.next_id("SELECT max(id) FROM docent_audit", |last| last + 1)?;
         let mut values = entry_values(id, entry);
         values.push(digest.into());
-        self.0.insert_all("docent_audit", &[values]).map(|()| id)
+        self.0.insert_later(Insert::to("docent_audit"), vec![values]).map(|()| id)
     }
 }
 
@@ -210,7 +211,7 @@ impl Ledger for SqlLedger {
                 excerpt.map_or(Value::Null, Value::Text),
             ]
         };
-        self.0.insert_all("docent_history", &records.into_iter().map(row).collect::<Vec<_>>())
+        self.0.insert_later(Insert::to("docent_history"), records.into_iter().map(row).collect())
     }
 
     fn add_renames(&self, app: &str, entry: i64, renames: &str) -> Result<()> {
@@ -231,9 +232,11 @@ impl Ledger for SqlLedger {
     }
 
     fn log(&self, entries: &[Entry]) -> Result<()> {
-        let ids = self.0.number("SELECT max(id) FROM docent_log", &[])? + 1..;
-        self.0
-            .insert_all("docent_log", &ids.zip(entries).map(|(id, entry)| entry_values(id, entry)).collect::<Vec<_>>())
+        let mut ids = self.0.number("SELECT max(id) FROM docent_log", &[])? + 1..;
+        entries.chunks(LOGGED_AT_ONCE).try_for_each(|entries| {
+            let rows: Vec<Row> = entries.iter().zip(&mut ids).map(|(entry, id)| entry_values(id, entry)).collect();
+            self.0.insert_all("docent_log", &rows)
+        })
     }
 
     fn clean_up(&self, retention: &Retention) -> Result<bool> {

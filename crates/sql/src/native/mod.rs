@@ -59,7 +59,7 @@ pub struct Records {
     ledger: SqlLedger,
     app: Arc<App>,
     /// During a reshape, which may rewrite every record, what the tallies lack is gathered here.
-    uncounted: Mutex<Option<HashMap<ObjectId, tally::Groups>>>,
+    uncounted: Mutex<Option<HashMap<ObjectId, tally::Shares>>>,
 }
 
 impl Records {

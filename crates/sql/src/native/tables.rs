@@ -82,6 +82,9 @@ impl Tables<'_> {
         self.pairs()
             .filter_map(|(new, old)| Some((new, old?)))
             .for_each(|(new, (old, kept))| self.strip(old, new, kept, &mut sql));
+        for object in self.dropped().chain(self.renamed().map(|(old, _)| old)) {
+            sql.extend(dialect.vocabulary(app, object).map(|[_, drop]| drop));
+        }
         for object in self.dropped() {
             let tables = lists(object).map(|field| links_of(object, field)).chain(self.with_words(&object.name));
             sql.extend(tables.map(|table| dialect.drop_table(&dialect.table(app, &table))));
@@ -107,6 +110,9 @@ impl Tables<'_> {
             sql.extend(dialect.create_table(app, new, &columns.join(",")));
         }
         for (new, old) in self.pairs() {
+            if old.is_none_or(|(old, _)| old.name != new.name) {
+                sql.extend(dialect.vocabulary(app, new).map(|[create, _]| create));
+            }
             for field in
                 (0..new.fields.len()).filter(|&f| old.map_or(!is_plain(new, f), |(_, kept)| kept.fields[f].is_none()))
             {
@@ -255,12 +261,8 @@ impl Tables<'_> {
             .filter(|fields| fields.len() == 1 && is_text(&fields[0]))
             .cloned();
         let sorted = sort.filter(|fields| !matches!(fields[..], [] | [ID])).into_iter().chain(texts);
-        let sorted = sorted.map(|fields| (if fields.iter().any(is_text) { "sorted" } else { "index" }, fields));
-
-        let paged =
-            paged(app, object).map(|fields| (if fields.iter().any(is_text) { "sorted" } else { "index" }, fields));
-
-        let mut all: Vec<(&str, Vec<FieldId>)> = unique.chain(plain).chain(sorted).chain(paged).collect();
+        let purpose = |fields: Vec<FieldId>| (if fields.iter().any(is_text) { "sorted" } else { "index" }, fields);
+        let mut all: Vec<_> = unique.chain(plain).chain(sorted.chain(paged(app, object)).map(purpose)).collect();
         all.sort();
         all.dedup();
         let index = |(purpose, fields): (&str, Vec<FieldId>)| {

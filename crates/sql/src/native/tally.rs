@@ -9,7 +9,7 @@ use docent_model::{App, FieldId, Json, Object, Result, Row, Type, Value};
 use indexmap::IndexMap;
 use rust_decimal::Decimal;
 
-use crate::database::Connection;
+use crate::database::{Connection, Insert, OnRepeat};
 use crate::dialect::{Dialect, column};
 
 pub const COUNT: &str = "\"$count\"";
@@ -31,9 +31,9 @@ pub type Group = (Row, Vec<Decimal>);
 
 /// What is to be added to a tally, by each group's name.
 #[derive(Default)]
-pub struct Groups(IndexMap<String, Group>);
+pub struct Shares(IndexMap<String, Group>);
 
-impl Groups {
+impl Shares {
     pub fn and(mut self, shares: impl IntoIterator<Item = Group>) -> Self {
         for (keys, amounts) in shares {
             let name = keys.iter().map(Value::to_json).collect::<Json>().to_string();
@@ -116,21 +116,17 @@ impl<'a> Tally<'a> {
         dialect.stored(value, &self.object.fields[field].kind).to_decimal().unwrap_or_default()
     }
 
-    pub fn add(&self, connection: &dyn Connection, app: &App, groups: Groups) -> Result<()> {
+    pub fn add(&self, connection: &dyn Connection, app: &App, groups: Shares) -> Result<()> {
         let dialect = connection.dialect();
         let added =
             |amount| format!("{amount}={}", dialect.plus(&format!("t.{amount}"), &format!("excluded.{amount}")));
-        let values: Vec<String> = (1..=self.fields().count() + 2).map(|number| dialect.placeholder(number)).collect();
-        let sql = format!(
-            "INSERT INTO {} AS t VALUES ({}) ON CONFLICT ({KEY}) DO UPDATE SET {}",
-            self.table(dialect, app),
-            values.join(","),
-            self.amounts().map(added).collect::<Vec<_>>().join(",")
-        );
-        groups.0.into_iter().try_for_each(|(name, (keys, amounts))| {
-            let values = [Value::Text(name)].into_iter().chain(keys).chain(amounts.into_iter().map(Value::Decimal));
-            connection.send(&sql, &values.collect::<Row>())
-        })
+        let clause =
+            format!(" ON CONFLICT ({KEY}) DO UPDATE SET {}", self.amounts().map(added).collect::<Vec<_>>().join(","));
+        let insert = Insert { on_repeat: Some(OnRepeat::Add(clause)), ..Insert::to(self.table(dialect, app)) };
+        let row = |(name, (keys, amounts)): (String, Group)| {
+            [Value::Text(name)].into_iter().chain(keys).chain(amounts.into_iter().map(Value::Decimal)).collect()
+        };
+        connection.insert_later(insert, groups.0.into_iter().map(row).collect())
     }
 
     /// Whether the old tally's table can stay as it is.

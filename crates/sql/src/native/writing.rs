@@ -10,9 +10,15 @@ use docent_model::{FieldId, Object, Result, Row, Type, Value};
 use docent_source::{Home, Ledger, Native, Reader, Transaction};
 
 use super::tables::{Tables, lists};
-use super::tally::{COUNT, Groups, Tally};
+use super::tally::{COUNT, Shares, Tally};
 use super::{Records, words};
+use crate::database::{Connection, Insert};
 use crate::dialect::{ROW, Words, column, links_of};
+
+type Write = fn(&dyn Connection, Insert, Vec<Row>) -> Result<()>;
+const NOW: Write = |connection, insert, rows| insert.run(connection, &rows);
+/// For a row whose keys the engine has checked.
+const LATER: Write = |connection, insert, rows| connection.insert_later(insert, rows);
 
 impl Records {
     fn table(&self, name: &str) -> String {
@@ -73,7 +79,7 @@ impl Records {
         let shares = rows.into_iter().map(|(row, sign)| tally.share(self.connection().dialect(), row, sign));
         match self.uncounted.lock().as_mut().map(|objects| objects.entry(tally.object.id).or_default()) {
             Some(groups) => *groups = std::mem::take(groups).and(shares),
-            None => tally.add(self.connection(), &self.app, Groups::default().and(shares))?,
+            None => tally.add(self.connection(), &self.app, Shares::default().and(shares))?,
         }
         Ok(())
     }
@@ -83,29 +89,35 @@ impl Records {
         waiting.try_for_each(|(id, groups)| Tally::of(&self.app.objects[id]).add(self.connection(), &self.app, groups))
     }
 
-    /// With `positions`, the rows take those places in the order of creation.
-    fn add(&self, object: &Object, rows: &[Row], positions: Option<&[Value]>) -> Result<()> {
-        let (connection, width) = (self.connection(), object.fields.len());
+    /// With `positions`, the rows take those places in the order of creation. Otherwise they come last.
+    fn add(&self, object: &Object, rows: &[Row], positions: Option<Vec<Value>>, write: Write) -> Result<()> {
+        let (connection, table) = (self.connection(), self.table(&object.name));
         let dialect = connection.dialect();
+        let positions = match (dialect.words(), positions) {
+            // The text index must be told each record's position.
+            (Words::Beside(_), None) => {
+                let (sql, count) = (format!("SELECT max({ROW}) FROM {table}"), rows.len() as i64);
+                let last = connection.advance(&table, &sql, &[], |last| last + count)?;
+                Some((last - count + 1..=last).map(Value::Integer).collect())
+            }
+            (_, positions) => positions,
+        };
         let within = if let Words::Within(column) = dialect.words() { Some(column) } else { None };
-        let extra = within.into_iter().chain(positions.map(|_| ROW)).map(str::to_owned);
-        let columns: Vec<String> = (0..width).map(|field| column(object, field)).chain(extra).collect();
+        let extra = within.into_iter().chain(positions.as_ref().map(|_| ROW)).map(str::to_owned);
+        let columns: Vec<String> = (0..object.fields.len()).map(|field| column(object, field)).chain(extra).collect();
         let stored = |(index, row): (usize, &Row)| {
             let mut values = Vec::with_capacity(columns.len());
             values.extend(row.iter().zip(&object.fields).map(|(value, field)| dialect.stored(value, &field.kind)));
             values.extend(within.map(|_| self.words(object, row)));
-            values.extend(positions.map(|positions| positions[index].clone()));
+            values.extend(positions.as_ref().map(|positions| positions[index].clone()));
             values
         };
-        let stored: Vec<Row> = rows.iter().enumerate().map(stored).collect();
-        connection.insert_all(&format!("{} ({})", self.table(&object.name), columns.join(",")), &stored)?;
-        match (dialect.words(), positions) {
-            (Words::Beside(ending), Some(positions)) => {
-                let into = format!("{} (rowid,words)", self.table(&[&object.name, ending].concat()));
-                let words = rows.iter().zip(positions).map(|(row, at)| vec![at.clone(), self.words(object, row)]);
-                connection.insert_all(&into, &words.collect::<Vec<_>>())?;
-            }
-            _ => rows.iter().try_for_each(|row| self.index_beside(object, &row[ID], Some(row)))?,
+        let insert = Insert { columns: format!("({})", columns.join(",")), ..Insert::to(table) };
+        write(connection, insert, rows.iter().enumerate().map(stored).collect())?;
+        if let (Words::Beside(ending), Some(positions)) = (dialect.words(), positions) {
+            let index = Insert::to(self.table(&[&object.name, ending].concat()));
+            let words = rows.iter().zip(positions).map(|(row, at)| vec![at, self.words(object, row)]);
+            write(connection, Insert { columns: "(rowid,words)".to_owned(), ..index }, words.collect())?;
         }
         self.count(&Tally::of(object), rows.iter().map(|row| (row, 1)))?;
         lists(object).try_for_each(|field| rows.iter().try_for_each(|row| self.link(object, field, row)))
@@ -191,7 +203,7 @@ impl Records {
 
 impl Transaction for Records {
     fn insert(&self, object: &Object, row: &Row, _: &[FieldId]) -> Result<String> {
-        self.add(object, std::slice::from_ref(row), None).map(|()| row[ID].text().to_owned())
+        self.add(object, std::slice::from_ref(row), None, LATER).map(|()| row[ID].text().to_owned())
     }
 
     fn update(&self, object: &Object, before: &Row, after: &Row) -> Result<()> {
@@ -207,11 +219,15 @@ impl Transaction for Records {
         let id = Value::from(id);
         self.index_beside(object, &id, None)?;
         lists(object).try_for_each(|field| self.unlink(object, field, &id))?;
-        let columns: Vec<String> = (0..object.fields.len()).map(|field| column(object, field)).collect();
-        let kinds: Vec<Type> = object.fields.iter().map(|field| field.kind.clone()).chain([Type::Integer]).collect();
-        let sql = format!("DELETE FROM {} WHERE id=$1 RETURNING {},{ROW}", self.table(&object.name), columns.join(","));
-        let Some(row) = self.ledger.0.row(&sql, &[id], &kinds)? else { return Ok(0) };
-        self.count(&Tally::of(object), [(&row, -1)]).map(|()| crate::ledger::integer(&row[columns.len()]))
+        let tally = Tally::of(object);
+        let columns: String = tally.fields().flat_map(|field| [",".to_owned(), column(object, field)]).collect();
+        let kinds: Vec<Type> =
+            [Type::Integer].into_iter().chain(tally.fields().map(|field| object.fields[field].kind.clone())).collect();
+        let sql = format!("DELETE FROM {} WHERE id=$1 RETURNING {ROW}{columns}", self.table(&object.name));
+        let Some(gone) = self.ledger.0.row(&sql, &[id], &kinds)? else { return Ok(0) };
+        let mut row = vec![Value::Null; object.fields.len()];
+        tally.fields().zip(&gone[1..]).for_each(|(field, value)| row[field] = value.clone());
+        self.count(&tally, [(&row, -1)]).map(|()| crate::ledger::integer(&gone[0]))
     }
 
     fn reinstate(&self, object: &Object, rows: &[Row]) -> Result<()> {
@@ -221,7 +237,8 @@ impl Transaction for Records {
         if self.connection().number(&taken, &[first[width].clone(), last[width].clone()])? > 0 {
             return self.insert_all(object, rows);
         }
-        self.add(object, rows, Some(&rows.iter().map(|row| row[width].clone()).collect::<Vec<_>>()))?;
+        self.connection().forget();
+        self.add(object, rows, Some(rows.iter().map(|row| row[width].clone()).collect()), NOW)?;
         self.connection().dialect().after_placing(&table).map_or(Ok(()), |sql| self.connection().send(&sql, &[]))
     }
 
@@ -244,22 +261,11 @@ impl Native for Records {
     }
 
     fn insert_all(&self, object: &Object, rows: &[Row]) -> Result<()> {
-        if let Words::Within(_) = self.connection().dialect().words() {
-            return self.add(object, rows, None);
-        }
-        let last = self.connection().number(&format!("SELECT max({ROW}) FROM {}", self.table(&object.name)), &[])?;
-        self.add(object, rows, Some(&(last + 1..).take(rows.len()).map(Value::Integer).collect::<Vec<_>>()))
+        self.add(object, rows, None, NOW)
     }
 
     fn next_number(&self, counter: &str) -> Result<u64> {
-        let (connection, name) = (self.connection(), [self.counter(counter)]);
-        let number = match connection.recall(name[0].text()) {
-            Some(last) => {
-                connection.send("UPDATE docent_counters SET last=last+1 WHERE name=$1", &name).map(|()| last + 1)
-            }
-            None => connection.number(crate::ledger::NEXT_NUMBER, &name),
-        };
-        Ok(connection.note(name[0].text(), number?).unsigned_abs())
+        self.ledger.next_number(self.counter(counter).text().to_owned()).map(i64::unsigned_abs)
     }
 
     fn skip_to(&self, counter: &str, number: u64) -> Result<()> {
@@ -289,7 +295,7 @@ impl Native for Records {
         for (groups, tally) in tallies {
             let every = Select::records(Selection::new(tally.object, None), 0);
             match groups {
-                Some(groups) => tally.add(self.connection(), &reshape.new, Groups::default().and(groups))?,
+                Some(groups) => tally.add(self.connection(), &reshape.new, Shares::default().and(groups))?,
                 None => {
                     reshaped.each_page(every, &mut |rows| reshaped.count(&tally, rows.iter().map(|row| (row, 1))))?
                 }

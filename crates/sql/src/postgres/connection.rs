@@ -6,7 +6,6 @@ use std::time::Duration;
 
 use docent_model::{Code, Error, Result, Row, Type, Value};
 use docent_source::WRITE_QUERY_TIME;
-use futures_util::TryStreamExt;
 use parking_lot::Mutex;
 use tokio_postgres::Statement;
 use tokio_postgres::error::SqlState;
@@ -16,19 +15,19 @@ use super::connect::{Address, Purpose, cause};
 use super::dialect::PostgresDialect;
 use super::pipeline::Pipeline;
 use super::values::{self, bound};
-use crate::database::{Connection, Memo, moved, too_slow};
+use crate::database::{Connection, moved, too_slow};
 use crate::dialect::Dialect;
+use crate::ledger::integer;
 use crate::writer::Writing;
 
 /// Advisory locks. Both start with "Dcnt".
 pub const WRITE_LOCK: i64 = 0x4463_6e74_0000_0001;
 pub const BACKUP_LOCK: i64 = 0x4463_6e74_0000_0002;
-const MOST_PREPARED: usize = 512;
+pub const MOST_PREPARED: usize = 512;
 
 pub struct Handle {
     address: Arc<Address>,
     session: Mutex<Option<Session>>,
-    memo: Memo,
 }
 
 struct Session {
@@ -37,6 +36,8 @@ struct Session {
     /// Every statement after a failed one fails too, and is reported as the first.
     failure: Option<Error>,
     has_altered: bool,
+    /// The number of its last turn at writing, and the store's generation then.
+    last_turn: Option<(i64, i64)>,
 }
 
 impl Session {
@@ -56,7 +57,7 @@ impl Session {
 
 impl Handle {
     pub fn new(address: &Arc<Address>) -> Self {
-        Self { address: Arc::clone(address), session: Mutex::new(None), memo: Memo::default() }
+        Self { address: Arc::clone(address), session: Mutex::new(None) }
     }
 
     /// Runs what comes first in a transaction, or needs none. It is tried again on a new connection if the old one was cut.
@@ -67,8 +68,13 @@ impl Handle {
                 return result;
             }
         }
-        let session =
-            Session { pipeline: self.address.connect()?, prepared: HashMap::new(), failure: None, has_altered: false };
+        let session = Session {
+            pipeline: self.address.connect()?,
+            prepared: HashMap::new(),
+            failure: None,
+            has_altered: false,
+            last_turn: None,
+        };
         *self.session.lock() = Some(session);
         first()
     }
@@ -163,10 +169,7 @@ impl Connection for Handle {
     fn query(&self, sql: &str, parameters: &[Value], kinds: &[Type]) -> Result<Vec<Row>> {
         self.with(|session| {
             let (statement, client) = (session.prepare(sql)?, Arc::clone(&session.pipeline.client));
-            session.pipeline.run(async {
-                let rows = client.query_raw(&statement, bound(parameters)).await?;
-                rows.and_then(|row| std::future::ready(values::read(&row, kinds))).try_collect().await
-            })
+            session.pipeline.run(values::fetch(&client, &statement, parameters, kinds))
         })
     }
 
@@ -186,7 +189,6 @@ impl Connection for Handle {
     }
 
     fn alter(&self, statements: &[String]) -> Result<()> {
-        self.memo.lock().clear();
         // Waiting for a backup here would keep every other write waiting too.
         if (self as &dyn Connection)
             .number(&format!("SELECT pg_try_advisory_xact_lock({BACKUP_LOCK})::int::bigint"), &[])?
@@ -211,12 +213,7 @@ impl Connection for Handle {
         self.send("SELECT set_config('statement_timeout',$1,true)", &[Value::Text(limit.to_string())])
     }
 
-    fn memo(&self) -> Option<&Memo> {
-        Some(&self.memo)
-    }
-
     fn discard(&self) -> Result<()> {
-        self.memo.lock().clear();
         self.with(|session| {
             if std::mem::take(&mut session.has_altered) {
                 session.prepared.clear();
@@ -227,19 +224,35 @@ impl Connection for Handle {
 }
 
 impl Writing for Handle {
-    fn begin(&self) -> Result<()> {
-        self.memo.lock().clear();
+    fn begin(&self) -> Result<bool> {
         let limit = self.address.query_time.min(WRITE_QUERY_TIME).as_millis();
         let sql = format!(
             "BEGIN; SET LOCAL statement_timeout='60s'; SELECT pg_advisory_xact_lock({WRITE_LOCK}); SET LOCAL statement_timeout={limit}"
         );
-        self.start(|| self.batch(&sql)).map_err(|error| {
+        let begin = || {
+            self.send_batch(&sql)?;
+            self.query(
+                "SELECT nextval('docent_turns'),generation FROM docent_store",
+                &[],
+                &[Type::Integer, Type::Integer],
+            )
+        };
+        let numbers = self.start(begin).map_err(|error| {
             _ = self.batch("ROLLBACK");
             if error.code == Code::Timeout {
                 Error::new(Code::Unavailable, "The store is busy; try again.")
             } else {
                 error
             }
+        })?;
+        let (turn, generation) = numbers.first().map_or((0, 0), |row| (integer(&row[0]), integer(&row[1])));
+        self.with(|session| {
+            let last = session.last_turn.replace((turn, generation));
+            // Another process may have given a column a new type, and a prepared statement would keep to the old.
+            if last.is_some_and(|(_, seen)| seen != generation) {
+                session.prepared.clear();
+            }
+            Ok(last.is_some_and(|(last, _)| last + 1 == turn))
         })
     }
 

@@ -8,12 +8,12 @@ use std::sync::atomic::{AtomicBool, AtomicUsize, Ordering};
 use std::time::{Duration, Instant};
 
 use docent_model::Row;
-use futures_util::TryStreamExt;
 use parking_lot::Mutex;
 use tokio_postgres::{Client, Statement as Prepared};
 
 use super::connect::Address;
-use super::values::{self, bound};
+use super::connection::MOST_PREPARED;
+use super::values;
 use crate::compile::Statement;
 
 const LANES: usize = 4;
@@ -24,7 +24,6 @@ const LONGEST: Duration = Duration::from_millis(50);
 const MOMENT: Duration = Duration::from_millis(2);
 const MOST_STRIKES: u8 = 3;
 const REST: Duration = Duration::from_secs(5);
-const MOST_PREPARED: usize = 512;
 
 pub struct Lanes {
     address: Arc<Address>,
@@ -96,8 +95,7 @@ impl Session {
         };
         let answer = async {
             let prepared = if let Some(prepared) = known { prepared } else { self.prepare(sql).await? };
-            let (sent, rows) = (Instant::now(), self.client.query_raw(&prepared, bound(parameters)).await?);
-            let rows = rows.and_then(|row| std::future::ready(values::read(&row, kinds))).try_collect().await?;
+            let (sent, rows) = (Instant::now(), values::fetch(&self.client, &prepared, parameters, kinds).await?);
             // Its own time began when the query ahead of it ended.
             let ahead = std::mem::replace(&mut *self.last_answer.lock(), Instant::now());
             Ok::<_, tokio_postgres::Error>((rows, sent.max(ahead).elapsed() > MOMENT))

@@ -5,8 +5,10 @@ use std::sync::Arc;
 
 use bytes::BytesMut;
 use docent_model::{Row, Type, Value};
+use futures_util::TryStreamExt;
 use rust_decimal::Decimal;
 use tokio_postgres::types::{self, Format, FromSql, IsNull, ToSql, to_sql_checked};
+use tokio_postgres::{Client, Statement};
 
 type Fault = Box<dyn std::error::Error + Send + Sync>;
 
@@ -105,7 +107,17 @@ fn numeric(raw: &[u8]) -> Option<Value> {
     Some(Decimal::from_str_exact(&text).map_or(Value::Text(text), Value::Decimal))
 }
 
-pub fn read(row: &tokio_postgres::Row, kinds: &[Type]) -> Result<Row, tokio_postgres::Error> {
+pub async fn fetch(
+    client: &Client,
+    statement: &Statement,
+    parameters: &[Value],
+    kinds: &[Type],
+) -> Result<Vec<Row>, tokio_postgres::Error> {
+    let rows = client.query_raw(statement, bound(parameters)).await?;
+    rows.and_then(|row| std::future::ready(read(&row, kinds))).try_collect().await
+}
+
+fn read(row: &tokio_postgres::Row, kinds: &[Type]) -> Result<Row, tokio_postgres::Error> {
     let value = |(index, kind): (usize, &Type)| {
         Ok(match row.try_get::<_, Cell>(index)?.0 {
             number @ Value::Decimal(_) => kind.fit(number.clone()).unwrap_or(number),

@@ -2,7 +2,7 @@
 
 use std::path::Path;
 use std::sync::Arc;
-use std::sync::atomic::{AtomicBool, AtomicU64, Ordering};
+use std::sync::atomic::{AtomicBool, AtomicI64, AtomicU64, Ordering};
 use std::time::{Duration, Instant};
 
 use docent_model::{Code, Error, Result, Row, Type, Value};
@@ -36,6 +36,8 @@ pub struct Handle {
     /// How many rows had been changed when the planner's statistics were last looked at.
     analysed_at: AtomicU64,
     has_bulk_cache: AtomicBool,
+    /// It moves when another connection commits.
+    data_version: AtomicI64,
     own_words: Explain,
 }
 
@@ -79,6 +81,7 @@ impl Handle {
             statement_time: Mutex::new(query_time),
             analysed_at: AtomicU64::new(0),
             has_bulk_cache: AtomicBool::new(false),
+            data_version: AtomicI64::new(0),
             own_words,
         })
     }
@@ -170,13 +173,13 @@ impl Connection for Handle {
     }
 
     /// One at a time. For a statement of many rows, SQLite would keep a copy of each page that it touches.
-    fn insert_all(&self, into: &str, rows: &[Row]) -> Result<()> {
+    fn upsert_all(&self, into: &str, on_conflict: &str, rows: &[Row]) -> Result<()> {
         let Some(first) = rows.first() else { return Ok(()) };
         if rows.len() >= BULK_ROWS && !self.has_bulk_cache.swap(true, Ordering::Relaxed) {
             self.batch(BULK_CACHE)?;
         }
         let connection = self.connection.lock();
-        let sql = format!("INSERT INTO {into} VALUES (?{})", ",?".repeat(first.len() - 1));
+        let sql = format!("INSERT INTO {into} VALUES (?{}){on_conflict}", ",?".repeat(first.len() - 1));
         let insert = |mut statement: rusqlite::CachedStatement| {
             rows.iter().try_for_each(|row| statement.execute(params_from_iter(row.iter().map(Bound))).map(drop))
         };
@@ -199,9 +202,12 @@ impl Connection for Handle {
 }
 
 impl Writing for Handle {
-    fn begin(&self) -> Result<()> {
+    fn begin(&self) -> Result<bool> {
         self.restore_limits()?;
-        self.execute("BEGIN IMMEDIATE", &[]).map(drop)
+        self.execute("BEGIN IMMEDIATE", &[])?;
+        let version =
+            (self as &dyn Connection).number("PRAGMA data_version", &[]).inspect_err(|_| _ = self.batch("ROLLBACK"))?;
+        Ok(self.data_version.swap(version, Ordering::Relaxed) == version)
     }
 
     fn commit(&self) -> Result<()> {

@@ -10,6 +10,9 @@ use crate::dialect::{Dialect, ROW, Term, Vectors, Words, quoted};
 pub struct SqliteDialect;
 
 const WORDS: &str = "$words";
+const VOCABULARY: &str = "$vocabulary";
+/// Looking for each word that has a prefix pays only while they are few.
+const MOST_COMPLETIONS: usize = 4;
 
 impl Dialect for SqliteDialect {
     fn vectors(&self) -> Vectors {
@@ -39,6 +42,11 @@ impl Dialect for SqliteDialect {
             format!("CREATE TABLE {table} ({ROW} INTEGER PRIMARY KEY,{columns})"),
             format!("CREATE VIRTUAL TABLE {words} USING fts5(words, {options})"),
         ]
+    }
+
+    fn vocabulary(&self, app: &App, object: &Object) -> Option<[String; 2]> {
+        let [words, list] = [WORDS, VOCABULARY].map(|ending| self.table(app, &[&object.name, ending].concat()));
+        Some([format!("CREATE VIRTUAL TABLE {list} USING fts5vocab({words},instance)"), self.drop_table(&list)])
     }
 
     fn can_refer_ahead(&self) -> bool {
@@ -134,14 +142,23 @@ impl Dialect for SqliteDialect {
     }
 
     fn search_pattern(&self, words: &[String]) -> String {
-        words.iter().flat_map(|word| ["\"", word, "\"* "]).collect()
+        serde_json::json!(words).to_string()
     }
 
+    /// The index reads every match of a prefix, but only as many of a whole word as are asked for. So a prefix with few
+    /// completions gives way to those.
     fn search(&self, app: &App, object: &Object, number: usize, enough: Option<usize>) -> String {
+        let [index, list] = [WORDS, VOCABULARY].map(|ending| self.table(app, &[&object.name, ending].concat()));
+        let prefix = r#"'"'||w.value||'"*'"#;
+        let next =
+            |from: &str| format!("(SELECT term FROM {list} WHERE term>={from} AND term<=w.value||char(1114111))");
+        let (first, following) = (next("w.value"), next("word||char(1)"));
+        let completed = format!(
+            r#"(WITH RECURSIVE c(word) AS (SELECT {first} UNION ALL SELECT {following} FROM c WHERE word NOTNULL LIMIT {MOST_COMPLETIONS}+1)
+            SELECT iif(count(word)>{MOST_COMPLETIONS},{prefix},'('||coalesce(group_concat('"'||word||'"',' OR '),'""')||')') FROM c)"#
+        );
         let first = enough.map(|enough| format!(" ORDER BY rowid LIMIT {enough}")).unwrap_or_default();
-        format!(
-            "t0.{ROW} IN (SELECT rowid FROM {0} WHERE {0} MATCH ?{number}{first})",
-            self.table(app, &[&object.name, WORDS].concat())
-        )
+        let pattern = format!("(SELECT group_concat({completed},' AND ') FROM json_each(?{number}) w)");
+        format!("t0.{ROW} IN (SELECT rowid FROM {index} WHERE {index} MATCH {pattern}{first})")
     }
 }

@@ -1,5 +1,9 @@
 //! The one thread that writes. Jobs that wait together share a transaction, and so one sync to disk.
 
+mod group;
+mod held;
+mod memo;
+
 use std::panic::{AssertUnwindSafe, catch_unwind};
 use std::sync::{Arc, mpsc};
 use std::thread::JoinHandle;
@@ -7,6 +11,8 @@ use std::time::{Duration, Instant};
 
 use docent_model::{Error, Result};
 use docent_source::{Job, Pending};
+use group::Group;
+pub use memo::Memo;
 use tokio::sync::oneshot;
 
 use crate::database::Connection;
@@ -21,8 +27,8 @@ type Queued = (Job<dyn Connection>, Reply);
 
 /// The connection that writes.
 pub trait Writing: Connection + 'static {
-    /// Starts a transaction once no other process is writing.
-    fn begin(&self) -> Result<()>;
+    /// Starts a transaction once no other process is writing. Gives whether none can have written since its last one.
+    fn begin(&self) -> Result<bool>;
 
     fn commit(&self) -> Result<()>;
 
@@ -50,7 +56,7 @@ impl Writer {
         let (queue, jobs) = mpsc::channel();
         // Scripts and the rules that they set off nest on this stack.
         let thread = std::thread::Builder::new().name("writer".to_owned()).stack_size(64 << 20);
-        let thread = thread.spawn(move || serve(&Arc::new(handle), &jobs)).map_err(Error::internal)?;
+        let thread = thread.spawn(move || serve(&Arc::new(Group::new(handle)), &jobs)).map_err(Error::internal)?;
         Ok(Self { running: Some((queue, thread)) })
     }
 
@@ -75,26 +81,23 @@ impl Drop for Writer {
     }
 }
 
-fn serve(handle: &Arc<impl Writing>, jobs: &mpsc::Receiver<Queued>) {
+fn serve(group: &Arc<Group<impl Writing>>, jobs: &mpsc::Receiver<Queued>) {
     while let Ok((job, reply)) = jobs.recv() {
-        if let Err(error) = handle.begin() {
+        if let Err(error) = group.begin() {
             _ = reply.send(Err(error));
             continue;
         }
         let mut done = Vec::new();
-        let committed = run_group(handle, (job, reply), jobs, &mut done);
-        if committed.is_err() && handle.is_in_transaction() {
-            _ = handle.control("ROLLBACK");
-        }
+        let committed = run_group(group, (job, reply), jobs, &mut done).inspect_err(|_| group.roll_back());
         for (reply, result) in done {
             _ = reply.send(committed.clone().and(result));
         }
-        handle.rest();
+        group.handle.rest();
     }
 }
 
 fn run_group(
-    handle: &Arc<impl Writing>,
+    group: &Arc<Group<impl Writing>>,
     first: Queued,
     jobs: &mpsc::Receiver<Queued>,
     done: &mut Vec<(Reply, Result<()>)>,
@@ -102,23 +105,19 @@ fn run_group(
     let started = Instant::now();
     let mut next = Some(first);
     while let Some((job, reply)) = next {
-        let result = handle.send("SAVEPOINT job", &[]).and_then(|()| {
-            let run = catch_unwind(AssertUnwindSafe(|| job(Arc::clone(handle) as Arc<dyn Connection>)));
-            run.unwrap_or_else(|_| Err(Error::internal("a write panicked")))
-        });
-        // Either way, a statement that was sent and failed counts against this job and no other.
-        let result = match result {
-            Ok(()) => handle.control("RELEASE job"),
-            Err(error) => handle.settle().and(Err(error)),
+        let run = catch_unwind(AssertUnwindSafe(|| job(Arc::clone(group) as Arc<dyn Connection>)));
+        let result = match run.unwrap_or_else(|_| Err(Error::internal("a write panicked"))) {
+            Ok(()) => group.keep_job(),
+            Err(error) => group.handle.settle().and(Err(error)),
         };
         done.push((reply, result.clone()));
         match result {
             // A full disk or a lost connection ends the whole transaction, and so every job in it.
-            Err(error) if !handle.is_in_transaction() => return Err(error),
-            Err(_) => handle.discard().and_then(|()| handle.control("RELEASE job"))?,
+            Err(error) if !group.handle.is_in_transaction() => return Err(error),
+            Err(_) => group.discard().and_then(|()| group.keep_job())?,
             Ok(()) => {}
         }
         next = if started.elapsed() < GROUP_TIME && done.len() < GROUP_SIZE { jobs.try_recv().ok() } else { None };
     }
-    handle.commit()
+    group.commit()
 }
