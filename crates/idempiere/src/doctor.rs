@@ -2,6 +2,7 @@
 
 use docent_model::text::{counted, list_up_to};
 use docent_model::{Code, Error, Result, Value};
+use docent_remote::{Findings, verdict};
 use docent_source::{Backend, Finding, Jobs};
 
 use crate::backend::{Ask, Backends, Test, refusal};
@@ -10,10 +11,6 @@ use crate::source::Attached;
 
 const BY_REST: &str = "It enables records, writes, processes, reports, attachments, workflows and jobs.";
 const BY_SQL: &str = "It enables tables, columns, references, windows, tabs, processes, the menu and schedulers.";
-
-fn unless(holds: bool, otherwise: impl Into<String>, seen: String) -> Result<String> {
-    if holds { Ok(seen) } else { Err(Error::invalid(otherwise)) }
-}
 
 fn tables(test: Test, descends: bool) -> Ask<'static> {
     let columns = vec!["AD_Table_ID", "TableName", "IsView", "Created"];
@@ -59,47 +56,43 @@ impl Attached {
     }
 
     pub fn findings(&self) -> Vec<Finding> {
-        let mut findings = Vec::new();
-        let mut check = |assumption: &str, outcome: Result<String>| {
-            findings.push(Finding { assumption: assumption.to_owned(), outcome: outcome.clone() });
-            outcome.is_ok()
-        };
+        let mut findings = Findings::default();
         let (both, dictionary) = (self.backends(), self.dictionary());
         let is_current = |backends: Backends| {
             let found = backends.all(&tables(Test::is("IsActive", Value::Boolean(true)), false))?;
             let gone =
                 dictionary.tables.keys().filter(|name| found.iter().all(|own| own.text("TableName").trim() != *name));
             let gone: Vec<&String> = gone.collect();
-            unless(
+            verdict(
                 gone.is_empty(),
                 format!("Gone: {}. Run `docent attach refresh`.", list_up_to(&gone, 5)),
                 format!("It has {}.", counted(found.len() as u64, "table")),
             )
         };
         if let Some(database) = both.database {
-            check(
+            findings.check(
                 "Its database has the dictionary that was attached",
                 database.check().and_then(|()| is_current(both)),
             );
         }
-        let Some(session) = both.session().ok().filter(|_| dictionary.has_server) else { return findings };
+        let Some(session) = both.session().ok().filter(|_| dictionary.has_server) else { return findings.0 };
         let login = self.check_server().and_then(|()| session.login()).map(|login| {
             format!(
                 "It is tenant {}, role {}, organization {}.",
                 login.context.tenant, login.context.role, login.context.organization
             )
         });
-        if !check("The server takes the account, and its token names a tenant", login) {
-            return findings;
+        if !findings.check("The server takes the account, and its token names a tenant", login) {
+            return findings.0;
         }
-        check("The server is healthy", self.health());
+        findings.check("The server is healthy", self.health());
         let rest = Backends { database: None, ..both };
-        check("Pages follow each other to the end, and hold the tables that were attached", is_current(rest));
+        findings.check("Pages follow each other to the end, and hold the tables that were attached", is_current(rest));
         let order = rest.page(&tables(Test::ALWAYS, true), 0, 20).and_then(|found| {
             let is_sorted = found.records.is_sorted_by_key(|own| std::cmp::Reverse(own.number("AD_Table_ID")));
-            unless(is_sorted && found.records.len() > 1, "It has passed over $orderby.", String::new())
+            verdict(is_sorted && found.records.len() > 1, "It has passed over $orderby.", String::new())
         });
-        check("Rows come in the order that is asked for", order);
+        findings.check("Rows come in the order that is asked for", order);
         let filter = Test::all([
             Test::Like("TableName".to_owned(), "%ad_t_ble%".to_owned()),
             Test::any([
@@ -115,37 +108,37 @@ impl Attached {
         ]);
         let filtered = rest.all(&tables(filter, false)).and_then(|found| {
             let is_right = matches!(&found[..], [own] if own.text("TableName") == "AD_Table" && own.get("IsView").is_some_and(|flag| flag == false));
-            unless(is_right, format!("A filter that fits one table gave {}.", found.len()), String::new())
+            verdict(is_right, format!("A filter that fits one table gave {}.", found.len()), String::new())
         });
-        check("Filters take patterns, lists, nulls, flags and instants", filtered);
+        findings.check("Filters take patterns, lists, nulls, flags and instants", filtered);
         let slugs = |what: &str, own: &dyn Fn(i64) -> Option<String>| {
             let listed = session.get(&format!("/{what}"))?;
             let listed = listed[what].as_array().map_or(&[][..], Vec::as_slice);
             let differs =
                 |one: &&serde_json::Value| one["id"].as_i64().and_then(own).is_some_and(|slug| one["slug"] != slug);
             let others: Vec<_> = listed.iter().filter(differs).map(|one| &one["slug"]).collect();
-            unless(
+            verdict(
                 others.is_empty(),
                 format!("These differ: {}.", list_up_to(&others, 5)),
                 format!("The role has {}.", listed.len()),
             )
         };
-        check(
+        findings.check(
             "A window's slug follows from its name",
             slugs("windows", &|id| dictionary.windows.get(&id).map(|own| slug(&own.wording.title))),
         );
-        check(
+        findings.check(
             "A process's slug follows from its search key",
             slugs("processes", &|id| dictionary.processes.get(&id).map(|own| slug(&own.value))),
         );
         let lacking = "Previews will lack iDempiere's defaults and callouts. Upgrade its REST plugin.";
-        check(
+        findings.check(
             "Windows heed $save=false",
-            self.exchange().heeds_previews().and_then(|heeds| unless(heeds, lacking, String::new())),
+            self.exchange().heeds_previews().and_then(|heeds| verdict(heeds, lacking, String::new())),
         );
-        check("Its workflow activities can be listed", session.get("/workflow").map(|_| String::new()));
+        findings.check("Its workflow activities can be listed", session.get("/workflow").map(|_| String::new()));
         let jobs = self.list().map(|jobs| format!("It has {}.", counted(jobs.len() as u64, "job")));
-        check(
+        findings.check(
             "Its jobs can be listed",
             jobs.or_else(|error| {
                 if error.code == Code::Forbidden {
@@ -155,6 +148,6 @@ impl Attached {
                 }
             }),
         );
-        findings
+        findings.0
     }
 }

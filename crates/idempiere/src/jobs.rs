@@ -2,7 +2,7 @@
 
 use docent_model::text::{counted, list, quote};
 use docent_model::{Code, Error, Json, JsonMap, Result, Value};
-use docent_remote::Method;
+use docent_remote::{Method, filled};
 use docent_source::{Foreseen, Jobs};
 use serde_json::json;
 
@@ -13,12 +13,8 @@ use crate::write::{Proof, Request};
 const SCHEDULER: &str = "Scheduler";
 const MOST_ROWS: usize = 1000;
 
-fn object(json: Json) -> JsonMap {
-    Record::from(json).0.into_iter().filter(|(_, value)| !value.is_null()).collect()
-}
-
 fn job(own: &Json) -> JsonMap {
-    object(json!({
+    filled(json!({
         "id": own["id"], "name": own["name"], "enabled": own["started"], "description": own["description"],
         "lastRun": own["lastRun"], "nextRun": own["nextRun"], "statistics": own["statistics"], "node": own["hostName"],
     }))
@@ -94,7 +90,7 @@ impl Attached {
             };
             let every =
                 schedule.number("Frequency").map(|count| format!("every {}", counted(count.unsigned_abs(), unit)));
-            Ok(object(json!({
+            Ok(filled(json!({
                 "id": format!("{SCHEDULER}{}", own.number("AD_Scheduler_ID").unwrap_or_default()), "name": own.get("Name"),
                 "enabled": if own.flag("IsActive") { json!("unknown without REST") } else { json!(false) },
                 "schedule": schedule.get("CronPattern").cloned().or(every.map(Json::from)),
@@ -120,7 +116,7 @@ impl Jobs for Attached {
 
     fn logs(&self, id: &str) -> Result<Vec<JsonMap>> {
         let live = self.running(id).and_then(|(_, path)| self.server(&format!("{path}/logs"))).map(|answer| {
-            let log = |own: &Json| object(json!({"at": own["created"], "failed": own["error"], "summary": own["summary"], "text": own["textMessage"]}));
+            let log = |own: &Json| filled(json!({"at": own["created"], "failed": own["error"], "summary": own["summary"], "text": own["textMessage"]}));
             answer["logs"].as_array().into_iter().flatten().map(log).collect()
         });
         self.or_from_database(live, |database| {
@@ -128,7 +124,7 @@ impl Jobs for Attached {
                 id_of(&find(self.schedulers(database)?, id)?).trim_start_matches(SCHEDULER).parse().unwrap_or_default();
             let test = Test::is("AD_Scheduler_ID", Value::Integer(id));
             let log = |own: &Record| {
-                object(json!({"at": own.get("Created"), "failed": own.flag("IsError"), "summary": own.get("Summary")}))
+                filled(json!({"at": own.get("Created"), "failed": own.flag("IsError"), "summary": own.get("Summary")}))
             };
             Ok(self
                 .stored_rows(database, "AD_SchedulerLog", "Created IsError Summary", test)?
@@ -161,7 +157,7 @@ impl Exchange {
     pub fn setting_job(&self, id: &str, enabled: Option<bool>) -> Result<Option<(Foreseen, Request)>> {
         let (job, path) = self.running(id)?;
         let (was, state) =
-            (job.get("enabled").is_some_and(|flag| flag == true), |flag: bool| object(json!({"enabled": flag})));
+            (job.get("enabled").is_some_and(|flag| flag == true), |flag: bool| filled(json!({"enabled": flag})));
         let (foreseen, mut request) =
             self.on_job(&job, format!("{path}/state"), "enabled", Some(state(was)), state(!was));
         request.reading = if was { |_, answer| verify(answer, false) } else { |_, answer| verify(answer, true) };
@@ -170,7 +166,7 @@ impl Exchange {
 
     pub fn running_job(&self, id: &str) -> Result<(Foreseen, Request)> {
         let (job, path) = self.running(id)?;
-        Ok(self.on_job(&job, format!("{path}/run"), "statistics", None, object(json!({"name": job.get("name")}))))
+        Ok(self.on_job(&job, format!("{path}/run"), "statistics", None, filled(json!({"name": job.get("name")}))))
     }
 
     pub fn reloading_jobs(&self) -> Result<(Foreseen, Request)> {
@@ -184,7 +180,7 @@ impl Exchange {
             kind: "jobs".to_owned(),
             id: "reload".to_owned(),
             before: None,
-            after: object(json!({"starts": stopped})),
+            after: filled(json!({"starts": stopped})),
         };
         Ok((foreseen, Request::new(Method::POST, "/servers/reload".to_owned(), None, Proof::Nothing)))
     }

@@ -18,6 +18,7 @@ use backend::{Backends, Database, Session};
 use dictionary::Dictionary;
 use docent_model::text::counted;
 use docent_model::{App, Error, Json, Problems, Result, evolve};
+use docent_remote::Erp;
 use docent_source::{Account, Attachment, Care, Connector, Reveal, Source, Survey};
 use mapping::Mapping;
 use serde_json::json;
@@ -83,7 +84,7 @@ impl Connector for IdempiereConnector {
 
     fn open(&self, attachment: &Attachment, mut app: App, problems: &mut Problems) -> Result<Arc<dyn Source>> {
         let mapping = Mapping::new(dictionary_of(attachment)?, &mut app, problems);
-        let session = |account: &Account| self.session(attachment, account);
-        Ok(Arc::new(source::Attached::new(app, mapping, attachment, session, self.database(attachment))))
+        let erp = Erp::new(app, attachment, |account| self.session(attachment, account));
+        Ok(Arc::new(source::Attached::new(erp, mapping, self.database(attachment))))
     }
 }

@@ -3,7 +3,7 @@
 use std::sync::Arc;
 
 use docent_model::{App, Code, Error, ObjectId, Result};
-use docent_remote::Accounts;
+use docent_remote::Erp;
 use docent_source::*;
 use parking_lot::Mutex;
 
@@ -15,17 +15,9 @@ use crate::write;
 
 #[derive(Clone)]
 pub struct Attached {
-    shared: Arc<Shared>,
-    /// A user who has no account can still see the app, its changes and its approvals.
-    session: Result<Arc<Session>>,
-}
-
-struct Shared {
-    app: Arc<App>,
-    mapping: Mapping,
-    is_writable: bool,
-    accounts: Accounts<Session>,
-    database: Option<Database>,
+    erp: Erp<Session>,
+    mapping: Arc<Mapping>,
+    database: Option<Arc<Database>>,
 }
 
 /// One read, or what stands for one transaction.
@@ -47,31 +39,16 @@ impl std::ops::Deref for Exchange {
 }
 
 impl Attached {
-    pub fn new(
-        app: App,
-        mapping: Mapping,
-        attachment: &Attachment,
-        session: impl Fn(&Account) -> Session,
-        database: Option<Database>,
-    ) -> Self {
-        let (app, accounts) = (Arc::new(app), Accounts::new(attachment, session));
-        let session = Ok(Arc::clone(&accounts.shared));
-        Self {
-            shared: Arc::new(Shared { app, mapping, is_writable: attachment.writable, accounts, database }),
-            session,
-        }
+    pub fn new(erp: Erp<Session>, mapping: Mapping, database: Option<Database>) -> Self {
+        Self { erp, mapping: Arc::new(mapping), database: database.map(Arc::new) }
     }
 
     pub fn dictionary(&self) -> &Dictionary {
-        &self.shared.mapping.dictionary
+        &self.mapping.dictionary
     }
 
     pub fn backends(&self) -> Backends<'_> {
-        Backends {
-            session: self.session.as_deref(),
-            database: self.shared.database.as_ref(),
-            tenant: self.dictionary().tenant,
-        }
+        Backends { session: self.erp.session(), database: self.database.as_deref(), tenant: self.dictionary().tenant }
     }
 
     pub fn session(&self) -> Result<&Session> {
@@ -79,11 +56,11 @@ impl Attached {
     }
 
     pub fn bound(&self, object: ObjectId) -> Bound<'_> {
-        self.shared.mapping.bound(&self.shared.app, object)
+        self.mapping.bound(self.erp.app(), object)
     }
 
     pub fn of_table(&self, table: &str) -> Result<Bound<'_>> {
-        let object = self.shared.app.objects.iter().position(|object| object.table.as_deref() == Some(table));
+        let object = self.erp.app().objects.iter().position(|object| object.table.as_deref() == Some(table));
         let absent = || Error::new(Code::NotFound, format!("The app has no object for the table {table}."));
         object.map(|object| self.bound(object)).ok_or_else(absent)
     }
@@ -96,11 +73,11 @@ impl Attached {
 
 impl Source for Attached {
     fn app(&self) -> &Arc<App> {
-        &self.shared.app
+        self.erp.app()
     }
 
     fn capabilities(&self) -> Capabilities {
-        Capabilities { kind: "idempiere", writable: self.shared.is_writable, is_erp: true }
+        self.erp.capabilities("idempiere")
     }
 
     fn run_read(&self, job: &mut dyn FnMut(&Arc<dyn Reader>) -> Result<()>) -> Result<()> {
@@ -124,7 +101,7 @@ impl Source for Attached {
     }
 
     fn as_user(&self, user: &str) -> Result<Option<Arc<dyn Source>>> {
-        Ok(Some(Arc::new(Self { shared: Arc::clone(&self.shared), session: self.shared.accounts.of(user) })))
+        Ok(Some(Arc::new(Self { erp: self.erp.as_user(user), ..self.clone() })))
     }
 
     fn jobs(&self) -> Option<&dyn Jobs> {

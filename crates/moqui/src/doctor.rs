@@ -2,6 +2,7 @@
 
 use docent_model::text::{counted, list, list_up_to};
 use docent_model::{Error, JsonMap, Result};
+use docent_remote::{Findings, verdict};
 use docent_source::Finding;
 
 use crate::atlas::APPS;
@@ -15,33 +16,25 @@ const MOST_TRIED: usize = 40;
 
 type Sample = [(Menu, Page)];
 
-fn unless(holds: bool, otherwise: &str, seen: String) -> Result<String> {
-    if holds { Ok(seen) } else { Err(Error::invalid(otherwise)) }
-}
-
 impl Moqui<'_> {
     pub fn examine(&self) -> Vec<Finding> {
-        let (none, mut findings) = (JsonMap::new(), Vec::new());
-        let mut check = |assumption: &str, outcome: Result<String>| {
-            findings.push(Finding { assumption: assumption.to_owned(), outcome: outcome.clone() });
-            outcome.is_ok()
-        };
+        let (none, mut findings) = (JsonMap::new(), Findings::default());
         let apps = self.session.menu(APPS, &none).map(|menu| {
             format!(
                 "It has {}.",
                 list(menu.under(APPS).iter().filter(|app| app.is_shown).map(|app| address::last(&app.url)))
             )
         });
-        if !check("It takes the account, and menuData lists its applications", apps) {
-            return findings;
+        if !findings.check("It takes the account, and menuData lists its applications", apps) {
+            return findings.0;
         }
         let posted = self.session.ask(&format!("/menuData{APPS}"), &none).and_then(reply::successful);
-        check("A session's cookie and CSRF token are accepted", posted.map(|_| String::new()));
+        findings.check("A session's cookie and CSRF token are accepted", posted.map(|_| String::new()));
         let sample = self.sample();
         let of_sample = |tell: &dyn Fn(&Sample) -> Result<String>| {
             sample.as_ref().map_err(Error::clone).and_then(|pages| tell(pages))
         };
-        check(
+        findings.check(
             "Its screens render as Quasar templates",
             of_sample(&|pages| {
                 let count = |of: fn(&Page) -> usize| pages.iter().map(|(_, page)| of(page)).sum::<usize>() as u64;
@@ -52,50 +45,50 @@ impl Moqui<'_> {
                     counted(lists, "list"),
                     counted(actions, "action")
                 );
-                unless(
+                verdict(
                     lists + actions > 0,
                     "No list or form was recognised, so its macros may not be the stock ones.",
                     seen,
                 )
             }),
         );
-        check(
+        findings.check(
             "Its forms' values can be read",
             of_sample(&|pages| {
                 let unread: Vec<&str> =
                     pages.iter().filter(|(_, page)| page.unread > 0).map(|(menu, _)| menu.url.as_str()).collect();
-                unless(unread.is_empty(), &format!("Not on {}.", list(&unread)), String::new())
+                verdict(unread.is_empty(), format!("Not on {}.", list(&unread)), String::new())
             }),
         );
-        check(
+        findings.check(
             "Its searches run without a warning",
             of_sample(&|pages| {
                 let searching = pages.iter().filter(|(_, page)| !page.sheet.filters.is_empty());
                 let said = searching
                     .flat_map(|(menu, _)| reply::messages(&self.session.variables(menu, &none).unwrap_or_default()));
                 let said: Vec<String> = said.collect();
-                unless(said.is_empty(), &said.join(" "), String::new())
+                verdict(said.is_empty(), said.join(" "), String::new())
             }),
         );
         if !self.atlas.services.is_empty() {
-            check("The components are those that it runs", of_sample(&|pages| self.compare(pages)));
+            findings.check("The components are those that it runs", of_sample(&|pages| self.compare(pages)));
         }
         let apis: Result<Vec<String>> = (self.atlas.apis.keys())
             .map(|name| {
                 Ok(format!("{name} has {}", counted(self.session.api(name)?.resources.len() as u64, "resource")))
             })
             .collect();
-        check(
+        findings.check(
             "Its service API has a Swagger document",
             apis.and_then(|apis| {
-                unless(!apis.is_empty(), "None was found when it was attached.", format!("{}.", list(&apis)))
+                verdict(!apis.is_empty(), "None was found when it was attached.", format!("{}.", list(&apis)))
             }),
         );
-        check(
+        findings.check(
             "Its service jobs can be listed",
             self.jobs().map(|jobs| format!("It has {}.", counted(jobs.len() as u64, "job"))),
         );
-        findings
+        findings.0
     }
 
     /// Screens of the main application that need no record and that this account may open, its menu's first.
@@ -133,9 +126,9 @@ impl Moqui<'_> {
         };
         let (known, unknown): (Vec<String>, Vec<String>) =
             cases.map(|case| crate::submit::Route::of(case).url).partition(is_known);
-        unless(
+        verdict(
             unknown.is_empty(),
-            &format!("They lack {}.", list(&unknown)),
+            format!("They lack {}.", list(&unknown)),
             format!("They have all {} that were seen.", counted(known.len() as u64, "action")),
         )
     }

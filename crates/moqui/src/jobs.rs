@@ -4,6 +4,7 @@ use std::sync::Arc;
 
 use docent_model::text::quote;
 use docent_model::{Code, Error, Json, JsonMap, Result};
+use docent_remote::filled;
 use docent_source::Foreseen;
 use docent_source::site::{Address, Case, Sheet, Submission};
 use serde_json::json;
@@ -18,18 +19,9 @@ const RUNS: &str = "/apps/system/ServiceJob/JobRuns/JobRunList";
 const MOST_JOBS: usize = 2000;
 const MOST_RUNS: usize = 100;
 
-fn object(json: Json) -> JsonMap {
-    if let Json::Object(mut map) = json {
-        map.retain(|_, value| !value.is_null());
-        map
-    } else {
-        JsonMap::new()
-    }
-}
-
 fn summary(job: &JsonMap) -> JsonMap {
     let name = job.get("jobName");
-    object(json!({
+    filled(json!({
         "id": name,
         "name": job.get("description").or(name),
         "enabled": job.get("paused").is_none_or(|paused| paused != "Y"),
@@ -62,19 +54,19 @@ impl Moqui<'_> {
     }
 
     pub fn job(&self, id: &str) -> Result<JsonMap> {
-        let subject = object(json!({"jobName": id}));
+        let subject = filled(json!({"jobName": id}));
         let variables = self.session.variables(&self.session.menu(DETAIL, &subject)?, &subject)?;
         let unknown =
             || Error::new(Code::NotFound, format!("There is no job {}. list_jobs names them.", quote(id))).at("job");
         let job = variables["serviceJob"].as_object().ok_or_else(unknown)?;
         let lock = variables["runLock"].as_object().map(api::cells).unwrap_or_default();
         let more = json!({"service": job.get("serviceName"), "lastRun": lock.get("lastRunTime"), "running": lock.contains_key("jobRunId")});
-        Ok(summary(job).into_iter().chain(object(more)).collect())
+        Ok(summary(job).into_iter().chain(filled(more)).collect())
     }
 
     pub fn job_runs(&self, id: &str) -> Result<Vec<JsonMap>> {
         self.job(id)?;
-        let (runs, is_all) = self.rows(RUNS, object(json!({"jobName": id})), MOST_RUNS)?;
+        let (runs, is_all) = self.rows(RUNS, filled(json!({"jobName": id})), MOST_RUNS)?;
         let run = |run: &JsonMap| {
             let [id, end] = ["jobRunId", "endTime"].map(|key| run.get(key).map(address::text));
             let summary = format!(
@@ -82,19 +74,19 @@ impl Moqui<'_> {
                 id.unwrap_or_default(),
                 end.map_or("not ended".to_owned(), |end| format!("ended {end}"))
             );
-            object(
+            filled(
                 json!({"at": run.get("startTime"), "failed": run.get("hasError").is_some_and(|flag| flag == "Y"), "summary": summary}),
             )
         };
         let cut =
-            (!is_all).then(|| object(json!({"summary": format!("Earlier runs are at {}.", self.atlas.path_of(RUNS))})));
+            (!is_all).then(|| filled(json!({"summary": format!("Earlier runs are at {}.", self.atlas.path_of(RUNS))})));
         Ok(runs.iter().map(run).chain(cut).collect())
     }
 
     pub fn setting_job(&self, id: &str, enabled: Option<bool>) -> Result<(Foreseen, Submission)> {
         let was = self.job(id)?.get("enabled").is_some_and(|enabled| enabled == true);
-        let (enabled, state) = (enabled.unwrap_or(!was), |enabled: bool| object(json!({"enabled": enabled})));
-        let submission = self.on_job(id, "updateJob", object(json!({"paused": if enabled { "N" } else { "Y" }})))?;
+        let (enabled, state) = (enabled.unwrap_or(!was), |enabled: bool| filled(json!({"enabled": enabled})));
+        let submission = self.on_job(id, "updateJob", filled(json!({"paused": if enabled { "N" } else { "Y" }})))?;
         Ok((
             Foreseen { kind: "job".to_owned(), id: id.to_owned(), before: Some(state(was)), after: state(enabled) },
             submission,
@@ -102,7 +94,7 @@ impl Moqui<'_> {
     }
 
     pub fn running_job(&self, id: &str) -> Result<(Foreseen, Submission)> {
-        let after = object(json!({"service": self.job(id)?.get("service")}));
+        let after = filled(json!({"service": self.job(id)?.get("service")}));
         Ok((
             Foreseen { kind: "job".to_owned(), id: id.to_owned(), before: None, after },
             self.on_job(id, "runJob", JsonMap::new())?,
@@ -110,7 +102,7 @@ impl Moqui<'_> {
     }
 
     fn on_job(&self, id: &str, action: &str, values: JsonMap) -> Result<Submission> {
-        let (path, subject) = (self.atlas.path_of(DETAIL), object(json!({"jobName": id})));
+        let (path, subject) = (self.atlas.path_of(DETAIL), filled(json!({"jobName": id})));
         let address = Address { path, place: DETAIL.to_owned(), subject, ..Address::default() };
         let mut sheet: Sheet = self.sheet(&address, &JsonMap::new(), &mut Default::default())?;
         let barred = || Error::new(Code::Forbidden, "Moqui does not offer this account that.");

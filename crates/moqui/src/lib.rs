@@ -24,6 +24,7 @@ use std::time::Duration;
 
 pub use components::Coverage;
 use docent_model::{App, Error, Json, Problems, Result};
+use docent_remote::Erp;
 use docent_source::{Attachment, Care, Connector, Reveal, Source, Survey};
 use session::Session;
 
@@ -65,6 +66,7 @@ impl Connector for MoquiConnector {
         if !(app.objects.is_empty() && app.pages.is_empty() && app.actions.is_empty()) {
             problems.add("objects", "A Moqui brings its own screens, and takes no objects, pages or actions.");
         }
-        Ok(Arc::new(source::Attached::new(app, attachment, |account| self.session(attachment, account))))
+        let erp = Erp::new(app, attachment, |account| self.session(attachment, account));
+        Ok(Arc::new(source::Attached::new(erp, attachment.layout.clone())))
     }
 }

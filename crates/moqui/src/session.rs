@@ -7,12 +7,11 @@ use std::sync::atomic::{AtomicBool, Ordering};
 use std::time::Duration;
 
 use docent_model::{Code, Error, Json, JsonMap, Result};
-use docent_remote::{Method, RequestBuilder, Response, Sent, Server};
+use docent_remote::{Method, RequestBuilder, Response, Sent, Server, wait_for};
 use docent_source::site::Slot;
 use docent_source::{Account, Reveal};
 use parking_lot::Mutex;
 use serde_json::json;
-use tokio::task::block_in_place;
 
 use crate::api::Api;
 use crate::cache::Cache;
@@ -112,8 +111,7 @@ impl Session {
 
     /// The present login, or a new one where there is none or that is the `expired` one.
     fn login(&self, expired: Option<&Login>) -> Result<Login> {
-        // Calls that waited on the runtime's own threads would leave none to carry the login that they wait for.
-        let mut login = self.login.try_lock().unwrap_or_else(|| block_in_place(|| self.login.lock()));
+        let mut login = wait_for(&self.login);
         if self.is_refused.load(Ordering::Relaxed) {
             return Err(refusal(""));
         }

@@ -1,11 +1,11 @@
 //! An attached Moqui, as the engine sees it.
 
-use std::sync::{Arc, OnceLock};
+use std::sync::{Arc, LazyLock};
 
 use docent_model::names::Notes;
 use docent_model::query::{Aggregate, Groups, Page, Select};
 use docent_model::{App, Code, Error, FieldId, JsonMap, Object, Result, Row};
-use docent_remote::Accounts;
+use docent_remote::Erp;
 use docent_source::site::{Address, Choice, Sheet, Signpost, Site, Slot, Submission, Way};
 use docent_source::*;
 use parking_lot::Mutex;
@@ -18,34 +18,21 @@ use crate::{api, reply, submit};
 
 #[derive(Clone)]
 pub struct Attached {
-    shared: Arc<Shared>,
-    /// A user who has no account can still see the app, its changes and its approvals.
-    session: Result<Arc<Session>>,
+    erp: Erp<Session>,
+    /// It is large, so it is read only when it is needed.
+    atlas: Arc<LazyLock<Atlas, ReadAtlas>>,
 }
 
-struct Shared {
-    app: Arc<App>,
-    is_writable: bool,
-    accounts: Accounts<Session>,
-    layout: String,
-    atlas: OnceLock<Atlas>,
-}
+type ReadAtlas = Box<dyn FnOnce() -> Atlas + Send>;
 
 impl Attached {
-    pub fn new(app: App, attachment: &Attachment, session: impl Fn(&Account) -> Session) -> Self {
-        let (accounts, layout) = (Accounts::new(attachment, session), attachment.layout.clone());
-        let session = Ok(Arc::clone(&accounts.shared));
-        let shared =
-            Shared { app: Arc::new(app), is_writable: attachment.writable, accounts, layout, atlas: OnceLock::new() };
-        Self { shared: Arc::new(shared), session }
-    }
-
-    fn atlas(&self) -> &Atlas {
-        self.shared.atlas.get_or_init(|| serde_json::from_str(&self.shared.layout).unwrap_or_default())
+    pub fn new(erp: Erp<Session>, layout: String) -> Self {
+        let read: ReadAtlas = Box::new(move || serde_json::from_str(&layout).unwrap_or_default());
+        Self { erp, atlas: Arc::new(LazyLock::new(read)) }
     }
 
     fn moqui(&self) -> Result<Moqui<'_>> {
-        Ok(Moqui { session: self.session.as_ref().map_err(Error::clone)?, atlas: self.atlas() })
+        Ok(Moqui { session: self.erp.session().map_err(Error::clone)?, atlas: &self.atlas })
     }
 
     fn exchange(&self) -> Arc<Exchange> {
@@ -55,11 +42,11 @@ impl Attached {
 
 impl Source for Attached {
     fn app(&self) -> &Arc<App> {
-        &self.shared.app
+        self.erp.app()
     }
 
     fn capabilities(&self) -> Capabilities {
-        Capabilities { kind: "moqui", writable: self.shared.is_writable, is_erp: true }
+        self.erp.capabilities("moqui")
     }
 
     fn run_read(&self, job: &mut dyn FnMut(&Arc<dyn Reader>) -> Result<()>) -> Result<()> {
@@ -73,11 +60,11 @@ impl Source for Attached {
     fn status(&self) -> Result<Vec<String>> {
         reply::successful(self.moqui()?.session.get_alone(&format!("/menuData{APPS}"), &JsonMap::new())?)?;
         let untyped = "It was attached without components, so its actions have only the types that their forms tell.";
-        Ok(self.atlas().services.is_empty().then(|| untyped.to_owned()).into_iter().collect())
+        Ok(self.atlas.services.is_empty().then(|| untyped.to_owned()).into_iter().collect())
     }
 
     fn as_user(&self, user: &str) -> Result<Option<Arc<dyn Source>>> {
-        Ok(Some(Arc::new(Self { shared: Arc::clone(&self.shared), session: self.shared.accounts.of(user) })))
+        Ok(Some(Arc::new(Self { erp: self.erp.as_user(user), ..self.clone() })))
     }
 
     fn jobs(&self) -> Option<&dyn Jobs> {
@@ -89,13 +76,13 @@ impl Source for Attached {
     }
 
     fn examine(&self) -> Vec<Finding> {
-        Moqui { session: &self.shared.accounts.shared, atlas: self.atlas() }.examine()
+        Moqui { session: self.erp.attaching_session(), atlas: &self.atlas }.examine()
     }
 }
 
 impl Site for Attached {
     fn signposts(&self) -> Vec<Signpost> {
-        self.atlas().signposts()
+        self.atlas.signposts()
     }
 
     fn entrances(&self) -> Result<Vec<Way>> {

@@ -14,7 +14,7 @@ const CONNECT_TIME: Duration = Duration::from_secs(5);
 /// A write may take this many times as long as a read: completing an order is real work.
 const WRITE_SHARE: u32 = 12;
 const MOST_BYTES: usize = 64 << 20;
-/// A read waits out a pause of up to this long by itself.
+/// A request waits out a pause of up to this long by itself.
 const MOST_WAIT: Duration = Duration::from_secs(2);
 const USUAL_PAUSE: Duration = Duration::from_secs(5);
 const MOST_PAUSE: Duration = Duration::from_secs(3600);
@@ -105,7 +105,7 @@ impl Server {
     ) -> Result<Response> {
         let client = &self.clients()?[0];
         let attempt = || {
-            self.wait_out(MOST_WAIT)?;
+            self.wait_out_pause()?;
             Ok(self.exchange(complete(client.request(method.clone(), format!("{}{path}", self.url)))))
         };
         let response = match attempt()? {
@@ -113,13 +113,12 @@ impl Server {
             Ok(response) if response.retry_after().is_none() => Ok(response),
             _ => attempt()?,
         };
-        let response = response.map_err(|error| self.explain(&error))?;
-        match response.status {
-            _ if response.retry_after().is_some() => Err(self.busy(response.retry_after().unwrap_or_default())),
-            _ if response.body.len() > MOST_BYTES => {
+        match response.map_err(|error| self.explain(&error))? {
+            response if let Some(pause) = response.retry_after() => Err(self.busy(pause)),
+            response if response.body.len() > MOST_BYTES => {
                 Err(Error::new(Code::TooLarge, format!("{}'s answer is over {} MiB.", self.name, MOST_BYTES >> 20)))
             }
-            _ => Ok(response),
+            response => Ok(response),
         }
     }
 
@@ -130,7 +129,7 @@ impl Server {
         path: &str,
         complete: impl FnOnce(RequestBuilder) -> RequestBuilder,
     ) -> Result<Sent> {
-        self.wait_out(MOST_WAIT)?;
+        self.wait_out_pause()?;
         match self.exchange(complete(self.clients()?[1].request(method, format!("{}{path}", self.url)))) {
             Err(error) if error.is_connect() || error.is_builder() => Err(self.explain(&error)),
             Ok(response) if let Some(pause) = response.retry_after() => Err(self.busy(pause)),
@@ -163,10 +162,10 @@ impl Server {
         Ok(response)
     }
 
-    fn wait_out(&self, most: Duration) -> Result<()> {
+    fn wait_out_pause(&self) -> Result<()> {
         let left = self.pause.lock().and_then(|until| until.checked_duration_since(Instant::now()));
         match left {
-            Some(left) if left > most => return Err(self.busy(left)),
+            Some(left) if left > MOST_WAIT => return Err(self.busy(left)),
             Some(left) => block_in_place(|| std::thread::sleep(left)),
             None => {}
         }

@@ -5,7 +5,7 @@ use std::sync::{Arc, OnceLock};
 use std::time::{Duration, Instant};
 
 use docent_model::{Code, Error, Json, Result};
-use docent_remote::{Method, RequestBuilder, Response, Sent, Server};
+use docent_remote::{Method, RequestBuilder, Response, Sent, Server, wait_for};
 use docent_source::{Account, Reveal};
 use parking_lot::Mutex;
 use percent_encoding::{AsciiSet, NON_ALPHANUMERIC, utf8_percent_encode};
@@ -69,7 +69,7 @@ impl Session {
                            An owner can run `docent attach idempiere` again, with --url and an account.";
             return Err(Error::new(Code::Unavailable, message));
         }
-        let mut state = self.state.try_lock().unwrap_or_else(|| tokio::task::block_in_place(|| self.state.lock()));
+        let mut state = wait_for(&self.state);
         let refreshed = match &*state {
             State::In(login) if stale.is_none_or(|stale| !Arc::ptr_eq(stale, login)) => return Ok(Arc::clone(login)),
             State::Refused(error, at) if at.elapsed() < REFUSAL_TIME => return Err(error.clone()),
