@@ -66,9 +66,9 @@ impl Connector for IdempiereConnector {
         };
         let backends = Backends { session: Ok(&session), database: database.as_ref(), tenant };
         let new = Dictionary::read(&backends, has_server)?;
-        let (before, document) = match attachment.layout.as_str() {
-            "" => (json!({}), document),
-            _ => (define::definition(&dictionary_of(attachment)?), document),
+        let before = match attachment.layout.as_str() {
+            "" => json!({}),
+            _ => define::definition(&dictionary_of(attachment)?),
         };
         let document = evolve::follow(&before, &define::definition(&new), document)?;
         let [tables, windows, processes] =
@@ -76,7 +76,7 @@ impl Connector for IdempiereConnector {
                 .map(|(count, noun)| counted(count as u64, noun));
         let notes = vec![
             format!("Found {tables}, {windows} and {processes}."),
-            format!("Left out for good, since they may hold secrets: {}.", new.secrets),
+            format!("Left out for good, since they may hold secrets: {}.", new.left_out),
         ];
         let layout = serde_json::to_string(&new).map_err(Error::internal)?;
         Ok(Survey { attachment: Attachment { layout, ..attachment.clone() }, document, notes })

@@ -10,7 +10,7 @@ use crate::backend::{Record, Test, is_plain_letter};
 use crate::dictionary::{Column, Dictionary, Kind, Mark, Table};
 
 /// Stands between the parts of a key of several columns.
-const JOINT: &str = "~";
+pub const JOINT: &str = "~";
 
 pub struct Mapping {
     pub dictionary: Dictionary,

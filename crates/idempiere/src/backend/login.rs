@@ -62,7 +62,9 @@ impl Session {
         };
         let parameters = |[tenant, role, organization]: [i64; 3], warehouse: Option<Json>| {
             let mut parameters = json!({"clientId": tenant, "roleId": role, "organizationId": organization});
-            warehouse.into_iter().for_each(|warehouse| parameters["warehouseId"] = warehouse);
+            if let Some(warehouse) = warehouse {
+                parameters["warehouseId"] = warehouse;
+            }
             parameters
         };
         let warehouse = given("warehouse").map(|name| name.parse::<i64>().map_or_else(|_| json!(name), Json::from));
@@ -119,7 +121,7 @@ impl Session {
 
 /// The one that is named by its id or its name or, with none named, the only one.
 fn choose(what: &str, given: Option<&String>, offered: &Json) -> Result<i64> {
-    let offered: Vec<Record> = offered.as_array().into_iter().flatten().cloned().map(Record::from).collect();
+    let offered = Record::each_of(offered);
     let is_meant = |one: &&Record| {
         given.is_none_or(|given| {
             ["id", "name"].iter().filter_map(|key| one.get(key)).any(|own| bare(own).eq_ignore_ascii_case(given))

@@ -76,6 +76,11 @@ pub struct Found {
 pub struct Record(pub JsonMap);
 
 impl Record {
+    /// The items of a list in an answer.
+    pub fn each_of(list: &Json) -> Vec<Self> {
+        list.as_array().into_iter().flatten().cloned().map(Self::from).collect()
+    }
+
     /// A server may be set to lower the first letter of a name.
     pub fn get(&self, column: &str) -> Option<&Json> {
         let lowered = || {

@@ -42,8 +42,10 @@ pub fn segment(text: &str) -> String {
 
 pub(super) fn complete(request: RequestBuilder, token: &str, body: Option<&Json>) -> RequestBuilder {
     let request = if token.is_empty() { request } else { request.bearer_auth(token) };
-    body.into_iter()
-        .fold(request, |request, body| request.header("content-type", "application/json").body(body.to_string()))
+    match body {
+        Some(body) => request.header("content-type", "application/json").body(body.to_string()),
+        None => request,
+    }
 }
 
 /// With no body, a 401 is about the role and not the token.

@@ -98,8 +98,8 @@ fn parameter(dictionary: &Dictionary, column: &Column) -> Json {
         Kind::Text(most) if is_literal && (*most == 0 || default.len() <= *most as usize) => {
             parameter["default"] = default.into()
         }
-        Kind::Integer if reads_as(Type::Integer) => parameter["default"] = Some(default).into(),
-        Kind::Number if reads_as(Type::Decimal(None)) => parameter["default"] = Some(default).into(),
+        Kind::Integer if reads_as(Type::Integer) => parameter["default"] = default.into(),
+        Kind::Number if reads_as(Type::Decimal(None)) => parameter["default"] = default.into(),
         _ => is_filled = false,
     }
     if let Some(target) = dictionary.target(column) {

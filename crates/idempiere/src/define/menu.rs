@@ -1,6 +1,6 @@
 //! The menu as modules, with a page for each window and an action for each process.
 
-use std::collections::HashSet;
+use std::collections::{HashMap, HashSet};
 
 use docent_model::Json;
 use docent_model::naming::{self, Taken};
@@ -35,7 +35,7 @@ impl<'a> Menu<'a> {
         }
         let mut menu = Self { dictionary, modules, pages, actions, screen_names, action_names, windows, processes };
         // A window keeps its own name where a folder has it too.
-        let names: Vec<(i64, String)> =
+        let names: HashMap<i64, String> =
             dictionary.windows.iter().map(|(id, own)| (*id, menu.name(&own.wording, "Window"))).collect();
         menu.add(&dictionary.menu, None, &names);
         let buttons: HashSet<&i64> = dictionary.tables.values().flat_map(|table| &table.buttons).collect();
@@ -53,7 +53,7 @@ impl<'a> Menu<'a> {
         self.screen_names.claim(&name)
     }
 
-    fn add(&mut self, entries: &[Entry], module: Option<&str>, names: &[(i64, String)]) {
+    fn add(&mut self, entries: &[Entry], module: Option<&str>, names: &HashMap<i64, String>) {
         for entry in entries {
             match entry {
                 Entry::Folder(wording, inner) => {
@@ -67,9 +67,7 @@ impl<'a> Menu<'a> {
                     }
                 }
                 Entry::Window(id) => {
-                    if let Some((_, name)) =
-                        names.iter().find(|(own, _)| own == id).filter(|_| self.windows.insert(*id))
-                    {
+                    if let Some(name) = names.get(id).filter(|_| self.windows.insert(*id)) {
                         self.pages.push(self.page(*id, name, module));
                     }
                 }

@@ -21,9 +21,9 @@ pub struct Dictionary {
     pub windows: IndexMap<i64, Window>,
     pub processes: IndexMap<i64, Process>,
     pub menu: Vec<Entry>,
-    /// How much was left out.
+    /// How many secret tables and columns were left out, in words.
     #[serde(skip)]
-    pub secrets: String,
+    pub left_out: String,
 }
 
 #[derive(Clone, Default, Serialize, Deserialize)]

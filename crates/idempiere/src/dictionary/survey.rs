@@ -23,12 +23,12 @@ fn rows(backends: &Backends, table: &str, columns: &str, test: Test) -> Result<V
         let test = Test::all([Test::is("IsActive", Value::Boolean(true)), test.clone()]);
         backends.all(&Ask { table, key: Some(columns[0]), order: vec![(columns[0], false)], columns, test })
     };
-    let found = ask(columns).or_else(|error| match columns.rsplit_once('?') {
-        Some((older, _)) if error.code == Code::Invalid => rows(backends, table, older, test.clone()),
+    let found = ask(columns).or_else(|error| match columns.split_once('?') {
+        Some((older, _)) if error.code == Code::Invalid => ask(older),
         _ => Err(error),
     });
     found.map_err(|mut error| {
-        if error.code == Code::Forbidden && !columns.contains('?') {
+        if error.code == Code::Forbidden {
             error.message += " The role must be able to read the dictionary. Otherwise, give --dictionary-url.";
         }
         error
@@ -83,7 +83,7 @@ impl Dictionary {
             secret_columns += secrets;
             dictionary.tables.extend((!table.columns.is_empty()).then(|| (name.to_owned(), table)));
         }
-        dictionary.secrets = format!("{} and {}", counted(secret_tables, "table"), counted(secret_columns, "column"));
+        dictionary.left_out = format!("{} and {}", counted(secret_tables, "table"), counted(secret_columns, "column"));
         dictionary.name_what_links_show(&columns, &survey);
         for entry in all("AD_Ref_List", "AD_Reference_ID Value Name")?
             .iter()

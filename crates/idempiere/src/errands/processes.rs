@@ -68,8 +68,7 @@ impl Exchange {
     fn process_body(&self, process: &Process, call: &Call) -> Result<JsonMap> {
         let (session, mut body) = (self.session()?, JsonMap::new());
         let described = session.get(&format!("/processes/{}", slug(&process.value)))?;
-        let live: Vec<Record> =
-            described["parameters"].as_array().into_iter().flatten().cloned().map(Record::from).collect();
+        let live = Record::each_of(&described["parameters"]);
         for column in &process.parameters {
             let ends = [Some(column.name.clone()), column.is(Mark::Range).then(|| format!("{}_to", column.name))];
             for name in ends.into_iter().flatten() {

@@ -23,7 +23,7 @@ fn decisions(activity: &Record) -> &'static [&'static str] {
 impl Exchange {
     fn activities(&self) -> Result<Vec<Record>> {
         let listed = self.session()?.get("/workflow")?;
-        Ok(listed["nodes"].as_array().into_iter().flatten().cloned().map(Record::from).collect())
+        Ok(Record::each_of(&listed["nodes"]))
     }
 
     pub fn activity(&self, id: i64) -> Result<Option<Record>> {

@@ -151,10 +151,15 @@ impl<'a> Query<'a> {
         self.exchange.bound(object)
     }
 
+    /// Whether this change has written any of its records, which the backend knows nothing of yet.
+    fn is_written(&self, object: ObjectId) -> bool {
+        self.exchange.pending.lock().has_any(object)
+    }
+
     /// `reads` is what else is read of each record; with none, all of it.
     fn plan(&self, from: &Selection, reads: Option<&[Expr]>) -> Result<Plan<'a>> {
         let (bound, mut tests, mut rest) = (self.bound(from.object), Vec::new(), Vec::new());
-        let is_written = self.exchange.pending.lock().has_any(from.object);
+        let is_written = self.is_written(from.object);
         let fences = self.fences.iter().filter(|(object, _)| *object == from.object).map(|(_, fence)| (fence, true));
         for (filter, is_fence) in from.filter.iter().map(|filter| (filter, false)).chain(fences) {
             for condition in filter.conjuncts() {
@@ -245,8 +250,7 @@ impl<'a> Query<'a> {
                 let keys: Vec<Expr> = select.sort.iter().map(|key| Expr::Field(key.path.clone())).collect();
                 let plan =
                     self.plan(&select.from, columns.as_ref().map(|own| [&own[..], &keys].concat()).as_deref())?;
-                let is_written = self.exchange.pending.lock().has_any(object);
-                match self.order(&plan, &select.sort)?.filter(|_| !is_written) {
+                match self.order(&plan, &select.sort)?.filter(|_| !self.is_written(object)) {
                     Some(order) => self.stream(&plan, order, skip, select.limit)?,
                     None => self.sorted(&plan, &select.sort, offset, select.limit)?,
                 }

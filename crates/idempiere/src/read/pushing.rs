@@ -100,10 +100,6 @@ impl Query<'_> {
         let ids: Vec<&str> = rows.iter().map(|row| row[other].text()).collect();
         Ok((test != Test::ALWAYS && ids.len() <= MOST_LISTED).then(|| among(column, &ids)))
     }
-
-    fn is_written(&self, object: ObjectId) -> bool {
-        self.exchange.pending.lock().has_any(object)
-    }
 }
 
 /// For a condition on one of the record's own columns.

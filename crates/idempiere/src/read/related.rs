@@ -112,7 +112,7 @@ impl Query<'_> {
     }
 
     fn known_label(&self, object: ObjectId, id: &str) -> Option<Value> {
-        let is_plain = self.fences.iter().all(|(of, _)| *of != object) && !self.exchange.pending.lock().has_any(object);
+        let is_plain = self.fences.iter().all(|(of, _)| *of != object) && !self.is_written(object);
         self.exchange.cache.lock().labels.get(&(object, id.to_owned())).filter(|_| is_plain).cloned()
     }
 

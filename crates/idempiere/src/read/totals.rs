@@ -29,7 +29,7 @@ impl Query<'_> {
     pub(super) fn aggregate(&self, query: &Aggregate) -> Result<Groups> {
         let terms = [&query.keys[..], &query.figures].concat();
         let plan = self.plan(&query.from, Some(&terms))?;
-        let is_written = self.exchange.pending.lock().has_any(query.from.object);
+        let is_written = self.is_written(query.from.object);
         if query.keys.is_empty() && plan.rest.is_empty() && !is_written && query.figures.iter().all(is_count) {
             let count = Value::Integer(self.count(plan.bound, plan.test)? as i64);
             return Ok(Groups { rows: vec![vec![count; query.figures.len()]], total: 1 });
@@ -73,12 +73,12 @@ impl Query<'_> {
                 };
                 values.extend((!value.is_null() && once.is_none_or(|once| seen.insert(once))).then_some(value));
             }
-            let (values, zone) = (values.into_iter(), &self.exchange.app().zone);
+            let (mut values, zone) = (values.into_iter(), &self.exchange.app().zone);
             *part = Expr::Literal(match reduce {
                 Reduce::Count | Reduce::Distinct => Value::Integer(values.len() as i64),
                 Reduce::Sum => {
-                    let sum = { values }
-                        .try_fold(Value::Integer(0), |sum, value| Function::Add.apply(&[sum, value], zone))?;
+                    let sum =
+                        values.try_fold(Value::Integer(0), |sum, value| Function::Add.apply(&[sum, value], zone))?;
                     kind.fit(sum)?
                 }
                 Reduce::Min => values.min_by(|a, b| order(kind, a, b)).unwrap_or(Value::Null),

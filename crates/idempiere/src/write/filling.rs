@@ -3,6 +3,7 @@
 use docent_model::text::{list, quote};
 use docent_model::{Code, Error, FieldId, Result, Row, Value};
 
+use crate::backend::Record;
 use crate::dictionary::{Kind, Mark};
 use crate::mapping::Bound;
 use crate::source::Exchange;
@@ -80,17 +81,16 @@ impl Exchange {
     pub fn name_place(&self, organization: &Value) -> Result<()> {
         let (session, context) = (self.session()?, self.session()?.login()?.context);
         let name = |table: &'static str, id: String| {
-            let known = session.names.lock().get(&(table, id.clone())).cloned();
-            let name = known.map_or_else(
-                || match session.get(&format!("/models/{table}/{id}?$select=Name")) {
-                    Ok(record) => Ok(format!("{id} {}", quote(crate::backend::Record::from(record).text("Name")))),
-                    Err(error) if matches!(error.code, Code::Forbidden | Code::NotFound) => Ok(id.clone()),
-                    Err(error) => Err(error),
-                },
-                Ok,
-            )?;
+            if let Some(known) = session.names.lock().get(&(table, id.clone())) {
+                return Ok(known.clone());
+            }
+            let name = match session.get(&format!("/models/{table}/{id}?$select=Name")) {
+                Ok(record) => format!("{id} {}", quote(Record::from(record).text("Name"))),
+                Err(error) if matches!(error.code, Code::Forbidden | Code::NotFound) => id.clone(),
+                Err(error) => return Err(error),
+            };
             session.names.lock().insert((table, id), name.clone());
-            Ok::<_, Error>(name)
+            Ok(name)
         };
         let organization = organization.text().parse().unwrap_or(context.organization);
         let (tenant, organization) =

@@ -10,7 +10,7 @@ use serde::{Deserialize, Serialize};
 
 use super::NEW;
 use crate::backend::{Record, Test};
-use crate::mapping::Bound;
+use crate::mapping::{Bound, JOINT};
 use crate::source::Exchange;
 
 /// Among more new records than this, the one in question is not looked for.
@@ -180,12 +180,12 @@ impl Exchange {
     pub(super) fn note_ids(&self, birth: &Birth, answer: &Record, parent: Option<(&str, &str)>) {
         let parts = birth
             .id
-            .split('~')
+            .split(JOINT)
             .map(|part| parent.filter(|(stand_in, _)| *stand_in == part).map_or(part, |(_, real)| real));
         let given = answer.number("id").map(|id| id.to_string()).or_else(|| answer.get("uid").map(bare));
         let real = given
-            .filter(|_| birth.id.starts_with(NEW) && !birth.id.contains('~'))
-            .unwrap_or_else(|| parts.collect::<Vec<_>>().join("~"));
+            .filter(|_| birth.id.starts_with(NEW) && !birth.id.contains(JOINT))
+            .unwrap_or_else(|| parts.collect::<Vec<_>>().join(JOINT));
         for (index, (name, inner)) in birth.inside.iter().enumerate() {
             let place = birth.inside[..index].iter().filter(|(earlier, _)| earlier == name).count();
             let part = answer.get(name).and_then(|part| part.as_array().map_or(Some(part), |lines| lines.get(place)));

@@ -1,7 +1,7 @@
 //! Turning a change's steps into requests, and sending those as one.
 
 use docent_model::app::ID;
-use docent_model::{Code, Error, FieldId, Json, JsonMap, Result, Row};
+use docent_model::{Code, FieldId, Json, JsonMap, Result, Row};
 use docent_remote::{Method, Response, Sent};
 use docent_source::Outcome;
 use serde_json::json;
@@ -104,14 +104,11 @@ impl Exchange {
                 let uses = |other: &&Write| {
                     new_links(self.bound(other.object), other).any(|(_, of, id)| (of, id) == (write.object, &write.id))
                 };
-                let is_inside = match all.iter().filter(uses).count() {
-                    2.. if table == ADDRESSES => return Err(refused("A new address can serve only one record.")),
-                    users => {
-                        users > 0 && table == ADDRESSES
-                            || new_links(bound, write).any(|link| self.nests(bound, write, link))
-                    }
-                };
-                if is_inside {
+                let users = if table == ADDRESSES { all.iter().filter(uses).count() } else { 0 };
+                if users > 1 {
+                    return Err(refused("A new address can serve only one record."));
+                }
+                if users == 1 || new_links(bound, write).any(|link| self.nests(bound, write, link)) {
                     return Ok(None);
                 }
                 let (body, path) =
@@ -173,11 +170,9 @@ impl Exchange {
             {
                 let mut inner = Birth::of(lines, &line.id);
                 let line = self.body(line, all, &mut inner);
-                body.entry(&lines.table.name)
-                    .or_insert(json!([]))
-                    .as_array_mut()
-                    .into_iter()
-                    .for_each(|own| own.push(line.clone().into()));
+                if let Json::Array(own) = body.entry(&lines.table.name).or_insert(json!([])) {
+                    own.push(line.into());
+                }
                 birth.inside.push((lines.table.name.clone(), inner));
             }
         }
@@ -240,7 +235,7 @@ impl Exchange {
 
     /// The plugin can act and then answer 403 or 500, so the records have the last word.
     fn after_refusal(&self, requests: &[Request], response: &Response) -> Result<Outcome> {
-        let error: Error = refusal(response, true);
+        let error = refusal(response, true);
         if error.code == Code::Unavailable && response.status >= 500 {
             return Ok(Outcome::Unknown);
         }
