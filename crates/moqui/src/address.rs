@@ -30,6 +30,17 @@ pub fn is_plain(segment: &str) -> bool {
     !segment.is_empty() && segment.bytes().all(|byte| byte.is_ascii_alphanumeric() || b"_-".contains(&byte))
 }
 
+/// Whether it starts at the root, and each of its segments is plain.
+pub fn is_plain_path(path: &str) -> bool {
+    path.strip_prefix('/').is_some_and(|path| path.split('/').all(is_plain))
+}
+
+/// Those of the named parameters that have a value, as text.
+pub fn given<'a>(names: impl Iterator<Item = &'a str>, parameters: &JsonMap) -> JsonMap {
+    let given = names.filter_map(|name| Some((name.to_owned(), text(parameters.get(name)?))));
+    given.filter(|(_, value)| !value.is_empty()).map(|(name, value)| (name, value.into())).collect()
+}
+
 /// A URL's path and its parameters. Its host is dropped, so nothing on a page can lead to another.
 pub fn split(url: &str) -> (String, JsonMap) {
     let url = url.split('#').next().unwrap_or_default();

@@ -93,6 +93,10 @@ impl Atlas {
         .to_owned()
     }
 
+    pub fn transition(&self, url: &str) -> Option<&Transition> {
+        self.screens.get(address::parent(url))?.transitions.get(address::last(url))
+    }
+
     /// What a transition takes, under the names by which it is posted.
     pub fn parameters(&self, transition: &Transition) -> Vec<Parameter> {
         let of_call = |call: &ServiceCall| {

@@ -118,12 +118,7 @@ impl Moqui<'_> {
             return Err(Error::invalid(format!("They have screens that it lacks: {}.", list_up_to(absent, 3))));
         }
         let cases = pages.iter().flat_map(|(_, page)| &page.sheet.deeds).filter_map(|deed| deed.cases.first());
-        let is_known = |url: &String| {
-            self.atlas
-                .screens
-                .get(address::parent(url))
-                .is_some_and(|screen| screen.transitions.contains_key(address::last(url)))
-        };
+        let is_known = |url: &String| self.atlas.transition(url).is_some();
         let (known, unknown): (Vec<String>, Vec<String>) =
             cases.map(|case| crate::submit::Route::of(case).url).partition(is_known);
         verdict(

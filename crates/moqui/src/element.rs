@@ -26,11 +26,9 @@ impl Element {
             while open.len() > depth
                 && let Some(closed) = open.pop()
             {
-                open.iter_mut()
-                    .next_back()
-                    .into_iter()
-                    .zip([closed])
-                    .for_each(|(parent, closed)| parent.children.push(closed));
+                if let Some(parent) = open.last_mut() {
+                    parent.children.push(closed);
+                }
             }
         };
         emitter.naively_switch_states(true);

@@ -61,8 +61,7 @@ impl Moqui<'_> {
         }
         let menu = self.session.menu(&url, parameters)?;
         let takes = menu.entry().map_or(declared, |entry| &entry.takes);
-        let given = takes.iter().filter_map(|name| Some((name.clone(), address::text(parameters.get(name)?))));
-        let subject = given.filter(|(_, value)| !value.is_empty()).map(|(name, value)| (name, value.into())).collect();
+        let subject = address::given(takes.iter().map(String::as_str), parameters);
         Ok(Address {
             path: self.atlas.path_of(&url),
             is_for_admins: atlas::is_for_admins(&url),

@@ -63,6 +63,11 @@ pub fn is_step(submission: &Submission) -> bool {
     !submission.sheet.subject.is_empty() && case.shown.is_empty() && case.slots.iter().all(|slot| slot.is_extra)
 }
 
+/// The path and the parameters that show the sheet again.
+pub fn screen_of(sheet: &Sheet) -> (String, JsonMap) {
+    (sheet.path.clone(), sheet.subject.clone().into_iter().chain(sheet.view.clone()).collect())
+}
+
 pub fn digest(sheet: &Sheet) -> String {
     let lines = sheet.grids.iter().filter(|grid| !grid.is_aside).flat_map(|grid| &grid.lines);
     hex(&Sha256::digest(Json::from_iter(lines.map(|line| line.cells.clone())).to_string())[..6])
@@ -156,7 +161,7 @@ impl Moqui<'_> {
             Sign::Row(..) => "has one more row with these values",
         };
         let notes = vec![format!("Moqui's answer was lost. It counts as saved because the screen {seen}.")];
-        let screen = Some((sheet.path.clone(), sheet.subject.clone().into_iter().chain(sheet.view.clone()).collect()));
+        let screen = Some(screen_of(&sheet));
         Ok((ticket.judge(&sheet), Aftermath { reply: Reply { notes, ..Reply::default() }, screen, ids: Vec::new() }))
     }
 }

@@ -180,7 +180,7 @@ impl Moqui<'_> {
     fn follow(&self, way: Way) -> Option<Way> {
         let (url, name) = (&way.path, address::last(&way.path));
         let is_screen = name.starts_with(char::is_uppercase) || self.atlas.screens.contains_key(url);
-        if !is_screen || !url.strip_prefix('/')?.split('/').all(address::is_plain) {
+        if !is_screen || !address::is_plain_path(url) {
             return None;
         }
         way.parameters.keys().for_each(|parameter| _ = self.session.linked.put(&format!("{url}?{parameter}"), ()));
@@ -247,10 +247,7 @@ impl Moqui<'_> {
     /// Gives a form's fields the types of the service that it calls, and adds what else that takes.
     fn add_types(&self, case: &mut Case, is_edit: bool) {
         let mut route = Route::of(case);
-        let screen = self.atlas.screens.get(address::parent(&route.url));
-        let Some(transition) = screen.and_then(|screen| screen.transitions.get(address::last(&route.url))) else {
-            return;
-        };
+        let Some(transition) = self.atlas.transition(&route.url) else { return };
         for parameter in self.atlas.parameters(transition) {
             let is_sent = case.fixed.contains_key(&parameter.name) || route.plumbing.contains_key(&parameter.name);
             let can_be_given = parameter.kind != Type::Json && !parameter.name.to_lowercase().contains("password");

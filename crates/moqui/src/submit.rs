@@ -179,8 +179,7 @@ impl Moqui<'_> {
         let (mut notes, mut output) = (reply::messages(&answer), JsonMap::new());
         let (url, mut parameters) = address::split(answer["screenUrl"].as_str().unwrap_or_default());
         let is_open = !atlas::is_for_admins(&url) || atlas::is_for_admins(&route.screen);
-        let is_elsewhere =
-            is_open && url.starts_with('/') && url != route.screen && url[1..].split('/').all(address::is_plain);
+        let is_elsewhere = is_open && url != route.screen && address::is_plain_path(&url);
         parameters.retain(|name, _| !address::is_reserved(name) && name != "pageIndex");
         let now = if is_elsewhere {
             let segments: Vec<&str> = url[1..].split('/').collect();
@@ -200,8 +199,7 @@ impl Moqui<'_> {
             Ok(now) => output.extend(readback::news(submission, now)),
             Err(_) => notes.push("Its screen could not be read afterwards.".to_owned()),
         }
-        let shown = now.as_ref().unwrap_or(sheet);
-        let screen = Some((shown.path.clone(), shown.subject.clone().into_iter().chain(shown.view.clone()).collect()));
+        let screen = Some(readback::screen_of(now.as_ref().unwrap_or(sheet)));
         let output =
             Some(bounded(output, &mut notes)).filter(|output| !output.is_empty()).map(Json::from).unwrap_or_default();
         Aftermath { reply: Reply { output, notes, files: Vec::new() }, screen, ids: Vec::new() }

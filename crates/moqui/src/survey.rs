@@ -151,7 +151,7 @@ impl Tour<'_> {
             if is_toured
                 && !atlas::is_for_admins(&way.path)
                 && !self.atlas.screens.contains_key(&way.path)
-                && way.path[1..].split('/').all(address::is_plain)
+                && address::is_plain_path(&way.path)
             {
                 self.ahead.push_back((way.path, way.parameters));
             }

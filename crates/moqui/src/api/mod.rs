@@ -63,8 +63,7 @@ impl Moqui<'_> {
             }
         }
         let ids = api.resources.get(&path).into_iter().flat_map(Resource::ids);
-        let given = ids.filter_map(|id| Some((id.to_owned(), address::text(parameters.get(id)?))));
-        let subject = given.filter(|(_, value)| !value.is_empty()).map(|(id, value)| (id, value.into())).collect();
+        let subject = address::given(ids, parameters);
         let place = format!("{name}/{path}");
         Ok(Address { path: whole_path(name, &path), place, action, subject, is_for_admins: is_for_admins(name) })
     }

@@ -100,7 +100,7 @@ impl Components {
     }
 
     fn declared(&self, service: &Element, depth: usize) -> Option<Parameters> {
-        let inherit = |other: &Element| self.declared(other, depth + 1).filter(|_| depth < MOST_INHERITANCE);
+        let inherit = |other: &Element| self.declared(other, depth + 1);
         if depth > MOST_INHERITANCE {
             return None;
         }

@@ -105,8 +105,7 @@ impl Form<'_> {
     /// Whether it can be sent to a transition. A list's rows are forms even where it has none.
     pub fn is_action(&self, screen: &str) -> bool {
         let can_be_sent = !self.buttons.is_empty() || self.inputs.iter().any(|input| input.has(":submit-on-select"));
-        let is_local = self.url().strip_prefix('/').is_some_and(|path| path.split('/').all(address::is_plain));
-        self.element.name == "m-form" && can_be_sent && is_local && self.url() != screen
+        self.element.name == "m-form" && can_be_sent && address::is_plain_path(self.url()) && self.url() != screen
     }
 
     pub fn is_edit(&self) -> bool {

@@ -22,7 +22,7 @@ pub fn is_list(element: &Element) -> bool {
     element.has_class("q-table") && element.attribute("id").ends_with("_table")
 }
 
-/// Sets a grid's place in its whole list, from an `m-form-paginate`.
+/// Sets a grid's place in its whole list, and the way to its next page.
 pub fn paginate(grid: &mut Grid, count: Option<u64>, (index, size): (u64, u64)) {
     (grid.total, grid.offset) = (count, index.saturating_mul(size));
     let has_more = count.is_some_and(|count| grid.offset.saturating_add(size) < count);
