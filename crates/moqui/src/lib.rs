@@ -7,6 +7,7 @@ mod cache;
 mod components;
 mod doctor;
 mod element;
+mod fields;
 mod jobs;
 mod menu;
 mod page;
@@ -18,6 +19,7 @@ mod session;
 mod source;
 mod submit;
 mod survey;
+mod view;
 
 use std::sync::Arc;
 use std::time::Duration;

@@ -1,22 +1,16 @@
 //! A Moqui screen as a sheet: its page, with the menus around it and the types that its components gave.
 
-use std::sync::Arc;
-
-use docent_model::names::{self, Notes};
-use docent_model::text::{counted, list_up_to, quote, token};
-use docent_model::{Code, Error, Json, JsonMap, Problems, Result, Type};
-use docent_source::site::{Address, Case, Choice, Sheet, Slot, Way};
+use docent_model::names::Notes;
+use docent_model::text::{counted, list_up_to};
+use docent_model::{Code, Error, Json, JsonMap, Result};
+use docent_source::site::{Address, Sheet, Way};
 use heck::ToTitleCase;
-use serde_json::json;
 
 use crate::atlas::{self, APPS, Atlas};
 use crate::menu::{Item, Menu};
 use crate::page::Page;
 use crate::session::Session;
-use crate::submit::Route;
 use crate::{address, api, reply};
-
-const PAGING: [&str; 2] = ["pageIndex", "orderByField"];
 
 /// A Moqui, under one account.
 #[derive(Clone, Copy)]
@@ -187,135 +181,4 @@ impl Moqui<'_> {
         let label = if way.label.is_empty() { name.to_title_case() } else { way.label };
         Some(Way { is_menu: way.is_menu, ..self.menu_way(&label, url, way.parameters) })
     }
-
-    fn keep_filters(&self, menu: &Menu, page: &Page) -> Arc<(Vec<Slot>, Vec<String>)> {
-        let blank = page.sheet.filters.iter().map(|slot| Slot { value: Json::Null, lookup: None, ..slot.clone() });
-        self.session.filters.put(&menu.url, (blank.collect(), page.searched.clone()))
-    }
-
-    /// The view under its proper names, and what must go with it. Moqui would ignore a wrong name, and list everything.
-    fn read_view(
-        &self,
-        menu: &Menu,
-        subject: &JsonMap,
-        view: &JsonMap,
-        notes: &mut Notes,
-    ) -> Result<(JsonMap, JsonMap)> {
-        let (mut read, mut companions, mut problems) = (JsonMap::new(), JsonMap::new(), Problems::default());
-        if view.is_empty() {
-            return Ok((read, companions));
-        }
-        let known = match self.session.filters.get(&menu.url) {
-            Some(known) => known,
-            None => self.keep_filters(menu, &self.session.page(menu, subject)?),
-        };
-        let (filters, searched) = &*known;
-        for (name, value) in view {
-            let is_linked = || self.session.linked.get(&format!("{}?{name}", menu.url)).is_some();
-            let slot = match filters.iter().find(|slot| slot.name == *name) {
-                _ if address::is_reserved(name) || value.is_object() => {
-                    problems.add(name, "Docent does not pass this on. To page, follow the screen's own links.");
-                    continue;
-                }
-                None if name == "pageIndex" && address::text(value).parse::<u32>().is_err() => {
-                    problems.add(name, "This is a page's number, from 0 up.");
-                    continue;
-                }
-                None if PAGING.contains(&&**name) || searched.contains(name) || is_linked() => None,
-                None if filters.is_empty() => {
-                    notes.add(format!("The screen does not declare {}, and may ignore it.", token(name)));
-                    None
-                }
-                None => problems.keep(name, names::pick("parameter of this screen", name, filters.iter(), notes)),
-                exact => exact,
-            };
-            let Some(slot) = slot else {
-                read.insert(name.clone(), value.clone());
-                continue;
-            };
-            read.insert(slot.name.clone(), filter_value(slot, value, notes).into());
-            if searched.contains(&format!("{}_op", slot.name)) {
-                companions.insert(format!("{}_op", slot.name), if slot.is_list { "in" } else { "contains" }.into());
-            }
-            if searched.contains(&format!("{}_ic", slot.name)) {
-                companions.insert(format!("{}_ic", slot.name), "Y".into());
-            }
-        }
-        problems.finish(Ok((read, companions)))
-    }
-
-    /// Gives a form's fields the types of the service that it calls, and adds what else that takes.
-    fn add_types(&self, case: &mut Case, is_edit: bool) {
-        let mut route = Route::of(case);
-        let Some(transition) = self.atlas.transition(&route.url) else { return };
-        for parameter in self.atlas.parameters(transition) {
-            let is_sent = case.fixed.contains_key(&parameter.name) || route.plumbing.contains_key(&parameter.name);
-            let can_be_given = parameter.kind != Type::Json && !parameter.name.to_lowercase().contains("password");
-            match case.slots.iter_mut().find(|slot| slot.name == parameter.name) {
-                Some(slot) => {
-                    slot.is_required |= parameter.is_required;
-                    if !matches!(parameter.kind, Type::Text | Type::Json) && slot.choices.is_empty() {
-                        slot.kind = parameter.kind;
-                    }
-                }
-                None if transition.is_direct && !is_sent && can_be_given && !address::is_reserved(&parameter.name) => {
-                    let (is_required, is_list) = (parameter.is_required, parameter.is_list);
-                    case.slots.push(Slot {
-                        is_required,
-                        is_list,
-                        is_extra: true,
-                        ..Slot::new(&parameter.name, parameter.kind)
-                    });
-                }
-                None => {}
-            }
-        }
-        route.is_implicit = transition.is_direct && transition.calls.iter().all(|call| call.is_implicit);
-        route.sends_only_changes = route.is_implicit && is_edit;
-        case.route = json!(route);
-    }
-
-    pub fn look_up(&self, slot: &Slot, words: &str, values: &JsonMap) -> Result<Vec<Choice>> {
-        let Some(lookup) = &slot.lookup else { return Ok(Vec::new()) };
-        let mut parameters = lookup["parameters"].as_object().cloned().unwrap_or_default();
-        for (parameter, field) in lookup["dependsOn"].as_object().into_iter().flatten() {
-            parameters.extend(values.get(&address::text(field)).map(|value| (parameter.clone(), value.clone())));
-        }
-        match lookup["leastLetters"].as_u64() {
-            Some(least) if (words.chars().count() as u64) < least => return Ok(Vec::new()),
-            Some(_) => _ = parameters.insert("term".to_owned(), words.into()),
-            None => {}
-        }
-        let url = self.session.own_path(&address::text(&lookup["url"]));
-        if !url.starts_with('/') {
-            return Err(Error::new(Code::NotFound, "The screen names no place for this field's options."));
-        }
-        let answer = reply::successful(self.session.ask(&url, &parameters)?)?.json();
-        let choice = |option: &Json| {
-            let [value, label] = ["value", "label"].map(|key| address::text(&option[address::text(&lookup[key])]));
-            Choice { value: if value.is_empty() { label.clone() } else { value }, label }
-        };
-        let options = answer.get("options").unwrap_or(&answer).as_array().into_iter().flatten();
-        Ok(options.map(choice).filter(|choice| !choice.value.is_empty()).collect())
-    }
-}
-
-/// With a choice's id in place of its label.
-fn filter_value(slot: &Slot, value: &Json, notes: &mut Notes) -> String {
-    let text = address::text(value);
-    if slot.kind.is_time() {
-        return text.replacen('T', " ", 1);
-    }
-    if slot.choices.is_empty() || text.is_empty() {
-        return text;
-    }
-    let one = |given: &str| match names::find(given, slot.choices.iter()) {
-        Ok(Some(choice)) => choice.value.clone(),
-        _ => {
-            let valid = list_up_to(slot.choices.iter().map(|choice| token(&choice.value)), 12);
-            notes.add(format!("{} is none of the choices for {}: {valid}.", quote(given), token(&slot.name)));
-            given.to_owned()
-        }
-    };
-    text.split(|c| c == ',' && slot.is_list).map(str::trim).map(one).collect::<Vec<_>>().join(",")
 }

@@ -1,12 +1,13 @@
 //! The XML of a Moqui's components, which tells what its server does not: hidden screens, and services' parameters.
 
+mod coverage;
 mod screens;
 mod services;
 
 use std::collections::HashMap;
-use std::fmt;
 use std::path::Path;
 
+pub use coverage::Coverage;
 use docent_model::{Error, Result};
 use indexmap::IndexMap;
 
@@ -31,44 +32,6 @@ pub struct Components {
     pub unread: Vec<String>,
 }
 
-/// How much of a folder of components is understood.
-#[derive(Default)]
-pub struct Coverage {
-    pub screens: usize,
-    pub transitions: usize,
-    /// The transitions that do nothing but call one service.
-    pub direct: usize,
-    /// Those that call services among other steps.
-    pub indirect: usize,
-    /// The screens of which nothing but a title can be told.
-    pub undescribed: Vec<String>,
-    /// The direct and the indirect transitions with a service whose parameters are not known, each with that.
-    pub untyped: [Vec<String>; 2],
-}
-
-impl Coverage {
-    /// Of the components in a folder that have one of those names or, with no names, of all.
-    pub fn of(folder: &Path, names: &[String]) -> Result<Self> {
-        let is_counted = |location: &str| {
-            names.is_empty() || names.iter().any(|name| location.starts_with(&format!("component://{name}/")))
-        };
-        Ok(Components::read(folder)?.coverage_of(&is_counted))
-    }
-}
-
-impl fmt::Display for Coverage {
-    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
-        let Self { screens, transitions, direct, indirect, undescribed, untyped } = self;
-        write!(f, "The components describe {} of {screens} screens. ", screens - undescribed.len())?;
-        write!(
-            f,
-            "Of {transitions} transitions, they type {} of the {direct} that call one service, ",
-            direct - untyped[0].len()
-        )?;
-        write!(f, "and {} of the {indirect} that call services among other steps.", indirect - untyped[1].len())
-    }
-}
-
 impl Components {
     /// The folder is a component, or has components somewhere below it.
     pub fn read(folder: &Path) -> Result<Self> {
@@ -88,10 +51,6 @@ impl Components {
         }
         components.index();
         Ok(components)
-    }
-
-    pub fn coverage(&self) -> Coverage {
-        self.coverage_of(&|_| true)
     }
 
     fn search(&mut self, folder: &Path, depth: usize) {

@@ -4,7 +4,7 @@ use docent_model::text::list_up_to;
 use heck::ToTitleCase;
 use indexmap::{IndexMap, IndexSet};
 
-use super::{Components, Coverage};
+use super::Components;
 use crate::address;
 use crate::atlas::{APPS, Atlas, Entry, ServiceCall, Transition};
 use crate::element::Element;
@@ -113,7 +113,7 @@ impl Components {
             title: title.or(screen.get("default-menu-title")).unwrap_or_default().to_owned(),
             alias: address::last(location).trim_end_matches(".xml").to_owned(),
             description: self.describe(location, screen),
-            is_folder: screen.named("subscreens").any(|all| all.has("default-item")),
+            is_folder: is_folder(screen),
             takes: above.takes.clone(),
             needs: above.needs.clone(),
             words: searched.map(|field| field.attribute("name").to_owned()).collect(),
@@ -154,7 +154,7 @@ impl Components {
     }
 
     /// One sentence on the records that a screen works with or, where it names none, on where it leads.
-    fn describe(&self, location: &str, screen: &Element) -> String {
+    pub(super) fn describe(&self, location: &str, screen: &Element) -> String {
         let sentence = |start: &str, names: Vec<&str>| {
             let names: IndexSet<String> = names
                 .iter()
@@ -186,9 +186,8 @@ impl Components {
                     .map(noun),
             );
         }
-        let is_folder = screen.named("subscreens").any(|all| all.has("default-item"));
         let below = || sentence("It leads to", self.subscreens(location).into_keys().collect());
-        (below().filter(|_| is_folder))
+        (below().filter(|_| is_folder(screen)))
             .or_else(|| sentence("It works with", records.iter().map(String::as_str).collect()))
             .or_else(|| sentence("It has the forms", of(&["form-single", "form-list"], "name")))
             .or_else(below)
@@ -208,26 +207,10 @@ impl Components {
             .or_else(|| screen.descendants().any(|part| part.name == "subscreens-active").then(|| FRAME.to_owned()))
             .unwrap_or_default()
     }
+}
 
-    pub(super) fn coverage_of(&self, is_counted: &dyn Fn(&str) -> bool) -> Coverage {
-        let mut coverage = Coverage::default();
-        for (location, screen) in
-            self.files.iter().filter(|(location, file)| file.name == "screen" && is_counted(location))
-        {
-            coverage.screens += 1;
-            coverage.undescribed.extend(self.describe(location, screen).is_empty().then(|| location.clone()));
-            for element in screen.named("transition") {
-                let Transition { calls, is_direct, .. } = transition(element);
-                coverage.transitions += 1;
-                *(if is_direct { &mut coverage.direct } else { &mut coverage.indirect }) +=
-                    usize::from(!calls.is_empty());
-                let unknown = calls.iter().find(|call| self.parameters(&call.service).is_none());
-                let told = unknown.map(|call| format!("{location}#{}: {}", element.attribute("name"), call.service));
-                coverage.untyped[usize::from(!is_direct)].extend(told);
-            }
-        }
-        coverage
-    }
+fn is_folder(screen: &Element) -> bool {
+    screen.named("subscreens").any(|all| all.has("default-item"))
 }
 
 /// Whether it runs something, and is no source of options or files.
@@ -237,7 +220,7 @@ fn writes(transition: &Element) -> bool {
     transition.attribute("read-only") != "true" && (calls || leads_on && transition.named("actions").next().is_some())
 }
 
-fn transition(element: &Element) -> Transition {
+pub(super) fn transition(element: &Element) -> Transition {
     let is_direct = element.named("service-call").next().is_some();
     let calls = element.descendants().filter(|step| step.name == "service-call").map(|call| {
         let given = call.get("in-map").unwrap_or(if is_direct { "context" } else { "" });
