@@ -145,10 +145,9 @@ impl Components {
                 "section-include" => (part.attribute("location"), part.attribute("name")),
                 _ => part.get("extends")?.split_once('#')?,
             };
-            self.files
-                .get(location)?
-                .descendants()
-                .find(|own| own.name.starts_with(&part.name[..4.min(part.name.len())]) && own.get("name") == Some(name))
+            self.files.get(location)?.descendants().find(|own| {
+                own.name.starts_with(&part.name[..part.name.floor_char_boundary(4)]) && own.get("name") == Some(name)
+            })
         };
         screen.descendants().chain(screen.descendants().filter_map(borrowed).flat_map(Element::descendants)).collect()
     }
@@ -262,4 +261,17 @@ fn read_in_map(groovy: &str) -> (String, IndexMap<String, Option<String>>) {
         ))
     };
     (rest, entries.iter().filter_map(entry).collect())
+}
+
+#[cfg(test)]
+mod tests {
+    use super::{Components, Element};
+
+    #[test]
+    fn a_tag_may_have_any_name() {
+        let xml = r#"<screen><abcé extends="a.xml#Base"/><form-single name="Base"/></screen>"#;
+        let mut components = Components::default();
+        components.files.insert("a.xml".to_owned(), Element::of_xml(xml).unwrap());
+        assert_eq!(components.describe("a.xml", &components.files["a.xml"]), "It has the forms Base.");
+    }
 }
