@@ -1,5 +1,7 @@
 //! Which sheets load together, and into which object.
 
+use std::collections::{HashMap, HashSet};
+
 use docent_model::text::{list, quote};
 use docent_model::{App, Code, Error, Object, Problems, Result, names};
 use indexmap::IndexMap;
@@ -8,7 +10,7 @@ use crate::naming::{self, Heading, is_same_noun};
 use crate::options::{Settings, is_same};
 use crate::read::{Input, Sheet};
 use crate::survey::Survey;
-use crate::table::{Part, Table};
+use crate::table::{self, Part};
 
 const MOST_SHEETS: usize = 1000;
 /// Names that say nothing of what a sheet holds.
@@ -29,13 +31,16 @@ pub fn tables<'a>(
     notes: &mut Vec<String>,
 ) -> Result<Vec<(Target<'a>, Survey)>> {
     let parts = parts(inputs, app, settings, notes)?;
-    let all = Table::new(parts.clone());
-    settings.check_columns(&all.columns.iter().map(|column| column.name.as_str()).collect::<Vec<_>>())?;
+    settings.check_columns(&table::columns(&parts).values().map(|column| column.name.as_str()).collect::<Vec<_>>())?;
+    let mut signatures: HashMap<&str, HashSet<Vec<String>>> = HashMap::new();
+    for part in &parts {
+        signatures.entry(&part.sheet.file).or_default().insert(part.signature());
+    }
 
     let chosen = settings.given.object.as_deref();
     let mut groups: IndexMap<_, Vec<Part>> = IndexMap::new();
     for part in &parts {
-        let is_whole_file = parts.iter().all(|p| p.sheet.file != part.sheet.file || p.signature() == part.signature());
+        let is_whole_file = signatures[part.sheet.file.as_str()].len() == 1;
         let names = [part.sheet.name.as_deref(), is_whole_file.then(|| part.sheet.stem())];
         let object = match chosen {
             Some(name) => names::find(name, app.objects.iter()).map_err(|error| error.at("object"))?,
@@ -47,7 +52,7 @@ pub fn tables<'a>(
 
     let mut tables = Vec::new();
     for ((object, _), parts) in groups {
-        let survey = Survey::new(Table::new(parts), settings)?;
+        let survey = Survey::new(parts, settings)?;
         match (object, chosen) {
             (Some(object), _) => tables.push((Target::Existing(&app.objects[object]), survey)),
             (None, Some(name)) => {
@@ -59,7 +64,7 @@ pub fn tables<'a>(
             }
             (None, None) if are_lookalikes(&survey) => {
                 for part in survey.table.parts {
-                    let survey = Survey::new(Table::new(vec![part]), settings)?;
+                    let survey = Survey::new(vec![part], settings)?;
                     tables.push((Target::New(wording(&survey.table.parts)), survey));
                 }
             }

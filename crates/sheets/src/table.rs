@@ -4,12 +4,14 @@ use std::collections::HashSet;
 use std::sync::Arc;
 
 use docent_model::text::quote;
-use docent_model::{Result, names};
-use indexmap::IndexMap;
+use docent_model::{Code, Error, Result, names};
+use indexmap::{IndexMap, IndexSet};
 
 use crate::cell::Cell;
+use crate::options::Settings;
 use crate::read::{Header, Line, Sheet};
 
+const MOST_COLUMNS: usize = 499;
 /// A row's handle is its part's index above its number.
 const ROW_BITS: u32 = 40;
 
@@ -82,21 +84,39 @@ impl Part {
     }
 }
 
+/// The columns of all the parts, by the keys of their names.
+pub fn columns(parts: &[Part]) -> IndexMap<String, Column> {
+    let mut columns = IndexMap::new();
+    for column in parts.iter().flat_map(Part::columns) {
+        columns.entry(names::key(&column.name)).or_insert(column);
+    }
+    columns
+}
+
 impl Table {
-    pub fn new(mut parts: Vec<Part>) -> Self {
-        let mut columns = IndexMap::new();
-        let mut index = |column: Column| {
-            let entry = columns.entry(names::key(&column.name));
-            let index = entry.index();
-            entry.or_insert(column);
-            index
-        };
-        let indexes: Vec<Vec<usize>> = parts.iter().map(|part| part.columns().map(&mut index).collect()).collect();
-        for (part, indexes) in parts.iter_mut().zip(indexes) {
-            part.positions = vec![None; columns.len()];
-            indexes.into_iter().enumerate().for_each(|(at, column)| part.positions[column] = Some(at));
+    pub fn new(parts: Vec<Part>, settings: &Settings) -> Result<Self> {
+        let (keys, columns): (IndexSet<String>, Vec<Column>) = columns(&parts).into_iter().unzip();
+        let mut table = Self { parts, columns };
+        // It comes first, since each part takes room for every column.
+        table.check_width(table.columns.iter().filter(|own| own.is_named && !settings.skips(&own.name)).count())?;
+        for part in &mut table.parts {
+            let mut positions = vec![None; keys.len()];
+            for (at, column) in part.columns().enumerate() {
+                if let Some(index) = keys.get_index_of(&names::key(&column.name)) {
+                    positions[index] = Some(at);
+                }
+            }
+            part.positions = positions;
         }
-        Self { parts, columns: columns.into_values().collect() }
+        Ok(table)
+    }
+
+    pub fn check_width(&self, columns: usize) -> Result<()> {
+        if columns <= MOST_COLUMNS {
+            return Ok(());
+        }
+        let message = format!("{} has {columns} columns, and the limit is {MOST_COLUMNS}.", self.source());
+        Err(Error::new(Code::TooLarge, message))
     }
 
     pub fn handle(part: usize, row: u64) -> u64 {

@@ -23,7 +23,6 @@ pub use header::Header;
 
 use crate::options::Settings;
 
-pub const MOST_COLUMNS: usize = 499;
 /// Leaves room for empty columns around a table.
 const MOST_CELLS_IN_ROW: usize = 1 << 14;
 const MOST_STREAMED_BYTES: u64 = 4 << 30;

@@ -8,17 +8,18 @@ mod shapes;
 
 use docent_model::naming::singular;
 use docent_model::text::{list_up_to, quote};
-use docent_model::{Code, Error, Result, names};
+use docent_model::{Error, Result, names};
 
 use pass::Pass;
 use profile::Profile;
 
 use crate::naming::Heading;
 use crate::options::Settings;
-use crate::read::MOST_COLUMNS;
-use crate::table::Table;
+use crate::table::{Part, Table};
 
 const MOST_LISTED: usize = 10;
+/// Each level of headings above a group costs a pass, and a longer run of one-cell rows is records.
+const MOST_HEADING_LEVELS: usize = 3;
 
 pub struct Survey {
     pub table: Table,
@@ -32,11 +33,15 @@ pub struct Survey {
 }
 
 impl Survey {
-    pub fn new(mut table: Table, settings: &Settings) -> Result<Self> {
+    pub fn new(parts: Vec<Part>, settings: &Settings) -> Result<Self> {
+        Self::of(Table::new(parts, settings)?, settings, MOST_HEADING_LEVELS)
+    }
+
+    /// A heading is known as one only after it has been profiled, so leaving it out means starting again.
+    fn of(mut table: Table, settings: &Settings, heading_levels: usize) -> Result<Self> {
         let mut profiles: Vec<Profile> = table.columns.iter().map(|_| Profile::default()).collect();
         let mut columns: Vec<usize> =
             (0..profiles.len()).filter(|c| !settings.skips(&table.columns[*c].name)).collect();
-        check_width(&table, columns.iter().filter(|column| table.columns[**column].is_named).count())?;
         for &column in columns.iter().filter(|column| may_be_key(&table, **column, settings)) {
             profiles[column].hashes = Some(Vec::new());
         }
@@ -54,10 +59,10 @@ impl Survey {
             left_out.sort_unstable();
             table.parts[index].left_out = left_out;
         }
-        if !headings.is_empty() {
+        if !headings.is_empty() && heading_levels > 0 {
             table.parts = asked;
             headings.into_iter().for_each(|(index, rows)| table.parts[index].leave_out(&rows));
-            return Self::new(table, settings);
+            return Self::of(table, settings, heading_levels - 1);
         }
         profiles.iter_mut().filter_map(|profile| profile.hashes.as_mut()).for_each(|hashes| hashes.sort_unstable());
 
@@ -68,7 +73,7 @@ impl Survey {
         leave_out("as asked", (0..profiles.len()).filter(|c| columns.binary_search(c).is_err()).collect());
         let is_blank = |c: &mut usize| !table.columns[*c].is_named && profiles[*c].longest == 0;
         leave_out("having no name and no values", columns.extract_if(.., is_blank).collect());
-        check_width(&table, columns.len())?;
+        table.check_width(columns.len())?;
         if columns.is_empty() {
             return Err(Error::invalid(format!("No column of {} is left to import.", table.source())).at("skip"));
         }
@@ -83,14 +88,6 @@ impl Survey {
     pub fn note(&mut self, column: usize, what: &str) {
         self.notes.push(format!("{}, column {}: {what}.", self.table.source(), quote(self.name(column))));
     }
-}
-
-fn check_width(table: &Table, columns: usize) -> Result<()> {
-    if columns <= MOST_COLUMNS {
-        return Ok(());
-    }
-    let message = format!("{} has {columns} columns, and the limit is {MOST_COLUMNS}.", table.source());
-    Err(Error::new(Code::TooLarge, message))
 }
 
 /// Whether it is worth the memory to find out if the column's values repeat.

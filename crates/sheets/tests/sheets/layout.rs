@@ -116,3 +116,18 @@ fn groups_with_subtotals_and_lines_after_a_total_are_no_records() {
     says(csv(doubtful, "").plan.text(), "row 3 (\"Total Energies\") may be no record");
     assert_eq!((csv(doubtful, "").only().rows, csv(doubtful, "skipRows=3").only().rows), (3, 2));
 }
+
+#[test]
+fn a_long_run_of_lone_cells_is_no_stack_of_headings() {
+    let text = |above: &str| format!("name,unit,value\n{above}Saw,pc,10\nAwl,pc,5\nTotal,,15\n");
+    assert_eq!(csv(text("Tools,,\nHand tools,,\n"), "").shown(), "Saw|pc|10 / Awl|pc|5");
+    assert_eq!(csv(text(&"Nail,,\n".repeat(5000)), "").only().rows, 5000 - 3 + 2);
+}
+
+#[test]
+fn the_limit_of_columns_is_for_each_table() {
+    let header = |name: &str| (0..300).map(|at| format!("{name}{at}")).collect::<Vec<_>>().join(",");
+    let inputs = ["cats", "dogs"].map(|name| file(&format!("{name}.csv"), header(name)));
+    assert_eq!(import(&inputs, "").plan.loads.len(), 2);
+    says(try_import(&inputs, "object=pet").err().unwrap(), "has 600 columns");
+}
