@@ -63,8 +63,10 @@ impl Embedder for Endpoint {
             .map(|text| if text.is_empty() { " " } else { &text[..text.floor_char_boundary(MOST_BYTES)] })
             .collect();
         let body = json!({"model": self.model, "input": input, "encoding_format": "float"});
-        let request = client.post(&self.url).header("content-type", "application/json").body(body.to_string());
-        let request = self.key.iter().fold(request, |request, key| request.bearer_auth(key));
+        let mut request = client.post(&self.url).header("content-type", "application/json").body(body.to_string());
+        if let Some(key) = &self.key {
+            request = request.bearer_auth(key);
+        }
         let exchange = async { request.send().await?.error_for_status()?.bytes().await };
         let answer =
             tokio::runtime::Handle::current().block_on(exchange).map_err(|error| failed(error.without_url()))?;

@@ -46,9 +46,8 @@ impl Tokenizer {
     }
 
     pub fn tokens(&self, text: &str) -> Vec<usize> {
-        let (text, special) = (if self.normalizer.lowercase { fold(text) } else { text.to_owned() }, |name| {
-            self.model.vocab.get(name).copied()
-        });
+        let text = if self.normalizer.lowercase { fold(text) } else { text.to_owned() };
+        let special = |name: &str| self.model.vocab.get(name).copied();
         let spaced: String =
             text.chars().flat_map(|own| if stands_alone(own) { vec![' ', own, ' '] } else { vec![own] }).collect();
         let pieces = |word: &str| {

@@ -46,7 +46,7 @@ struct Link {
     /// Every value is one of the target's ids.
     is_sound: bool,
     /// Its dashes and the like are no ids of the target, and so mean no record.
-    has_placeholders: bool,
+    drops_placeholders: bool,
 }
 
 impl Draft {
@@ -66,7 +66,7 @@ impl Draft {
             let is_sound = profile.distinct_ids() == rows && profile.longest <= 200 && !profile.has_control;
             (Feed::new(column, of_ids(Type::Id), None, None), is_sound)
         } else if let Some(link) = self.link(column) {
-            let reader = Reader { drops_placeholders: link.has_placeholders, ..of_ids(Type::Relation(link.target)) };
+            let reader = Reader { drops_placeholders: link.drops_placeholders, ..of_ids(Type::Relation(link.target)) };
             (Feed::new(column, reader, Some(&names[link.target]), None), link.is_sound)
         } else {
             let (reader, why) = kinds::reader(&mut self.survey, column, settings)?;

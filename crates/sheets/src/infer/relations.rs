@@ -54,7 +54,7 @@ pub fn find(drafts: &mut [Draft], settings: &Settings) -> Result<()> {
             // Where the name leaves no doubt, a few strays are mistakes to report.
             if missing == 0 || is_named_id && found > missing {
                 let is_sound = missing == 0 && lookalikes == 0;
-                draft.links.push(Link { column, target, is_sound, has_placeholders: lookalikes == 0 });
+                draft.links.push(Link { column, target, is_sound, drops_placeholders: lookalikes == 0 });
             } else if clue <= Clue::Hinted && (is_named_id || found > missing) {
                 draft.survey.note(column, &format!("no relation to {name}, which lacks {missing} of its values"));
             }
