@@ -3,7 +3,7 @@
 use std::sync::Arc;
 
 use docent_model::text::quote;
-use docent_model::{Code, Error, Json, JsonMap, Result};
+use docent_model::{Code, Error, JsonMap, Result};
 use docent_remote::filled;
 use docent_source::Foreseen;
 use docent_source::site::{Address, Case, Sheet, Submission};

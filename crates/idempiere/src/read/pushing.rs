@@ -4,7 +4,7 @@ use docent_model::app::ID;
 use docent_model::expr::{Comparison, Expr, Function, Path};
 use docent_model::query::Selection;
 use docent_model::text::{fold, runs, words};
-use docent_model::{Code, Error, ObjectId, Result, Type, Value};
+use docent_model::{Code, Error, Result, Type, Value};
 use jiff::civil::Date;
 use jiff::{SignedDuration, Timestamp};
 
