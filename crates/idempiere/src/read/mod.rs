@@ -216,7 +216,10 @@ impl<'a> Query<'a> {
     }
 
     fn count(&self, bound: Bound, test: Test) -> Result<u64> {
-        let ask = ask(bound, test, &every_field(bound)[..usize::from(bound.table.keys.is_empty())], Vec::new());
+        // A view has no key to ask for, so one of its fields stands in.
+        let mut fields = every_field(bound);
+        fields.truncate(usize::from(bound.table.keys.is_empty()));
+        let ask = ask(bound, test, &fields, Vec::new());
         let known = self.exchange.cache.lock().total(&ask);
         known.map_or_else(|| Ok(self.exchange.backends().page(&ask, 0, 1)?.total), Ok)
     }
