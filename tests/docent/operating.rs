@@ -52,6 +52,18 @@ fn a_request_is_logged_under_the_id_that_its_reply_has() {
     assert!(!ask("/sign-in/link/hush", "a").to_string().contains("hush"));
 }
 
+#[test]
+fn the_pages_beside_stdio_give_a_request_an_id_too() {
+    let store = Store::new();
+    store.run(&["user", "list"]);
+    let child = store.command(&["mcp"]).stdin(Stdio::piped()).spawn().unwrap();
+    let mut server = Server { child, url: String::new() };
+    eventually("the pages are served", || store.try_run(&["login"]).status.success());
+    server.url = store.run(&["login"]).split_once("/sign-in/").unwrap().0.to_owned();
+    let reply = Client::new(&server.url, "").send("GET", "/sign-in", &[("x-request-id", "mine")], "");
+    assert_eq!((reply.status, reply.headers["x-request-id"].to_str().unwrap()), (200, "mine"));
+}
+
 #[cfg(unix)]
 #[test]
 fn the_doctor_finds_what_is_wrong_with_a_store() {

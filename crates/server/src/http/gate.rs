@@ -2,11 +2,10 @@
 
 use std::sync::Arc;
 
-use axum::body::{Bytes, HttpBody};
+use axum::body::Bytes;
 use axum::extract::{FromRequest, FromRequestParts, RawPathParams, Request};
 use axum::http::request::Parts;
 use axum::http::{HeaderMap, HeaderValue, header};
-use axum::middleware::Next;
 use axum::response::{IntoResponse, Response};
 use docent_engine::access::Caller;
 use docent_model::{Code, Error, Json, Result};
@@ -14,28 +13,6 @@ use docent_model::{Code, Error, Json, Result};
 use super::Server;
 use super::reply::Failure;
 use crate::{MOST_BODY_BYTES, oauth};
-
-const MOST_READ_AHEAD: usize = 64 * 1024;
-
-/// A reply that leaves the body unread ends the connection, under a client that means to use it again. So a small body
-/// is read first, and the refusal of a large one says that the connection will close.
-pub async fn admit(request: Request, next: Next) -> Response {
-    let size = request.body().size_hint().exact().filter(|size| *size <= MOST_READ_AHEAD as u64);
-    let mut response = match size {
-        Some(1..) => {
-            let (parts, body) = request.into_parts();
-            match axum::body::to_bytes(body, MOST_READ_AHEAD).await {
-                Ok(body) => next.run(Request::from_parts(parts, body.into())).await,
-                Err(_) => Failure(Error::invalid("The body was cut off.")).into_response(),
-            }
-        }
-        _ => next.run(request).await,
-    };
-    if size.is_none() && response.status().as_u16() >= 400 {
-        response.headers_mut().insert(header::CONNECTION, HeaderValue::from_static("close"));
-    }
-    response
-}
 
 /// A request that needs no token.
 pub struct Public;

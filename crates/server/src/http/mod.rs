@@ -7,6 +7,7 @@ pub mod files;
 mod gate;
 mod openapi;
 mod public;
+mod read_ahead;
 pub mod reply;
 mod rest;
 mod site;
@@ -18,8 +19,9 @@ use std::time::Duration;
 use axum::Router;
 use axum::extract::{Request, State};
 use axum::http::header::CONTENT_TYPE;
-use axum::response::IntoResponse;
-use axum::routing::{any, get, post};
+use axum::middleware::{self, Next};
+use axum::response::{IntoResponse, Redirect};
+use axum::routing::{IntoMakeService, any, get, post};
 use axum::serve::ListenerExt;
 use docent_agent::Assistant;
 use docent_engine::Engine;
@@ -50,7 +52,7 @@ pub async fn serve(
 ) -> std::io::Result<()> {
     let (stopping, mut stopped) = watch::channel(());
     let listener = listener.tap_io(|stream| _ = stream.set_nodelay(true));
-    let routes = routes(stopped.clone()).with_state(Arc::new(Server { engine, assistant, site }));
+    let routes = service(routes(stopped.clone()), Server { engine, assistant, site });
     let serving = axum::serve(listener, routes).with_graceful_shutdown(async move { _ = stopped.changed().await });
     let patience = async {
         stop.await;
@@ -70,12 +72,17 @@ pub async fn serve_pages(
     listener: TcpListener,
     site: Site,
 ) -> std::io::Result<()> {
-    let home = get(|| async { axum::response::Redirect::to(crate::pages::HOME) });
-    axum::serve(
-        listener,
-        crate::pages::routes().route("/", home).with_state(Arc::new(Server { engine, assistant, site })),
-    )
-    .await
+    let routes = crate::pages::routes().route("/", get(|| async { Redirect::to(crate::pages::HOME) }));
+    axum::serve(listener, service(routes, Server { engine, assistant, site })).await
+}
+
+/// The layers are stacked in one middleware, since each of axum's allocates several times for a request. A bare `Router`
+/// would be copied whole for each connection.
+fn service(routes: Router<Arc<Server>>, server: Server) -> IntoMakeService<Router> {
+    let layers = |request: Request, next: Next| {
+        trace::layer(request, |request| read_ahead::layer(request, |request| next.run(request)))
+    };
+    routes.layer(middleware::from_fn(layers)).with_state(Arc::new(server)).into_make_service()
 }
 
 /// `stopped` closes when the server is to stop.
@@ -104,7 +111,6 @@ fn routes(stopped: watch::Receiver<()>) -> Router<Arc<Server>> {
         .route(docent_engine::Export::TOOL.api.path, get(files::export))
         .method_not_allowed_fallback(refuse(Code::MethodNotAllowed, "This method is not allowed:"))
         .fallback(refuse(Code::NotFound, "There is no route"))
-        .layer(axum::middleware::from_fn(trace::trace))
 }
 
 async fn metrics(State(server): State<Arc<Server>>, request: Authenticated) -> Result<impl IntoResponse, Failure> {

@@ -4,7 +4,6 @@ use std::time::Instant;
 
 use axum::extract::{MatchedPath, Request};
 use axum::http::{HeaderName, HeaderValue};
-use axum::middleware::Next;
 use axum::response::Response;
 use tracing::Instrument;
 
@@ -24,11 +23,11 @@ fn id_of(request: &Request) -> String {
 }
 
 /// It logs the route and not the path, which may hold a sign-in link's secret.
-pub async fn trace(request: Request, next: Next) -> Response {
+pub async fn layer<F: Future<Output = Response>>(request: Request, next: impl FnOnce(Request) -> F) -> Response {
     let (id, started, method) = (id_of(&request), Instant::now(), request.method().clone());
     let route = request.extensions().get::<MatchedPath>().cloned();
     let span = tracing::info_span!("request", id);
-    let mut response = super::gate::admit(request, next).instrument(span.clone()).await;
+    let mut response = next(request).instrument(span.clone()).await;
     let (method, status) = (method.as_str(), response.status().as_u16());
     let (route, ms) = (route.as_ref().map(MatchedPath::as_str), started.elapsed().as_micros() as f64 / 1e3);
     span.in_scope(|| match status {
