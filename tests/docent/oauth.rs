@@ -99,7 +99,7 @@ fn a_bad_request_goes_back_only_to_a_registered_address() {
     let docent = Docent::shop();
     let host = Host::new(&docent, "owner");
     for wrong in [
-        ("redirect_uri", "http://127.0.0.1:10/callback"),
+        ("redirect_uri", "http://localhost:9/callback"),
         ("redirect_uri", "http://127.0.0.1:9/callback/x"),
         ("client_id", "other"),
     ] {
@@ -124,6 +124,35 @@ fn a_bad_request_goes_back_only_to_a_registered_address() {
             host.http.post("/oauth/register", &json!({"redirect_uris": [uri]})).json()["error"],
             "invalid_redirect_uri"
         );
+    }
+}
+
+#[test]
+fn a_loopback_ip_may_be_answered_at_any_port() {
+    let docent = Docent::shop();
+    let host = Host::new(&docent, "owner");
+    let moved = ("redirect_uri", "http://127.0.0.1:10/callback");
+    let back = host.person.submit(&host.ask(&[moved]), "/oauth/authorize", &ALLOW);
+    assert_eq!(back.url.port(), Some(10));
+    let code = back.parameter("code").unwrap();
+    assert_eq!(host.exchange(&code)["error"], "invalid_grant", "a code is bound to the port that it went to");
+    let tokens =
+        host.token(&[("grant_type", "authorization_code"), ("code", &code), ("code_verifier", VERIFIER), moved]);
+    assert_eq!(host.bearing(&tokens).get("/api/app").status, 200);
+
+    for (registered, asked, status) in [
+        ("http://[::1]:9/back", "http://[::1]:10/back", 200),
+        ("http://127.0.0.1/back", "http://127.0.0.1:10/back", 200),
+        ("http://localhost/back", "http://localhost:10/back", 200),
+        ("http://localhost:9/back", "http://localhost:10/back", 400),
+        ("http://127.0.0.1:9/back", "http://[::1]:10/back", 400),
+        ("http://127.0.0.1:9/back", "http://127.0.0.1:10/other", 400),
+        ("http://127.0.0.1:9/back", "http://127.0.0.1:10/back?more", 400),
+        ("https://other.example:9/back", "https://other.example:10/back", 400),
+    ] {
+        let client = host.http.post("/oauth/register", &json!({"redirect_uris": [registered]})).json();
+        let page = host.ask(&[("client_id", text(&client["client_id"])), ("redirect_uri", asked)]);
+        assert_eq!(page.reply.status, status, "{asked} for {registered}");
     }
 }
 

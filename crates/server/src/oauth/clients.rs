@@ -102,13 +102,19 @@ pub async fn find(server: &Server, id: &str) -> Result<Client> {
     })
 }
 
-/// A program on this machine cannot know its port beforehand, so one that has registered none may use any.
+/// A program on this machine cannot know its port beforehand, so at a loopback IP it may use any (RFC 8252, section
+/// 7.3). At `localhost` it may if it has registered none. No other host can be registered with plain HTTP.
 pub fn may_return_to(client: &Client, uri: &str) -> bool {
-    let portless = Url::parse(uri)
-        .ok()
-        .filter(|url| url.scheme() == "http")
-        .and_then(|mut url| url.set_port(None).ok().map(|()| url));
-    client.redirect_uris.iter().any(|known| known == uri || portless.as_ref().is_some_and(|url| url.as_str() == known))
+    let portless = |uri: &str| {
+        let mut url = Url::parse(uri).ok().filter(|url| url.scheme() == "http")?;
+        url.set_port(None).ok().map(|()| url)
+    };
+    let is_same_but_for_port = |known: &str| {
+        portless(uri)
+            .zip(portless(known))
+            .is_some_and(|(asked, own)| asked == own && (own.domain().is_none() || own.as_str() == known))
+    };
+    client.redirect_uris.iter().any(|known| known == uri || is_same_but_for_port(known))
 }
 
 fn is_public(ip: IpAddr) -> bool {
