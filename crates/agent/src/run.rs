@@ -146,7 +146,7 @@ impl<'a> Run<'a> {
                 return Ok(());
             };
             calls.truncate(MOST_CALLS_AT_ONCE);
-            calls.iter_mut().filter(|_| self.is_attended).for_each(|call| call.complete_from(&printed));
+            calls.iter_mut().filter(|_| self.is_attended).for_each(|call| call.complete_from(&printed, request));
             messages.push(Message::Assistant { text: text.clone(), calls: calls.clone() });
             for call in &calls {
                 // Nothing is saved during an attended run, so the same call has the same answer.

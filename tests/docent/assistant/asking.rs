@@ -14,6 +14,23 @@ fn a_printed_call_that_is_copied_in_part_is_completed() {
 }
 
 #[test]
+fn a_call_is_completed_only_with_values_that_the_request_states() {
+    let shop = Scripted::shop("openai");
+    let copied = json!({"path": "/shop/Catalog/Product/EditPrices", "action": "update"});
+    for (message, added) in [
+        ("Change a price", Json::Null),
+        ("Change a price to 29.99", Json::Null),
+        ("Change the price of PROD-002", Json::Null),
+        ("Change the price of PROD-002 to 35.99.", json!({"productId": "PROD-002", "price": "35.99"})),
+    ] {
+        let report =
+            shop.ask(json!({"message": message}), [calling("render_screen", copied.clone()), saying("There.")]);
+        assert_has(&shop.prompts()[0]["messages"], &["EditPrices", "productId"]);
+        assert_eq!(report["steps"][0]["arguments"]["parameters"], added, "{message}");
+    }
+}
+
+#[test]
 fn only_the_users_own_confirmation_saves() {
     let shop = Scripted::shop("openai");
     let mut at_once = repricing("35.99");

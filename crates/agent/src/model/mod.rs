@@ -1,6 +1,7 @@
 //! Asking a model, in either provider's protocol. Every answer is streamed.
 
 mod anthropic;
+mod copied;
 mod openai;
 mod written;
 

@@ -17,19 +17,6 @@ pub fn arguments(text: &str) -> Json {
     if text.trim().is_empty() { json!({}) } else { text.parse().unwrap_or_else(|_| text.into()) }
 }
 
-impl ToolCall {
-    /// A small model may drop an argument as it copies a printed call. Where the rest is that of just one, it is put back.
-    pub fn complete_from(&mut self, printed: &[Json]) {
-        let Some(given) = self.arguments.as_object().filter(|given| given.len() > 1) else { return };
-        let is_copied = |call: &&Json| {
-            call["tool"] == *self.name && given.iter().all(|(name, value)| call["arguments"][name] == *value)
-        };
-        if let [only] = printed.iter().filter(is_copied).collect::<Vec<_>>()[..] {
-            self.arguments = only["arguments"].clone();
-        }
-    }
-}
-
 /// The JSON value at the start of the text, and what follows it.
 fn leading(text: &str) -> Option<(Json, &str)> {
     let mut values = serde_json::Deserializer::from_str(text).into_iter::<Json>();
