@@ -67,7 +67,7 @@ impl<'a> Run<'a> {
         let usage = &mut self.report.usage;
         let spent = match self.budget {
             budget if usage.model_calls >= budget.steps => "steps",
-            budget if usage.tokens() + prompt.size() > budget.tokens => "tokens",
+            budget if usage.tokens().saturating_add(prompt.size()) > budget.tokens => "tokens",
             _ => match timeout_at(self.deadline, model.complete(&prompt, listener)).await {
                 Ok(reply) => return reply.inspect(|reply| usage.add(reply.usage)).map(Some),
                 Err(_) => "time",
@@ -106,14 +106,14 @@ impl<'a> Run<'a> {
         (prompt::with_search(request, &text), offers.map(|offer| offer["call"].clone()).collect())
     }
 
-    /// What is wrong with the previews, if a second look finds anything.
-    async fn verify(&mut self, model: &Model, request: &str) -> Result<Option<String>> {
-        let previews: Vec<&str> = self.report.changes.iter().filter_map(|change| change["text"].as_str()).collect();
-        let (text, reply) =
-            (format!("Request: {request}\nPreviews:\n{}", previews.join("\n")), self.report.reply.clone());
+    /// What is wrong with the previews, if a second look finds anything. The `earlier` changes are of other requests.
+    async fn verify(&mut self, model: &Model, request: &str, earlier: usize) -> Result<Option<String>> {
+        let previews = self.report.changes.iter().skip(earlier).filter_map(|change| change["text"].as_str());
+        let text = format!("Request: {request}\nPreviews:\n{}", previews.collect::<Vec<_>>().join("\n"));
+        let answer = (self.report.reply.clone(), self.report.stopped);
         let verdict = self.consult(model, prompt::VERIFIER, text).await?;
         // The answer stands, though no budget was left to check it.
-        (self.report.reply, self.report.stopped) = (reply, None);
+        (self.report.reply, self.report.stopped) = answer;
         Ok(verdict.filter(|verdict| !verdict.trim_start_matches(['*', '"']).to_uppercase().starts_with("OK")))
     }
 
@@ -182,7 +182,7 @@ impl<'a> Run<'a> {
             }
             let proposed = self.report.changes.len().saturating_sub(earlier_changes);
             let is_intricate = proposed > usize::from(plan.is_none()) && !std::mem::replace(&mut is_verified, true);
-            match if is_intricate { self.verify(model, request).await? } else { None } {
+            match if is_intricate { self.verify(model, request, earlier_changes).await? } else { None } {
                 Some(fault) => messages.push(Message::User(format!(
                     "A check of your previews says: {fault}\nIf that is so, put it right. Then answer me."
                 ))),

@@ -215,3 +215,15 @@ fn a_yes_in_words_brings_the_change_back_and_a_failed_confirmation_is_told() {
     );
     assert_eq!(shop.price(), "24.50");
 }
+
+#[test]
+fn a_verifier_leaves_the_confirmations_that_came_with_its_request_alone() {
+    let shop = Scripted::shop("openai");
+    let pricing = |price| calling("update_record", repricing(price));
+    let first = shop.ask(json!({"message": "make it 40"}), [pricing("40"), saying("Sure?")]);
+    let body = json!({"confirm": [first["changes"][0]["change"], "chg_1"], "message": "show me 8 or 9"});
+    let report = shop.ask(body, [pricing("8"), pricing("9"), saying("Here."), saying("OK")]);
+    assert_eq!([&report["reply"], &report["stopped"]], ["Here.", "error"]);
+    let checked = shop.prompts().pop().unwrap().to_string();
+    assert!(checked.contains("40.00 → 9.00") && !checked.contains("24.50"), "{checked}");
+}
