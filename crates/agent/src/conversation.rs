@@ -49,11 +49,12 @@ impl Conversation {
 
 pub fn transcript(messages: &[Message]) -> String {
     let line = |message: &Message| {
-        let (who, text) = match message {
-            Message::User(_) => ("User", message.text()),
-            Message::Assistant { .. } => ("Assistant", message.text()),
-            Message::Result { .. } => ("Tool", message.text()),
+        let who = match message {
+            Message::User(_) => "User",
+            Message::Assistant { .. } => "Assistant",
+            Message::Result { .. } => "Tool",
         };
+        let text = message.text();
         format!("{who}: {}", &text[..text.floor_char_boundary(MOST_BYTES_IN_TRANSCRIPT)])
     };
     messages.iter().map(line).collect::<Vec<_>>().join("\n")

@@ -55,13 +55,14 @@ impl Run<'_> {
 
     /// The whole catalog would crowd a prompt, so its rarer tools come in once a result or the user has named them.
     pub fn offers(&self, messages: &[Message]) -> Vec<Offer> {
+        let said: Vec<String> = messages.iter().map(Message::text).collect();
         let is_usual = |tool: &Tool| {
             self.agent.id != Agent::everything().id
                 || USUAL.contains(&tool.name)
                 // With nobody at hand, it is the only way to reach a person.
                 || tool.name == "notify" && !self.is_attended
                 || Agent::operator().tools(self.caller.reach()).any(|own| own.name == tool.name)
-                || messages.iter().any(|message| message.text().contains(tool.name))
+                || said.iter().any(|text| text.contains(tool.name))
         };
         let is_open =
             |tool: &&Tool| is_usual(tool) && !MEMORY.contains(&tool.name) && (tool.name != COMMIT || !self.is_attended);
