@@ -85,6 +85,14 @@ fn every_link_opens_and_record_text_stays_text() {
 }
 
 #[test]
+fn an_app_whose_name_begins_like_the_consoles_path_opens() {
+    let docent = Docent::shop();
+    let console = Console::of(&docent, "owner");
+    assert_eq!(console.order("start_app", json!({"title": "Uitgaven"}))["error"], Json::Null);
+    assert_eq!(console.browser.open("/ui/uitgaven").reply.status, 200);
+}
+
+#[test]
 fn a_role_is_led_only_where_it_may_go_and_sees_nothing_hidden() {
     let docent = Docent::shop();
     docent.store.run(&["user", "set", "sam", "--role", "warehouse_staff", "--app", "shop"]);

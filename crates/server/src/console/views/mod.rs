@@ -34,7 +34,7 @@ pub struct View<'a> {
 }
 
 pub async fn page(seat: &Seat) -> Result<Page> {
-    let (path, parameters) = (seat.visit.parts.uri.path().trim_start_matches("/ui"), seat.parameters());
+    let (path, parameters) = (seat.visit.parts.uri.path().strip_prefix("/ui").unwrap_or_default(), seat.parameters());
     let (screen, error) = match seat.screen(path, &parameters).await {
         // The screen stands, so that what was typed can be put right.
         Err(error) if matches!(error.code, Code::Invalid | Code::Ambiguous) && !parameters.is_empty() => {
