@@ -163,6 +163,19 @@ fn a_write_needs_a_session_its_key_and_its_origin() {
 }
 
 #[test]
+fn a_cookie_counts_only_under_its_own_name() {
+    let docent = Docent::shop();
+    let browser = Browser::signed_in(&docent, "owner");
+    let session = browser.cookies.borrow()["docent_session"].clone();
+    for (name, path) in
+        [("other=1&docent_session", "/sign-in"), ("docent%5Fsession", "/sign-in"), ("docent_session", "/ui")]
+    {
+        browser.cookies.replace([(name.to_owned(), session.clone())].into());
+        assert_eq!(browser.open("/ui").url.path(), path, "{name}");
+    }
+}
+
+#[test]
 fn the_servers_own_files_and_variables_are_not_for_a_browser_to_name() {
     let docent = Docent::on(Store::new(), "shop", &["--demo", "--allow-host", "docent.example"]);
     let console = Console::of(&docent, "owner");

@@ -72,9 +72,10 @@ impl Visit {
     pub fn cookie(&self, name: &str) -> Option<String> {
         let (name, headers) = (self.cookie_name(name), self.parts.headers.get_all(header::COOKIE));
         let cookies = headers.iter().filter_map(|header| header.to_str().ok()).flat_map(|header| header.split(';'));
-        let (_, value) = cookies
-            .flat_map(|cookie| form_urlencoded::parse(cookie.trim().as_bytes()))
-            .find(|(given, _)| *given == name)?;
+        // Only the value is decoded, or a cookie of another name could pass for one that has the prefix.
+        let own =
+            cookies.map(str::trim).find(|cookie| cookie.split_once('=').is_some_and(|(given, _)| given == name))?;
+        let (_, value) = form_urlencoded::parse(own.as_bytes()).next()?;
         Some(value.into_owned())
     }
 
