@@ -2,6 +2,8 @@
 //!
 //! Each value in a request has its plain form first, and then the looser ones that Docent also reads.
 
+use std::collections::BTreeMap;
+
 use axum::http::StatusCode;
 use axum::response::Response;
 use docent_engine::access::Rights;
@@ -252,14 +254,8 @@ impl Api {
     fn add_actions(&mut self, app: &App, rights: &Rights) {
         let on_objects =
             app.objects.iter().flat_map(|object| object.actions.iter().map(move |action| (Some(object), action)));
-        let all: Vec<(Option<&Object>, &Action)> = app
-            .actions
-            .iter()
-            .map(|action| (None, action))
-            .chain(on_objects)
-            .filter(|(object, action)| rights.permit_action(*object, action).is_ok())
-            .collect();
-        let takes = |(object, action): &(Option<&Object>, &Action)| {
+        let all = app.actions.iter().map(|action| (None, action)).chain(on_objects);
+        let takes = |object: Option<&Object>, action: &Action| {
             let parameters: JsonMap =
                 action.parameters.iter().map(|field| (field.name.clone(), value(field, Use::Create))).collect();
             let needed: Vec<&str> =
@@ -273,14 +269,17 @@ impl Api {
             }
             json!({"type": ["object", "null"], "title": action.title, "properties": properties, "required": required, "additionalProperties": false})
         };
-        for (_, action) in &all {
-            let ways: Vec<Json> = all.iter().filter(|(_, other)| other.name == action.name).map(takes).collect();
+        let mut by_name: BTreeMap<&str, Vec<Json>> = BTreeMap::new();
+        for (object, action) in all.filter(|(object, action)| rights.permit_action(*object, action).is_ok()) {
+            by_name.entry(&action.name).or_default().push(takes(object, action));
+        }
+        for (name, ways) in by_name {
             let done = json!({"anyOf": [named("Change"), {"type": "object", "required": ["output"]}]});
             let answers = json!({"200": answer("The change, or a read-only action's output", done), "202": answer("The change, which waits for a person", named("Change"))});
-            let path = format!("/api/v1/actions/{}/{}", app.name, action.name);
+            let path = format!("/api/v1/actions/{}/{name}", app.name);
             self.add(
                 ("post", &path),
-                (&app.name, &format!("run_{}", action.name)),
+                (&app.name, &format!("run_{name}")),
                 write_parameters(),
                 Some(body(json!({"anyOf": ways}))),
                 answers,
