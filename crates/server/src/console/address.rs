@@ -74,3 +74,8 @@ pub fn of_call(tool: &str, arguments: &JsonMap) -> String {
 pub fn of_printed(call: &Json) -> Option<String> {
     Some(of_call(call["tool"].as_str()?, call["arguments"].as_object()?))
 }
+
+/// The screen that shows what a change has made.
+pub fn of_result(change: &Json) -> Option<String> {
+    change["next"].as_array()?.iter().find(|call| call["tool"] == "render_screen").and_then(of_printed)
+}

@@ -247,8 +247,6 @@ fn outcome(receipt: &Receipt, order: &Order) -> Result<Reply> {
             format!("Nothing was saved: this change is {}.", text(&change["status"])),
         ));
     }
-    let result =
-        items(&change["next"]).iter().find(|call| call["tool"] == "render_screen").and_then(address::of_printed);
     let is_undo = !change["undoes"].is_null();
     let has_more = change["tool"] == "run_action" && !change["output"].is_null()
         || receipt.notes().iter().any(|note| note.starts_with("Download "));
@@ -256,7 +254,7 @@ fn outcome(receipt: &Receipt, order: &Order) -> Result<Reply> {
         Reply::dialog("Saved", answer::json(&json!({"output": change["output"], "notes": change["notes"]})), None)
     });
     Ok(Reply {
-        go: Some(order.then.clone().or(result).unwrap_or_default()),
+        go: Some(order.then.clone().or_else(|| address::of_result(&change)).unwrap_or_default()),
         said: Some(format!("{} {}", if is_undo { "Undone." } else { "Saved." }, text(&change["summary"]))),
         undo: (change["undo"] != "none" && !is_undo).then(|| Order::undoing(&receipt.name())),
         ..more.unwrap_or_default()

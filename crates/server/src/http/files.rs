@@ -64,7 +64,7 @@ pub fn exported(Export { name, format, file, .. }: Export) -> Result<Response, E
 
 /// A browser is told to save the file, and never to run it.
 fn to_save(name: &str, media_type: String) -> [(HeaderName, String); 4] {
-    let name = utf8_percent_encode(name, NON_ALPHANUMERIC).to_string().replace("%2E", ".").replace("%5F", "_");
+    let name = utf8_percent_encode(name, &const { NON_ALPHANUMERIC.remove(b'.').remove(b'_') });
     [
         (header::CONTENT_TYPE, media_type),
         (header::CONTENT_DISPOSITION, format!("attachment; filename*=UTF-8''{name}")),

@@ -16,6 +16,10 @@ pub fn json(status: StatusCode, body: &impl Serialize) -> Response {
     response
 }
 
+pub fn status_of(error: &Error) -> StatusCode {
+    StatusCode::from_u16(error.code.http_status()).unwrap_or_default()
+}
+
 pub struct Failure(pub Error);
 
 impl From<Error> for Failure {
@@ -26,7 +30,7 @@ impl From<Error> for Failure {
 
 impl IntoResponse for Failure {
     fn into_response(self) -> Response {
-        let (wait, status) = (self.0.retry_after, StatusCode::from_u16(self.0.code.http_status()).unwrap_or_default());
+        let (wait, status) = (self.0.retry_after, status_of(&self.0));
         let mut response = json(status, &super::agent_api::Outcome(Err(self.0)));
         response.headers_mut().extend(wait.map(|seconds| (header::RETRY_AFTER, seconds.into())));
         response

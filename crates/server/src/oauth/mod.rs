@@ -108,7 +108,6 @@ impl From<Error> for Refusal {
 
 impl IntoResponse for Refusal {
     fn into_response(self) -> Response {
-        let status = StatusCode::from_u16(self.1.code.http_status()).unwrap_or_default();
-        answer(status, &json!({"error": self.0, "error_description": self.1.message}))
+        answer(reply::status_of(&self.1), &json!({"error": self.0, "error_description": self.1.message}))
     }
 }

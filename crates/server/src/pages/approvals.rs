@@ -109,11 +109,9 @@ fn review(seat: &Seat, error: Option<&Error>) -> Shown {
             }
         }
     };
-    let result =
-        items(&change["next"]).iter().find(|call| call["tool"] == "render_screen").and_then(address::of_printed);
     let buttons = html! {
         @if change["status"] == "committed" {
-            @if let Some(result) = result { a.button href=(result) { "Open" } }
+            @if let Some(result) = address::of_result(&change) { a.button href=(result) { "Open" } }
             @if change["undo"] != "none" { button data-order=(Order::undoing(&receipt.name()).staying()) { "Undo" } }
         } @else if change["status"] == "preview" && change["user"] == person.caller.user() && change["by"]["token"].is_null() {
             button.main data-order=(Order::new("commit_change", json!({"change": receipt.name()})).staying()) { "Confirm" }
@@ -202,20 +200,19 @@ fn particulars(visit: &Visit, person: &Person, change: &Json) -> Markup {
 pub fn effects(receipt: &Receipt, change: &Json) -> Markup {
     let mut differences: Vec<Difference> = receipt.differences().collect();
     let folded = differences.split_off(differences.len().min(MOST_UNFOLDED));
-    let list = |key: &str| change[key].as_array().cloned().unwrap_or_default();
     html! {
         h2 { @if receipt.is_committed() { "What it did" } @else { "What it would do" } }
         @if let Some(plan) = change["plan"].as_str() { p.notice { (bare(&change["summary"])) } pre { (plan) } }
         @if let Some(total) = change["totalEffects"].as_u64() {
             p.notice { "It touches " (counted(total, "record")) ". Only the first are shown." }
         }
-        @for impact in list("data") {
+        @for impact in items(&change["data"]) {
             p.notice.bad[impact["lost"] != 0] {
                 strong { (bare(&impact["object"])) @if let Some(field) = impact["field"].as_str() { "." (field) } ": " }
                 (bare(&impact["message"]))
             }
         }
-        @for said in list("notes") { (note(&bare(&said))) }
+        @for said in items(&change["notes"]) { (note(&bare(said))) }
         @if !change["output"].is_null() { section.card { h3 { "Its answer" } (answer::json(&change["output"])) } }
         @if receipt.is_partial() { p.notice { "It also changes data that your role cannot see." } }
         @else if differences.is_empty() { p { "Nothing changes." } }

@@ -8,6 +8,7 @@ use maud::{DOCTYPE, Markup, html};
 
 use super::HOME;
 use crate::console::assets;
+use crate::http::reply;
 
 /// It has no `form-action`, since browsers apply that to the redirect that ends a consent too.
 const POLICY: &str = "default-src 'none'; script-src 'self'; style-src 'self'; connect-src 'self'; img-src data:; \
@@ -76,8 +77,7 @@ pub fn alert(error: Option<&Error>) -> Markup {
 
 /// The page, under the status of the error that it tells of.
 pub fn with_status(mut page: Response, error: Option<&Error>) -> Response {
-    *page.status_mut() =
-        error.and_then(|error| StatusCode::from_u16(error.code.http_status()).ok()).unwrap_or_default();
+    *page.status_mut() = error.map_or(StatusCode::OK, reply::status_of);
     page.headers_mut().extend(error.and_then(|error| error.retry_after).map(|wait| (header::RETRY_AFTER, wait.into())));
     page
 }

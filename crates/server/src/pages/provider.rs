@@ -79,7 +79,7 @@ impl Provider {
         Ok((provider, http, metadata))
     }
 
-    async fn redeem(&self, http: &reqwest::Client, metadata: &Metadata, mut form: Vec<(&str, &str)>) -> Result<Tokens> {
+    async fn redeem(&self, http: &reqwest::Client, metadata: &Metadata, grant: &[(&str, &str)]) -> Result<Tokens> {
         let mut request = http.post(metadata.token_endpoint.clone());
         let methods = metadata.token_endpoint_auth_methods_supported.as_ref();
         let encoded = |text: &str| form_urlencoded::byte_serialize(text.as_bytes()).collect::<String>();
@@ -93,8 +93,7 @@ impl Provider {
             }
             secret => credentials.extend(secret.as_deref().map(|secret| ("client_secret", secret))),
         }
-        fetch::json("a token from the provider", request.form(&form.drain(..).chain(credentials).collect::<Vec<_>>()))
-            .await
+        fetch::json("a token from the provider", request.form(&[grant, &credentials].concat())).await
     }
 
     async fn verify(&self, http: &reqwest::Client, metadata: &Metadata, token: &str) -> Result<Claims> {
@@ -141,13 +140,9 @@ pub async fn finish(visit: Visit) -> Shown {
         visit.get("code").ok_or_else(|| refused(format!("the provider said {}", quote(&visit.field("error")))))?;
     let (provider, http, metadata) = Provider::discover(&visit).await?;
     let (back, verifier) = (format!("{}{CALLBACK}", visit.base()), derived(&attempt, "verifier"));
-    let form = vec![
-        ("grant_type", "authorization_code"),
-        ("code", code),
-        ("redirect_uri", &back),
-        ("code_verifier", &verifier),
-    ];
-    let tokens = provider.redeem(&http, &metadata, form).await?;
+    let grant =
+        [("grant_type", "authorization_code"), ("code", code), ("redirect_uri", &back), ("code_verifier", &verifier)];
+    let tokens = provider.redeem(&http, &metadata, &grant).await?;
     let mut claims = provider.verify(&http, &metadata, &tokens.id_token).await?;
     if claims.nonce != Some(derived(&attempt, "nonce"))
         || claims.azp.as_ref().is_some_and(|azp| *azp != provider.client_id)

@@ -35,7 +35,7 @@ async function follow({ dialog: html, go, said, undo }) {
 }
 
 /** @type {(text: string, undo?: object) => void} */
-export function toast(text, undo) {
+function toast(text, undo) {
   const toast = make("div", { class: "toast" }, make("span", {}, text));
   if (undo) toast.append(make("button", { class: "small", "data-order": JSON.stringify(undo) }, "Undo"));
   one("#toasts").replaceChildren(toast);
