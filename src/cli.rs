@@ -59,6 +59,16 @@ pub struct StoreOptions {
 
 #[derive(Subcommand)]
 pub enum Command {
+    #[command(flatten)]
+    OnStore(Box<StoreCommand>),
+    /// Try the model that is set on known tasks, and print its score
+    Eval(EvalOptions),
+    /// Print a shell's script for completing these commands
+    Completions { shell: clap_complete::Shell },
+}
+
+#[derive(Subcommand)]
+pub enum StoreCommand {
     /// Serve MCP, REST and the pages for people over HTTP
     Serve {
         /// Install the demo shop if it is absent
@@ -93,8 +103,6 @@ pub enum Command {
     },
     /// Have the built-in agent do something, as the owner
     Ask(AskOptions),
-    /// Try the model that is set on known tasks, and print its score
-    Eval(EvalOptions),
     /// Embed the screens of every app now, rather than in the background
     Index,
     /// Bearer tokens
@@ -150,8 +158,6 @@ pub enum Command {
     Backup { file: PathBuf },
     /// Fill an empty store, of either kind, from a backup
     Restore { file: PathBuf },
-    /// Print a shell's script for completing these commands
-    Completions { shell: clap_complete::Shell },
 }
 
 #[derive(Args)]

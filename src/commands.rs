@@ -17,14 +17,20 @@ use docent_moqui::MoquiConnector;
 use docent_server::{Outcome, Stdio};
 use docent_sql::{SqlConnector, SqlStore};
 
-use crate::cli::{AppCommand, AuditCommand, Cli, Command};
+use crate::assistant::ModelOptions;
+use crate::cli::{AppCommand, AuditCommand, Cli, Command, StoreCommand, StoreOptions};
 use crate::setup::Installation;
 use crate::store::{self, Location};
 use crate::vault::Vault;
-use crate::{apps, attach, doctor, manual, people, serve, spreadsheets, webhooks};
+use crate::{apps, attach, doctor, eval, manual, people, serve, spreadsheets, webhooks};
 
-pub fn settings(cli: &Cli, vault: &Vault, assistant: &Arc<Assistant>) -> Result<Settings> {
-    let (options, time) = (&cli.store, cli.store.query_seconds);
+pub fn settings(
+    options: &StoreOptions,
+    model: &ModelOptions,
+    vault: &Vault,
+    assistant: &Arc<Assistant>,
+) -> Result<Settings> {
+    let time = options.query_seconds;
     let mut connectors = SqlConnector::all(&vault.revealer(), time);
     connectors.push(Arc::new(IdempiereConnector::new(vault.revealer(), time)));
     connectors.push(Arc::new(MoquiConnector::new(vault.revealer(), time)));
@@ -35,28 +41,31 @@ pub fn settings(cli: &Cli, vault: &Vault, assistant: &Arc<Assistant>) -> Result<
         access_lifetime: options.access_time,
         topics: manual::TOPICS,
         examples: definition::parse_document(manual::EXAMPLES)?,
-        embedder: cli.model.embedder()?,
+        embedder: model.embedder()?,
         connectors,
         delegate: assistant.model().ok().map(|_| Arc::clone(assistant) as _),
     })
 }
 
 pub async fn run(cli: Cli) -> Result<ExitCode> {
-    match &cli.command {
-        Command::Eval(options) => return crate::eval::run(&cli, options).await.map(|()| ExitCode::SUCCESS),
+    match cli.command {
+        Command::OnStore(command) => return on_store(&cli.store, &cli.model, *command).await,
+        Command::Eval(options) => eval::run(&cli.store, &cli.model, &options).await?,
         Command::Completions { shell } => {
             let mut script = Vec::new();
-            clap_complete::generate(*shell, &mut Cli::command(), "docent", &mut script);
+            clap_complete::generate(shell, &mut Cli::command(), "docent", &mut script);
             print(&String::from_utf8_lossy(&script));
-            return Ok(ExitCode::SUCCESS);
         }
-        _ => {}
     }
-    let (vault, assistant) = (Vault::new(cli.store.data.clone()), cli.model.assistant()?);
-    let settings = settings(&cli, &vault, &assistant)?;
-    let (store, location) = store::open(&cli.store)?;
+    Ok(ExitCode::SUCCESS)
+}
+
+async fn on_store(options: &StoreOptions, model: &ModelOptions, command: StoreCommand) -> Result<ExitCode> {
+    let (vault, assistant) = (Vault::new(options.data.clone()), model.assistant()?);
+    let settings = settings(options, model, &vault, &assistant)?;
+    let (store, location) = store::open(options)?;
     let engine = Engine::start(Arc::new(store.clone()), settings);
-    let outcome = carry_out(&engine, assistant, (&store, &location, &vault), cli.command).await;
+    let outcome = carry_out(&engine, assistant, (&store, &location, &vault), command).await;
     if let Err(error) = engine.stop().await {
         eprintln!("The last calls were not logged. {error}");
     }
@@ -67,19 +76,21 @@ async fn carry_out(
     engine: &Arc<Engine>,
     assistant: Arc<Assistant>,
     (store, location, vault): (&SqlStore, &Location, &Vault),
-    command: Command,
+    command: StoreCommand,
 ) -> Result<ExitCode> {
-    if matches!(command, Command::Serve { demo: true, .. } | Command::Mcp { demo: true, .. }) {
+    if matches!(command, StoreCommand::Serve { demo: true, .. } | StoreCommand::Mcp { demo: true, .. }) {
         apps::install_demo(engine).await?;
     }
     // It ends when this is dropped. A run that is cut short is taken up again, as after a crash.
     let mut automation = tokio::task::JoinSet::new();
-    if matches!(command, Command::Serve { .. } | Command::Mcp { .. }) {
+    if matches!(command, StoreCommand::Serve { .. } | StoreCommand::Mcp { .. }) {
         automation.spawn(Arc::clone(engine).automate(webhooks::HttpCourier::new(vault)));
     }
     match command {
-        Command::Serve { site, .. } => serve::http(engine, assistant, site, Installation::new(location, vault)).await?,
-        Command::Mcp { agent, writes, structured, .. } => {
+        StoreCommand::Serve { site, .. } => {
+            serve::http(engine, assistant, site, Installation::new(location, vault)).await?
+        }
+        StoreCommand::Mcp { agent, writes, structured, .. } => {
             serve::stdio(
                 engine,
                 assistant,
@@ -88,40 +99,43 @@ async fn carry_out(
             )
             .await?;
         }
-        Command::Call { tool, arguments, json } => return call(engine, &tool, arguments, json).await,
-        Command::Ask(options) => return crate::assistant::ask(engine, &assistant, options).await,
-        Command::Eval(_) | Command::Completions { .. } => return Err(Error::internal("this command opens no store")),
-        Command::Index => print(&format!("Embedded {}.", counted(engine.index()? as u64, "text"))),
-        Command::Token(command) => people::token(engine, command).await?,
-        Command::User(command) => people::user(engine, command).await?,
-        Command::Login { user } => people::login(engine, user).await?,
-        Command::App(AppCommand::Install { path, seed, drop_data, dry_run }) => {
+        StoreCommand::Call { tool, arguments, json } => return call(engine, &tool, arguments, json).await,
+        StoreCommand::Ask(options) => return crate::assistant::ask(engine, &assistant, options).await,
+        StoreCommand::Index => print(&format!("Embedded {}.", counted(engine.index()? as u64, "text"))),
+        StoreCommand::Token(command) => people::token(engine, command).await?,
+        StoreCommand::User(command) => people::user(engine, command).await?,
+        StoreCommand::Login { user } => people::login(engine, user).await?,
+        StoreCommand::App(AppCommand::Install { path, seed, drop_data, dry_run }) => {
             print(&apps::install(engine, path, seed, drop_data, dry_run).await?.text());
         }
-        Command::App(AppCommand::Export { app }) => print(&format!("{:#}", apps::export(engine, &app).await?)),
-        Command::Import(options) => return spreadsheets::import(engine, *options).await,
-        Command::Export(options) => spreadsheets::export(engine, options).await?,
-        Command::Attach(command) => attach::run(engine, vault, command).await?,
-        Command::Doctor { app } => return doctor::run(engine, (store, location), app.as_deref()),
-        Command::Detach { name } => attach::detach(engine, &name).await?,
-        Command::Approve { change: Some(change), comment } => {
+        StoreCommand::App(AppCommand::Export { app }) => print(&format!("{:#}", apps::export(engine, &app).await?)),
+        StoreCommand::Import(options) => return spreadsheets::import(engine, *options).await,
+        StoreCommand::Export(options) => spreadsheets::export(engine, options).await?,
+        StoreCommand::Attach(command) => attach::run(engine, vault, command).await?,
+        StoreCommand::Doctor { app } => return doctor::run(engine, (store, location), app.as_deref()),
+        StoreCommand::Detach { name } => attach::detach(engine, &name).await?,
+        StoreCommand::Approve { change: Some(change), comment } => {
             print(&engine.approve(&engine.person_at_shell()?, &change, &comment).await?.text());
         }
-        Command::Approve { change: None, .. } => {
+        StoreCommand::Approve { change: None, .. } => {
             let waiting = engine.waiting(&engine.person_at_shell()?)?;
             print(&format!("Waiting: {}.", counted(waiting.len() as u64, "change")));
             waiting.iter().for_each(|change| print(&format!("\n{}", change.for_approver())));
         }
-        Command::Reject { change, comment } => {
+        StoreCommand::Reject { change, comment } => {
             print(&engine.reject(&engine.person_at_shell()?, &change, &comment).await?.text())
         }
-        Command::Webhook(command) => webhooks::run(engine, vault, command).await?,
-        Command::Audit(AuditCommand::Verify { head }) => {
+        StoreCommand::Webhook(command) => webhooks::run(engine, vault, command).await?,
+        StoreCommand::Audit(AuditCommand::Verify { head }) => {
             let head = engine.verify_audit(head)?;
             print(&format!("The audit trail is whole: {}.\nHead: {head}", counted(head.entry.unsigned_abs(), "entry")));
         }
-        Command::Backup { file } => print(&format!("Backed up {}.", counted(store.back_up(&file).await?, "record"))),
-        Command::Restore { file } => print(&format!("Restored {}.", counted(store.restore(&file).await?, "record"))),
+        StoreCommand::Backup { file } => {
+            print(&format!("Backed up {}.", counted(store.back_up(&file).await?, "record")))
+        }
+        StoreCommand::Restore { file } => {
+            print(&format!("Restored {}.", counted(store.restore(&file).await?, "record")))
+        }
     }
     Ok(ExitCode::SUCCESS)
 }

@@ -16,7 +16,8 @@ use docent_model::text::{bare, json_line};
 use docent_model::{Error, Result};
 use docent_sql::SqlStore;
 
-use crate::cli::Cli;
+use crate::assistant::ModelOptions;
+use crate::cli::StoreOptions;
 use crate::commands::{print, settings};
 use crate::vault::Vault;
 
@@ -43,7 +44,8 @@ pub struct EvalOptions {
 }
 
 struct Bench<'a> {
-    cli: &'a Cli,
+    store: &'a StoreOptions,
+    model: &'a ModelOptions,
     options: &'a EvalOptions,
     assistant: Arc<Assistant>,
 }
@@ -91,8 +93,8 @@ impl Bench<'_> {
         let folder = tempfile::tempdir().map_err(Error::internal)?;
         let file = folder.path().join("docent.db");
         template.map(|template| std::fs::copy(template, &file)).transpose().map_err(Error::internal)?;
-        let settings = settings(self.cli, &Vault::new(Some(folder.path().to_owned())), &self.assistant)?;
-        let engine = Engine::start(Arc::new(SqlStore::sqlite(&file, self.cli.store.query_seconds)?), settings);
+        let settings = settings(self.store, self.model, &Vault::new(Some(folder.path().to_owned())), &self.assistant)?;
+        let engine = Engine::start(Arc::new(SqlStore::sqlite(&file, self.store.query_seconds)?), settings);
         Ok(Trial {
             bench: self,
             engine,
@@ -144,8 +146,8 @@ fn previews(report: &Report) -> Vec<String> {
     report.changes.iter().filter(|change| change["status"] == "preview").map(|change| bare(&change["change"])).collect()
 }
 
-pub async fn run(cli: &Cli, options: &EvalOptions) -> Result<()> {
-    let bench = Bench { cli, options, assistant: cli.model.assistant()? };
+pub async fn run(store: &StoreOptions, model: &ModelOptions, options: &EvalOptions) -> Result<()> {
+    let bench = Bench { store, model, options, assistant: model.assistant()? };
     bench.assistant.model()?;
     match &options.retail {
         Some(folder) => retail::run(&bench, folder).await,

@@ -162,7 +162,7 @@ pub async fn run(bench: &Bench<'_>, folder: &Path) -> Result<()> {
         (json("db.json")?, json("tasks.json")?, json("expected.json")?, read(folder, "policy.md")?);
     let scratch = tempfile::tempdir().map_err(Error::internal)?;
     let template = scratch.path().join("template.db");
-    store::open(&bench.cli.store)?.0.back_up(&template).await?;
+    store::open(bench.store)?.0.back_up(&template).await?;
     let fresh = bench.trial(Some(&template))?;
     if !fresh.engine.has_app(APP)? || !is_right(&fresh.engine, &start, &Json::Null).await? {
         return Err(Error::invalid(
