@@ -1,6 +1,6 @@
 //! The model's settings, and `docent ask`.
 
-use std::io::{IsTerminal, Write};
+use std::io::IsTerminal;
 use std::process::ExitCode;
 use std::sync::Arc;
 use std::time::Duration;
@@ -15,7 +15,7 @@ use docent_model::{Json, Result};
 use docent_source::Embedder;
 
 use crate::cli::{time, up_to};
-use crate::commands::print;
+use crate::terminal::{agrees, harmless, print};
 
 #[derive(Args)]
 #[command(next_help_heading = "Model")]
@@ -117,17 +117,6 @@ fn tell_step(event: Event) {
             bare(&step["outcome"])
         );
     }
-}
-
-/// A model's words may hold what a terminal would act on.
-pub fn harmless(text: &str) -> String {
-    text.replace(|own: char| own.is_control() && own != '\n', " ")
-}
-
-fn agrees(question: &str) -> bool {
-    let mut answer = String::new();
-    _ = write!(std::io::stderr(), "{question} [y/N] ");
-    std::io::stdin().read_line(&mut answer).is_ok() && matches!(answer.trim().to_lowercase().as_str(), "y" | "yes")
 }
 
 /// The owner is at the keyboard, so their confirmation is all that a change waits for.

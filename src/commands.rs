@@ -1,6 +1,5 @@
 //! What each command does.
 
-use std::io::Write;
 use std::process::ExitCode;
 use std::sync::Arc;
 
@@ -21,6 +20,7 @@ use crate::assistant::ModelOptions;
 use crate::cli::{AppCommand, AuditCommand, Cli, Command, StoreCommand, StoreOptions};
 use crate::setup::Installation;
 use crate::store::{self, Location};
+use crate::terminal::print;
 use crate::vault::Vault;
 use crate::{apps, attach, doctor, eval, manual, people, serve, spreadsheets, webhooks};
 
@@ -165,9 +165,4 @@ async fn call(engine: &Engine, tool: &str, arguments: String, as_json: bool) -> 
         Err(error) => print(&error.to_string()),
     }
     Ok(if outcome.0.is_ok() { ExitCode::SUCCESS } else { ExitCode::FAILURE })
-}
-
-/// Unlike `println!`, it does not panic when a pipe has closed.
-pub fn print(text: &str) {
-    _ = writeln!(std::io::stdout(), "{text}");
 }

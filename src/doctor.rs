@@ -9,8 +9,8 @@ use docent_model::text::counted;
 use docent_source::Finding;
 use docent_sql::SqlStore;
 
-use crate::commands::print;
 use crate::store::Location;
+use crate::terminal::print;
 
 pub fn run(engine: &Engine, (store, location): (&SqlStore, &Location), app: Option<&str>) -> Result<ExitCode> {
     let findings = app.map_or_else(|| Ok(everything(engine, store, location)), |app| engine.examine(app))?;

@@ -14,6 +14,7 @@ mod serve;
 mod setup;
 mod spreadsheets;
 mod store;
+mod terminal;
 mod vault;
 mod webhooks;
 

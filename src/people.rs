@@ -6,7 +6,7 @@ use docent_engine::{Engine, Interface};
 use docent_model::{Code, Error, Result};
 
 use crate::cli::{TokenCommand, UserCommand};
-use crate::commands::print;
+use crate::terminal::print;
 
 pub async fn token(engine: &Engine, command: TokenCommand) -> Result<()> {
     let owner = engine.person_at_shell()?.caller;

@@ -12,9 +12,9 @@ use docent_server::{Provider, Setup, Site, Stdio};
 use tokio::net::TcpListener;
 
 use crate::cli::SiteOptions;
-use crate::commands::print;
 use crate::setup::{self, Installation};
 use crate::store::Location;
+use crate::terminal::print;
 
 pub async fn http(
     engine: &Arc<Engine>,

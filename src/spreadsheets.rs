@@ -1,6 +1,6 @@
 //! `docent import` and `docent export`.
 
-use std::io::{IsTerminal, Write};
+use std::io::Write;
 use std::path::{Path, PathBuf};
 use std::process::ExitCode;
 
@@ -15,7 +15,8 @@ use indicatif::{ProgressBar, ProgressStyle};
 use serde_json::json;
 
 use crate::cli::word;
-use crate::commands::{as_caller, print};
+use crate::commands::as_caller;
+use crate::terminal::{agrees, print};
 
 #[derive(Args)]
 pub struct ImportOptions {
@@ -121,7 +122,7 @@ pub async fn import(engine: &Engine, options: ImportOptions) -> Result<ExitCode>
     print(change.effects_text().trim_start());
     change.notes().iter().for_each(|note| print(note));
     if !options.yes {
-        if options.dry_run || !agrees() {
+        if options.dry_run || !agrees("Import?") {
             print(if options.dry_run {
                 "Nothing was saved."
             } else {
@@ -140,16 +141,6 @@ pub async fn import(engine: &Engine, options: ImportOptions) -> Result<ExitCode>
         }
     });
     Ok(ExitCode::SUCCESS)
-}
-
-fn agrees() -> bool {
-    eprint!("Import? [y/N] ");
-    let mut answer = String::new();
-    _ = std::io::stdin().read_line(&mut answer);
-    if !std::io::stdin().is_terminal() {
-        eprintln!();
-    }
-    matches!(answer.trim().to_lowercase().as_str(), "y" | "yes")
 }
 
 /// The error as a person at a shell can act on it.

@@ -12,7 +12,7 @@ use docent_model::{Code, Error, Result};
 use docent_source::{Reveal, Webhook};
 use url::Url;
 
-use crate::commands::print;
+use crate::terminal::print;
 use crate::vault::Vault;
 
 const SECRET_PREFIX: &str = "whsec_";

@@ -14,7 +14,8 @@ use docent_source::{Attachment, Move};
 pub use grammar::AttachCommand;
 use serde_json::json;
 
-use crate::commands::{as_owner, print};
+use crate::commands::as_owner;
+use crate::terminal::print;
 use crate::vault::{BY_NAME, Vault};
 
 const MOST_NAMED: usize = 40;

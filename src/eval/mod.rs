@@ -18,7 +18,8 @@ use docent_sql::SqlStore;
 
 use crate::assistant::ModelOptions;
 use crate::cli::StoreOptions;
-use crate::commands::{print, settings};
+use crate::commands::settings;
+use crate::terminal::{harmless, print};
 use crate::vault::Vault;
 
 #[derive(Args)]
@@ -107,7 +108,7 @@ impl Bench<'_> {
 
     fn tell(&self, text: impl FnOnce() -> String) {
         if self.options.verbose {
-            eprintln!("{}", crate::assistant::harmless(&text()));
+            eprintln!("{}", harmless(&text()));
         }
     }
 }

@@ -10,8 +10,9 @@ use docent_model::{Error, Json, JsonMap, Result};
 use serde_json::json;
 
 use super::{Bench, HEADING, Tally, Trial, previews};
-use crate::commands::{as_owner, print};
+use crate::commands::as_owner;
 use crate::store;
+use crate::terminal::print;
 
 const APP: &str = "retail";
 const MOST_TURNS: usize = 20;

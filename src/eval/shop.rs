@@ -8,7 +8,8 @@ use serde_json::json;
 
 use super::{Bench, HEADING, Tally, Trial, previews};
 use crate::apps;
-use crate::commands::{as_owner, print};
+use crate::commands::as_owner;
+use crate::terminal::print;
 
 const TASKS: &str = include_str!("../../examples/shop/tasks.yaml");
 const GO_ON: [&str; 2] = ["Go on, and finish what I asked for."; 2];
