@@ -341,9 +341,18 @@ fn origin(text: &str) -> Result<Url, String> {
         .ok_or_else(|| "expected a URL with no path, like https://docent.example.com".to_owned())
 }
 
+pub fn is_loopback(url: &Url) -> bool {
+    url.host_str().is_some_and(docent_server::is_loopback)
+}
+
+/// Whether what is sent there is kept from the network.
+pub fn is_secure(url: &Url) -> bool {
+    url.scheme() == "https" || url.scheme() == "http" && is_loopback(url)
+}
+
 fn issuer(text: &str) -> Result<String, String> {
-    let is_safe = |url: Url| {
-        url.scheme() == "https" || url.scheme() == "http" && url.host_str().is_some_and(docent_server::is_loopback)
-    };
-    text.parse().is_ok_and(is_safe).then(|| text.to_owned()).ok_or_else(|| "expected an HTTPS URL".to_owned())
+    text.parse()
+        .is_ok_and(|url| is_secure(&url))
+        .then(|| text.to_owned())
+        .ok_or_else(|| "expected an HTTPS URL".to_owned())
 }

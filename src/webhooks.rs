@@ -12,6 +12,7 @@ use docent_model::{Code, Error, Result};
 use docent_source::{Reveal, Webhook};
 use url::Url;
 
+use crate::cli::{is_loopback, is_secure};
 use crate::terminal::print;
 use crate::vault::Vault;
 
@@ -39,13 +40,8 @@ pub enum WebhookCommand {
     Remove { app: String, name: String },
 }
 
-fn is_loopback(url: &Url) -> bool {
-    url.host_str().is_some_and(docent_server::is_loopback)
-}
-
 fn address(text: &str) -> Result<Url, String> {
-    let is_safe = |url: &Url| url.scheme() == "https" || url.scheme() == "http" && is_loopback(url);
-    let url = text.parse().ok().filter(is_safe).filter(|url| url.username().is_empty() && url.password().is_none());
+    let url = text.parse().ok().filter(is_secure).filter(|url| url.username().is_empty() && url.password().is_none());
     url.ok_or_else(|| "expected an HTTPS URL, or an HTTP one on localhost, with no password in it".to_owned())
 }
 

@@ -7,7 +7,7 @@ use docent_server::System;
 use docent_source::Attachment;
 
 use super::grammar::{AttachOptions, ErpOptions, Login};
-use super::{absolute, without_credentials};
+use super::{of_kind, postgres, sqlite};
 use crate::vault::{BY_NAME, Vault};
 
 const SERVER: [&str; 3] = ["url", "Address", "Like https://erp.example.com"];
@@ -55,14 +55,12 @@ pub fn attachment(vault: &Vault, kind: &str, values: &JsonMap) -> Result<Attachm
     {
         return Err(Error::invalid("A variable can be named only on the command line.").at(name));
     }
-    let attachment = Attachment { kind: kind.to_owned(), ..Attachment::default() };
     if kind == "sqlite" {
-        let file = absolute(Path::new(&needed("file")?)).map_err(|error| error.at("file"))?;
-        return Ok(Attachment { shown: file.clone(), target: file, ..attachment });
+        return sqlite(Path::new(&needed("file")?)).map_err(|error| error.at("file"));
     }
     let url = needed("url")?;
     if kind == "postgres" {
-        return Ok(Attachment { shown: without_credentials(&url), target: vault.seal(&url)?, ..attachment });
+        return postgres(vault, &url);
     }
     let url = url
         .parse()
@@ -75,6 +73,6 @@ pub fn attachment(vault: &Vault, kind: &str, values: &JsonMap) -> Result<Attachm
     ErpOptions { login, linked_only: false, options }.attachment(
         vault,
         Some(url),
-        Attachment { dictionary, ..attachment },
+        Attachment { dictionary, ..of_kind(kind) },
     )
 }

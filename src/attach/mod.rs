@@ -4,6 +4,7 @@ mod erp;
 pub mod form;
 mod grammar;
 
+use std::collections::HashSet;
 use std::path::Path;
 
 use docent_engine::Engine;
@@ -26,15 +27,24 @@ fn absolute(path: &Path) -> Result<String> {
     whole.to_str().map(str::to_owned).ok_or_else(|| Error::invalid("The path is not text."))
 }
 
+fn of_kind(kind: &str) -> Attachment {
+    Attachment { kind: kind.to_owned(), ..Attachment::default() }
+}
+
+fn sqlite(file: &Path) -> Result<Attachment> {
+    let file = absolute(file)?;
+    Ok(Attachment { shown: file.clone(), target: file, ..of_kind("sqlite") })
+}
+
+fn postgres(vault: &Vault, url: &str) -> Result<Attachment> {
+    Ok(Attachment { shown: without_credentials(url), target: vault.seal(url)?, ..of_kind("postgres") })
+}
+
 pub async fn run(engine: &Engine, vault: &Vault, command: AttachCommand) -> Result<()> {
-    let of_kind = |kind: &str| Attachment { kind: kind.to_owned(), ..Attachment::default() };
     let (name, attachment, options) = match command {
-        AttachCommand::Sqlite { name, file, options } => {
-            (name, Attachment { shown: absolute(&file)?, target: absolute(&file)?, ..of_kind("sqlite") }, options)
-        }
+        AttachCommand::Sqlite { name, file, options } => (name, sqlite(&file)?, options),
         AttachCommand::Postgres { name, url, schema: schemas, options } => {
-            let (target, shown) = (vault.seal(&url)?, without_credentials(&url));
-            (name, Attachment { target, shown, schemas, ..of_kind("postgres") }, options)
+            (name, Attachment { schemas, ..postgres(vault, &url)? }, options)
         }
         AttachCommand::Idempiere { name, url, dictionary_url, erp } => {
             let dictionary = dictionary_url.unwrap_or_default();
@@ -98,9 +108,8 @@ fn without_credentials(url: &str) -> String {
 fn report(change: &Answer) {
     let change = json!(change);
     let list = |key: &str| change[key].as_array().map_or(&[][..], Vec::as_slice);
-    let whole: Vec<&Json> =
-        list("effects").iter().filter(|effect| effect["object"] == "object" && effect["op"] != "update").collect();
-    let whole: std::collections::HashSet<String> = whole.iter().map(|effect| bare(&effect["id"])).collect();
+    let whole = list("effects").iter().filter(|effect| effect["object"] == "object" && effect["op"] != "update");
+    let whole: HashSet<String> = whole.map(|effect| bare(&effect["id"])).collect();
     let is_told = |effect: &&Json| {
         let is_part = bare(&effect["id"]).split_once('.').is_some_and(|(object, _)| whole.contains(object));
         !is_part && effect["object"] != "app"
