@@ -11,8 +11,6 @@ from . import (
     jobs,
     models,
     processes,
-    references,
-    window_writes,
     windows,
     workflow,
     writes,
@@ -22,7 +20,6 @@ from .wire import ApiError, Reply
 
 batch_routes = Routes("/api/v1/batch")
 
-# Attachments come before models, which would take the word for a column's name.
 ROUTES: list[Routes] = [
     control.routes,
     auth.routes,
@@ -30,15 +27,13 @@ ROUTES: list[Routes] = [
     models.routes,
     writes.routes,
     windows.routes,
-    window_writes.routes,
-    references.routes,
     processes.routes,
     jobs.routes,
     workflow.routes,
     health.routes,
     batch_routes,
 ]
-PUBLIC = {"POST /api/v1/auth/tokens", "POST /api/v1/auth/refresh", "POST /api/v1/auth/logout", "GET /api/v1/health"}
+PUBLIC = {"POST /api/v1/auth/tokens", "POST /api/v1/auth/refresh", "GET /api/v1/health"}
 
 
 def answer(call: Call) -> Reply:
@@ -59,8 +54,8 @@ def run_batch(call: Call) -> Reply:
 
 def _dispatch(call: Call) -> Reply:
     settings = call.world.settings
-    absent = {"/api/v1/batch": settings.no_batch, "/api/v1/health": settings.no_health}
-    if absent.get(call.path) or not any(routes.knows(call.path) for routes in ROUTES):
+    is_absent = settings.no_batch and call.path == "/api/v1/batch"
+    if is_absent or not any(routes.knows(call.path) for routes in ROUTES):
         raise ApiError(404)
     if not call.path.startswith("/_standin/") and f"{call.method} {call.path}" not in PUBLIC:
         call.session = call.world.tokens.verify(call.authorization)

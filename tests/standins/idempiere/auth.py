@@ -1,4 +1,4 @@
-"""Login in one step or two, refresh and logout."""
+"""Login in one step or two, and refresh."""
 
 from .access import organizations
 from .call import Call, Routes, integer
@@ -64,12 +64,6 @@ def refresh(call: Call) -> Reply:
         if body.get(name) is None:
             raise refused(f"No {name} provided")
     return Reply(call.world.tokens.refresh(str(body.get("refresh_token")), int(body["clientId"]), int(body["userId"])))
-
-
-@routes.on("POST /logout")
-def log_out(call: Call) -> Reply:
-    call.world.tokens.log_out(str(call.json().get("token")))
-    return Reply({"summary": "OK"})
 
 
 def _complete(call: Call, parameters: Json) -> Json:

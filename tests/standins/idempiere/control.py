@@ -32,12 +32,6 @@ def add_fault(call: Call) -> Reply:
     return Reply({})
 
 
-@routes.on("DELETE /faults")
-def clear_faults(call: Call) -> Reply:
-    call.world.faults.clear()
-    return Reply({})
-
-
 @routes.on("POST /token")
 def issue_token(call: Call) -> Reply:
     return Reply({"token": call.world.tokens.issue_static()})

@@ -2,7 +2,7 @@
 
 from dataclasses import dataclass
 
-from . import query, render
+from . import query
 from .access import grant, is_administrator, may_write
 from .call import Call, Routes
 from .clock import localized, now
@@ -20,7 +20,6 @@ TABLES = {
     "Scheduler": "ad_scheduler",
 }
 MINUTES = {"M": 1, "H": 60, "D": 1440}
-STARTED, STOPPED, UNSCHEDULED = "Started", "Stopped", "Not Scheduled"
 
 
 @dataclass(frozen=True)
@@ -28,42 +27,21 @@ class Job:
     id: str
     table: str
     row: Row
-    state: str
+    is_started: bool
 
 
 @routes.on("GET /")
 def list_jobs(call: Call) -> Reply:
     _require_administrator(call)
-    return Reply({"servers": [_summary(job) for job in _jobs(call) if job.state != UNSCHEDULED]})
+    return Reply({"servers": [_summary(job) for job in _jobs(call)]})
 
 
 @routes.on("POST /reload")
 def reload(call: Call) -> Reply:
     _require_administrator(call)
     # Reloading starts every active job, even those stopped on purpose.
-    call.world.server_states.clear()
+    call.world.stopped_jobs.clear()
     return list_jobs(call)
-
-
-@routes.on("GET /schedulers/#")
-def get_scheduler(call: Call, key: int) -> Reply:
-    _require_administrator(call)
-    return Reply(_describe_scheduler(call, key))
-
-
-@routes.on("POST /schedulers/#")
-def schedule(call: Call, key: int) -> Reply:
-    job = _changeable(call, _scheduler(call, key))
-    if job.state != UNSCHEDULED:
-        return Reply(_describe_scheduler(call, key), 409)
-    call.world.server_states[job.id] = STARTED
-    return Reply(_describe_scheduler(call, key), 201)
-
-
-@routes.on("DELETE /schedulers/#")
-def unschedule(call: Call, key: int) -> Reply:
-    call.world.server_states[_changeable(call, _scheduler(call, key)).id] = UNSCHEDULED
-    return Reply(_describe_scheduler(call, key))
 
 
 @routes.on("GET /*")
@@ -77,7 +55,7 @@ def get_job(call: Call, key: str) -> Reply:
         "nextRun": localized(job.row.get("datenextrun")),
         "info": f"#{runs} - Last=OK",
         "statistics": f"Run #{runs} - Last=0 - Total=0",
-        "sleeping": job.state == STARTED,
+        "sleeping": job.is_started,
         "interruptd": False,
     }
     return Reply(_summary(job) | present(detail))
@@ -97,7 +75,7 @@ def get_logs(call: Call, key: str) -> Reply:
 @routes.on("POST /*/state")
 def flip(call: Call, key: str) -> Reply:
     job = _changeable(call, _find(call, key))
-    call.world.server_states[job.id] = STOPPED if job.state == STARTED else STARTED
+    call.world.stopped_jobs ^= {job.id}
     # This refuses anyone but an administrator, although the job has flipped.
     return get_job(call, key)
 
@@ -116,7 +94,7 @@ def run(call: Call, key: str) -> Reply:
 
 def _jobs(call: Call) -> list[Job]:
     return [
-        Job(key := f"{kind}{row[f'{table}_id']}", table, row, call.world.server_states.get(key, STARTED))
+        Job(key := f"{kind}{row[f'{table}_id']}", table, row, key not in call.world.stopped_jobs)
         for kind, table in TABLES.items()
         for row in query.active(call.store.rows(table))
     ]
@@ -124,28 +102,13 @@ def _jobs(call: Call) -> list[Job]:
 
 def _find(call: Call, key: str) -> Job:
     for job in _jobs(call):
-        if job.id == key and job.state != UNSCHEDULED:
+        if job.id == key:
             return job
     raise ApiError(404, "Invalid server Id", f"No match found for server id: {key}")
 
 
-def _scheduler(call: Call, key: int) -> Job:
-    for job in _jobs(call):
-        if job.id == f"Scheduler{key}":
-            return job
-    raise ApiError(404 if key > 0 else 400, "Invalid scheduler Id", f"No match found for scheduler id: {key}")
-
-
-def _describe_scheduler(call: Call, key: int) -> Json:
-    job = _scheduler(call, key)
-    return render.record(call, call.dictionary[job.table], job.row) | {
-        "server-id": job.id,
-        "scheduler-state": job.state,
-    }
-
-
 def _summary(job: Job) -> Json:
-    return {"id": job.id, "name": job.row["name"], "started": job.state == STARTED}
+    return {"id": job.id, "name": job.row["name"], "started": job.is_started}
 
 
 def _logs(call: Call, job: Job) -> list[Row]:

@@ -1,29 +1,15 @@
 """Reading through `/models`."""
 
+import re
+
 from . import query, render
-from .access import may_use, open_record, open_table
+from .access import open_record, open_table
 from .call import Call, Routes, integer
-from .dictionary import Kind
-from .expand import expansions
-from .wire import ApiError, Reply, present
+from .dictionary import Table
+from .store import Row
+from .wire import ApiError, Json, Reply
 
 routes = Routes("/api/v1/models")
-
-YAML_TYPES = {Kind.INTEGER: "integer", Kind.DECIMAL: "number", Kind.FLAG: "boolean"} | dict.fromkeys(
-    (Kind.LIST, Kind.LOOKUP, Kind.LOCATION), "object"
-)
-
-
-@routes.on("GET /")
-def list_models(call: Call) -> Reply:
-    rows = query.active(query.search(call, call.dictionary["ad_table"], call.query.get("$filter", ""), "TableName"))
-    models = [
-        {"id": row["ad_table_id"], "model-name": row["tablename"].lower(), "name": row["name"]}
-        | present({"description": row.get("description")})
-        for row in rows
-        if may_use(call, row["tablename"])
-    ]
-    return Reply({"models": models})
 
 
 @routes.on("GET /*")
@@ -32,25 +18,11 @@ def list_records(call: Call, name: str) -> Reply:
     columns = query.selected(table, option("$select", ""))
     rows = query.search(call, table, option("$filter", ""), option("$orderby", ""))
     size, skip = query.page_size(call, option("$top")), integer(option("$skip"))
-    records = [
-        render.record(call, table, row, columns) | expansions(call, table, row, option("$expand", ""))
-        for row in query.page(rows, size, skip)
-    ]
+    records = [render.record(call, table, row, columns) for row in query.page(rows, size, skip)]
     pages = max(1, -(-len(rows) // size)) if size else 1
     counts = {"page-count": pages, "records-size": size, "skip-records": skip, "row-count": len(rows)}
     headers = {f"X-{key.title()}": str(count) for key, count in counts.items()}
     return Reply(counts | {"records": records, "array-count": len(records)}, headers=headers)
-
-
-@routes.on("GET /*/yaml")
-def describe(call: Call, name: str) -> Reply:
-    table = open_table(call, name)
-    lines = ["openapi: 3.0.0", "info:", f"  title: models/{table.name}", "  version: 1.0.0", "components:"]
-    lines += ["  schemas:", f"    {table.name}:", "      type: object", "      properties:"]
-    for column in table.columns.values():
-        shown = "id" if column.key == table.id_column else column.name
-        lines += [f"        {shown}:", f"          type: {YAML_TYPES.get(column.kind, 'string')}"]
-    return Reply("\n".join([*lines, "paths: {}", ""]).encode(), content_type="application/yaml")
 
 
 @routes.on("GET /*/*")
@@ -58,12 +30,21 @@ def get_record(call: Call, name: str, key: str) -> Reply:
     table = open_table(call, name)
     columns = query.selected(table, call.query.get("$select", ""))
     row = open_record(call, table, key)
-    return Reply(render.record(call, table, row, columns) | expansions(call, table, row, call.query.get("$expand", "")))
+    wanted = re.findall(r"(\w+)(?:\(\$orderby=(\w+)\))?", call.query.get("$expand", ""))
+    expanded = {child: _children(call, table, row, child, order) for child, order in wanted}
+    return Reply(render.record(call, table, row, columns) | {child: rows for child, rows in expanded.items() if rows})
 
 
-@routes.on("GET /*/*/*")
-def get_property(call: Call, name: str, key: str, column: str) -> Reply:
+def _children(call: Call, parent: Table, row: Row, name: str, order: str) -> list[Json]:
+    """They are cut to one page, and lack their link and their model's name."""
     table = open_table(call, name)
-    if column.lower() not in table.columns:
-        raise ApiError(404, "Invalid property name", f"No match found for column name: {column}")
-    return Reply(render.record(call, table, open_record(call, table, key), query.named(table, column)))
+    if not (link := table.columns.get(parent.id_column)):
+        raise ApiError(500, "Wrong detail", f"No column links to the parent table: {table.name}")
+    rows = query.search(call, table, f"{link.name} eq {row[parent.id_column]}", order)
+    columns = [column for column in table.columns.values() if column is not link]
+    children = [
+        render.record(call, table, child, columns) for child in query.page(rows, query.page_size(call, None), 0)
+    ]
+    for child in children:
+        del child["model-name"]
+    return children

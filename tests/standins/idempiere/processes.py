@@ -28,19 +28,6 @@ def list_processes(call: Call) -> Reply:
     )
 
 
-@routes.on("GET /jobs")
-def list_jobs(call: Call) -> Reply:
-    return Reply({"jobs": [_job(call, row) for row in _jobs(call) if row["isprocessing"] == "Y"]})
-
-
-@routes.on("GET /jobs/#")
-def get_job(call: Call, key: int) -> Reply:
-    for row in _jobs(call):
-        if row["ad_pinstance_id"] == key:
-            return Reply(_job(call, row))
-    raise ApiError(404, "Job not found", f"No job found matching id {key}")
-
-
 @routes.on("POST /jobs/*")
 def start_job(call: Call, slug: str) -> Reply:
     process = _open(call, slug)
@@ -135,12 +122,6 @@ def _execute(call: Call, process: Row, instance: Row) -> Json:
     result = {"result": int(not outcome["isError"]), "errormsg": outcome["summary"]}
     call.store.update("ad_pinstance", instance, result | {"isprocessing": "N", "updated": now()})
     return outcome
-
-
-def _jobs(call: Call) -> list[Row]:
-    return [
-        row for row in call.store.where("ad_pinstance", "isrunasjob", "Y") if row["ad_client_id"] == call.session.client
-    ]
 
 
 def _job(call: Call, instance: Row) -> Json:

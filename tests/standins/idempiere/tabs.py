@@ -55,10 +55,6 @@ def open_tab(call: Call, window_slug: str, slug: str | None) -> Tab:
     raise ApiError(404, "Invalid tab name", f"No match found for tab name: {slug}")
 
 
-def children_of(call: Call, parent: Tab) -> list[Tab]:
-    return [tab for tab in tabs_of(call, parent.window) if tab.parent and tab.parent.row is parent.row]
-
-
 def open_child(call: Call, parent: Tab, slug: str) -> Tab:
     tab = open_tab(call, slugify(parent.window["name"]), slug)
     if not tab.parent or tab.parent.row is not parent.row:
@@ -69,10 +65,6 @@ def open_child(call: Call, parent: Tab, slug: str) -> Tab:
 def rows_of(call: Call, tab: Tab) -> list[Row]:
     """Unlike a model, a tab shows inactive rows."""
     return logic.satisfying(visible(call, call.store.rows(tab.table.key)), tab.row["whereclause"])
-
-
-def rows_under(call: Call, tab: Tab, parent: Row) -> list[Row]:
-    return [row for row in rows_of(call, tab) if tab.link in parent and row.get(tab.link) == parent[tab.link]]
 
 
 def open_row(call: Call, tab: Tab, key: int) -> Row:

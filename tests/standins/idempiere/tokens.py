@@ -91,13 +91,6 @@ class Tokens:
             raise refused("Invalid refresh token")
         return self.issue(chain)
 
-    def log_out(self, token: str) -> None:
-        if token in self._static:
-            self._access[token] = Chain(self._static.pop(token)), 0
-        if token not in self._access:
-            raise refused("The token's signature is invalid")
-        self._access[token][0].revoked = True
-
     def expire(self) -> None:
         self._access = {token: (chain, time.time() - 1) for token, (chain, _) in self._access.items()}
 

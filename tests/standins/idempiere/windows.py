@@ -1,101 +1,94 @@
-"""Reading through `/windows`."""
+"""`/windows`, where callouts run and what cannot be written is skipped in silence."""
 
-from . import query, render, tabs
-from .access import grant
-from .call import Call, Routes, integer
+from . import callouts, logic, query, render, saving, tabs, values
+from .access import grant, may_write
+from .call import Call, Routes
+from .defaults import new_row
 from .store import Row
 from .tabs import Tab
 from .wire import ApiError, Json, Reply, slugify
 
 routes = Routes("/api/v1/windows")
 
-PAGE_SIZE = 100
-COMMON = "Name Description Help EntityType"
-
 
 @routes.on("GET /")
 def list_windows(call: Call) -> Reply:
-    rows = query.active(query.search(call, call.dictionary["ad_window"], call.query.get("$filter", ""), "Name"))
-    granted = [row for row in rows if grant(call, "ad_window", row["ad_window_id"])]
-    describe = _window_with_tabs if "AD_Tab" in call.query.get("$expand", "") else _window
-    return Reply({"windows": [describe(call, row) for row in granted]})
-
-
-@routes.on("GET /*/tabs")
-def list_tabs(call: Call, window: str) -> Reply:
-    return Reply(_window_with_tabs(call, tabs.open_window(call, window)))
-
-
-@routes.on("GET /*/tabs/*/fields")
-def list_fields(call: Call, window: str, slug: str) -> Reply:
-    rows = call.store.where("ad_field", "ad_tab_id", tabs.open_tab(call, window, slug).row["ad_tab_id"])
-    rows = query.matching(call, call.dictionary["ad_field"], call.query.get("$filter", ""), rows)
-    return Reply({"fields": [_field(call, row) for row in rows]})
-
-
-@routes.on("GET /*")
-def list_records(call: Call, window: str) -> Reply:
-    tab = tabs.open_tab(call, window, None)
-    return _page(call, tab, tabs.rows_of(call, tab), "window-records")
-
-
-@routes.on("GET /*/#")
-def get_header(call: Call, window: str, key: int) -> Reply:
-    return get_record(call, window, None, key)
-
-
-@routes.on("GET /*/tabs/*/#")
-def get_record(call: Call, window: str, slug: str | None, key: int) -> Reply:
-    tab = tabs.open_tab(call, window, slug)
-    row = tabs.open_row(call, tab, key)
-    details = {
-        child.slug: [tabs.show(call, child, line) for line in tabs.rows_under(call, child, row)]
-        for child in tabs.children_of(call, tab)
-        if child.slug in call.query.get("$expand", "").split(",")
-    }
-    return Reply(tabs.show(call, tab, row) | details)
-
-
-@routes.on("GET /*/tabs/*/#/*")
-def list_children(call: Call, window: str, slug: str, key: int, child_slug: str) -> Reply:
-    parent = tabs.open_tab(call, window, slug)
-    row, child = tabs.open_row(call, parent, key), tabs.open_child(call, parent, child_slug)
-    return _page(call, child, tabs.rows_under(call, child, row), "childtab-records")
-
-
-def _page(call: Call, tab: Tab, rows: list[Row], name: str) -> Reply:
-    rows = query.matching(call, tab.table, call.query.get("$filter", ""), rows)
-    sort = call.query.get("$sort_column", "")
-    rows = query.ordered(tab.table, rows, f"{sort[1:]} desc" if sort.startswith("!") else sort)
-    number, pages = max(integer(call.query.get("$page_no")), 0), max(1, -(-len(rows) // PAGE_SIZE))
-    if number >= pages:
-        raise ApiError(500, "Internal Server Error", f"Unable to set active page to {number} since only {pages} pages")
-    records = [
-        tabs.show(call, tab, row) | {"slug": tab.slug} for row in query.page(rows, PAGE_SIZE, number * PAGE_SIZE)
+    table = call.dictionary["ad_window"]
+    columns = query.named(table, "Name Description Help EntityType WindowType")
+    windows = [
+        render.record(call, table, row, columns) | {"slug": slugify(row["name"])}
+        for row in query.search(call, table, order="Name")
+        if grant(call, "ad_window", row["ad_window_id"])
     ]
-    counts = {"page-count": pages, "page-size": PAGE_SIZE, "page-number": number, "row-count": len(rows)}
-    return Reply(counts | {name: records})
+    return Reply({"windows": windows})
 
 
-def _described(call: Call, table_name: str, row: Row, extra: str) -> Json:
-    table = call.dictionary[table_name]
-    return render.record(call, table, row, query.named(table, f"{COMMON} {extra}"))
+@routes.on("POST /*")
+def create_header(call: Call, window: str) -> Reply:
+    return _create(call, tabs.open_tab(call, window, None), {})
 
 
-def _window(call: Call, row: Row) -> Json:
-    return _described(call, "ad_window", row, "WindowType") | {"slug": slugify(row["name"])}
+@routes.on("POST /*/tabs/*/#/*")
+def create_child(call: Call, window: str, slug: str, key: int, child_slug: str) -> Reply:
+    parent = tabs.open_tab(call, window, slug)
+    return _create(call, tabs.open_child(call, parent, child_slug), tabs.open_row(call, parent, key))
 
 
-def _window_with_tabs(call: Call, row: Row) -> Json:
-    return _window(call, row) | {"tabs": [_tab(call, tab) for tab in tabs.tabs_of(call, row)]}
+@routes.on("PUT /*/tabs/*/#")
+def update(call: Call, window: str, slug: str, key: int) -> Reply:
+    tab = tabs.open_tab(call, window, slug)
+    if tab.row["isreadonly"] == "Y":
+        raise ApiError(403, "Tab is readonly", f"Tab is readonly: {tab.slug}")
+    row = tabs.open_row(call, tab, key)
+    return Reply(_write(call, tab, row, tabs.parent_row(call, tab, row)))
 
 
-def _tab(call: Call, tab: Tab) -> Json:
-    answer = _described(call, "ad_tab", tab.row, "SeqNo TabLevel") | {"slug": tab.slug}
-    if "AD_Field" in call.query.get("$expand", ""):
-        answer["fields"] = [_field(call, field) for field, _ in tab.fields if field["isdisplayed"] == "Y"]
-    return answer
+def _saves(call: Call) -> bool:
+    return call.world.settings.always_saves or call.query.get("$save", "true").lower() == "true"
 
 
-def _field(call: Call, row: Row) -> Json:
-    return _described(call, "ad_field", row, "AD_Reference_ID AD_Column_ID")
+def _create(call: Call, tab: Tab, parent: Row) -> Reply:
+    if tab.row["isreadonly"] == "Y" or tab.row["isinsertrecord"] != "Y":
+        raise ApiError(403, "Create not allow", f"Create not allow for tab: {tab.slug}")
+    return Reply(_write(call, tab, {}, parent), 201 if _saves(call) else 200)
+
+
+def _write(call: Call, tab: Tab, existing: Row, parent: Row) -> Json:
+    with call.store.transaction():
+        return tabs.show(call, tab, _edit(call, tab, existing, parent, call.json()))
+
+
+def _edit(call: Call, tab: Tab, existing: Row, parent: Row, body: Json) -> Row:
+    row = dict(existing) or _blank(call, tab, parent)
+    # In the order of the screen, not of the body, so a callout can overwrite an earlier field.
+    for _, column in tab.fields:
+        locked = row.get("processed") == "Y" and not column.has("isalwaysupdateable")
+        if locked or column.secret or (existing and not column.has("isupdateable")):
+            continue
+        for key, value in values.supplied(call, [column], body).items():
+            if value != row.get(key):
+                row[key] = value
+                callouts.run(call, tab.table, row, key, parent)
+    if not _saves(call):
+        return row
+    return existing if row == existing else _save(call, tab, row, existing)
+
+
+def _blank(call: Call, tab: Tab, parent: Row) -> Row:
+    # A tab opens no new row under a parent that is processed, or unsaved as in a preview.
+    if tab.parent and (parent.get("processed") == "Y" or parent.get(tab.link) is None):
+        raise ApiError(500, "Save error")
+    row = new_row(call, tab.table, {"issotrx": tab.window["issotrx"]} | parent)
+    inherited = {key: parent.get(key) for key in (tab.link, "c_bpartner_id") if key in row and key in parent}
+    return row | logic.equalities(tab.row["whereclause"]) | inherited
+
+
+def _save(call: Call, tab: Tab, row: Row, existing: Row) -> Row:
+    try:
+        if not may_write(call, row):
+            raise ApiError(500, detail="With your current role, you cannot update this information")
+        return saving.save(call, tab.table, row, existing)
+    except ApiError as error:
+        # A window reports the message without its particulars, so the missing fields go unnamed.
+        message = saving.MANDATORY if error.detail.startswith(saving.MANDATORY) else error.detail
+        raise ApiError(500, "Save error", f"Save error with exception: {message}") from None

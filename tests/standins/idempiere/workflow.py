@@ -15,14 +15,8 @@ CHOICE, MANUAL = ("C",), ("W", "X")
 
 @routes.on("GET /")
 def list_own(call: Call) -> Reply:
-    return _listing(call, call.session.user)
-
-
-@routes.on("GET /*")
-def list_for_user(call: Call, key: str) -> Reply:
-    if not (user := _user(call, key)):
-        raise ApiError(400, "User not found", f"No user found matching id {key}")
-    return _listing(call, user["ad_user_id"])
+    nodes = [_describe(call, activity) for activity in _pending(call)]
+    return Reply({"row-count": len(nodes), "nodes": nodes})
 
 
 @routes.on("PUT /approve/#")
@@ -62,15 +56,12 @@ def _user(call: Call, key: str) -> Row:
     return call.store.get("ad_user", int(key)) if key.isdecimal() else {}
 
 
-def _pending(call: Call, user: int) -> list[Row]:
-    waiting = [row for row in active(call.store.where(TABLE, "ad_user_id", user)) if row["wfstate"] == "OS"]
+def _pending(call: Call) -> list[Row]:
+    waiting = [
+        row for row in active(call.store.where(TABLE, "ad_user_id", call.session.user)) if row["wfstate"] == "OS"
+    ]
     own = [row for row in waiting if row["ad_client_id"] == call.session.client]
     return sorted(own, key=lambda row: (-(row["priority"] or 0), row["created"]))
-
-
-def _listing(call: Call, user: int) -> Reply:
-    nodes = [_describe(call, activity) for activity in _pending(call, user)]
-    return Reply({"row-count": len(nodes), "nodes": nodes})
 
 
 def _describe(call: Call, activity: Row) -> Json:
@@ -106,7 +97,7 @@ def _story(call: Call, activity: Row) -> Json:
 def _own(call: Call, key: int, actions: tuple[str, ...], refusal: str) -> Row:
     if not (activity := call.store.get(TABLE, key)):
         raise ApiError(404, "Activity not found")
-    if activity not in _pending(call, call.session.user):
+    if activity not in _pending(call):
         raise ApiError(400, "The current User cannot action this Activity")
     if call.store.get("ad_wf_node", activity["ad_wf_node_id"])["action"] not in actions:
         raise ApiError(404, refusal)

@@ -19,7 +19,6 @@ class Settings:
     lower_case_names: bool = False
     page_cap: int = 100
     no_batch: bool = False
-    no_health: bool = False
     always_saves: bool = False
     forbid_dictionary: bool = False
     barred_paths: list[str] = field(default_factory=list)
@@ -46,7 +45,6 @@ class World:
         self.log: list[Json] = []
         # Keyed by text alone, as in the plugin, so one table's filter can be served to another.
         self.filters: dict[str, Filter] = {}
-        # By server id. A server that is not listed is started.
-        self.server_states: dict[str, str] = {}
+        self.stopped_jobs: set[str] = set()
         # Background processes, each with the monotonic time at which it is due.
         self.pending: list[tuple[float, Callable[[], object]]] = []

@@ -30,9 +30,7 @@ def serve(world: World, request: Request) -> Reply:
         case "POST", "settings":
             if body.keys() - world.settings.keys():
                 return rest_error(400, f"The settings are {list(world.settings)}")
-            world.settings |= {k: float(v) if k == "tarpitSeconds" else v for k, v in body.items()}
-            world.hits.clear()
-            world.locks.clear()
+            world.settings |= body
         case _:
             return rest_error(404, "No such control route")
     return json_reply({})

@@ -59,7 +59,6 @@ def admit(visit: Visit, screen: tree.Screen, background: bool) -> None:
     if account := visit.account:
         if not account.may_view(screen.path):
             raise Refusal(403, f"User {account.name} is not authorized for View on Screen {screen.location}")
-        visit.world.count_hit(account.name, screen.location)
     elif not screen.path.startswith("/popc"):
         if background:
             raise Refusal(401, "Unauthorized")

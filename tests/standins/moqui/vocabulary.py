@@ -1,7 +1,5 @@
 """Enumerations, statuses and the order flow."""
 
-Options = dict[str, str]
-
 YES_NO = {"Y": "Y", "N": "N"}
 PRIORITIES = {str(n): str(n) for n in range(1, 10)}
 CURRENCIES = {"EUR": "Euro [EUR]", "USD": "United States Dollar [USD]"}

@@ -4,7 +4,7 @@ import time
 from dataclasses import dataclass, field
 
 from . import demo
-from .wire import Refusal, Row
+from .wire import Row
 
 CATALOG = "/apps/PopcAdmin/Catalog"
 
@@ -43,27 +43,6 @@ class World:
         ]
         self.accounts = {account.name: account for account in accounts}
         self.sessions: dict[str, Session] = {}
-        self.settings: Row = {
-            "searchEngine": True,
-            "tarpit": None,
-            "tarpitSeconds": 60,
-            "savedFind": None,
-            "templates": {},
-        }
+        self.settings: Row = {"searchEngine": True, "savedFind": None, "templates": {}}
         self.faults: list[Row] = []
         self.log: list[Row] = []
-        self.hits: dict[tuple[str, str], int] = {}
-        self.locks: dict[tuple[str, str], float] = {}
-
-    def count_hit(self, user: str, screen: str) -> None:
-        """Applies the tarpit. As in Moqui, only a lock resets the count: hits do not age."""
-        if not self.settings["tarpit"]:
-            return
-        key, now = (user, screen), time.monotonic()
-        if self.locks.get(key, 0) <= now:
-            self.hits[key] = self.hits.get(key, 0) + 1
-            if self.hits[key] <= self.settings["tarpit"]:
-                return
-            self.hits[key], self.locks[key] = 0, now + self.settings["tarpitSeconds"]
-        wait = int(self.locks[key] - now + 0.999)
-        raise Refusal(429, f"User {user} has accessed Screen {screen} too many times", {"Retry-After": str(wait)})
