@@ -157,15 +157,12 @@ fn a_batch_is_whole_and_a_lost_answer_is_never_sent_again() {
 
     // A plugin that would save a preview is never shown one.
     erp.set(json!({"alwaysSaves": true}));
+    erp.requests();
     let before = ["c_order", "c_bpartner", "c_campaign"].map(|table| erp.stored(table));
     let mut arguments = oaks();
     arguments["app"] = "erp".into();
     assert_has(erp.docent.store.run(&["call", "create_record", &arguments.to_string()]), &["Preview"]);
     assert_eq!(["c_order", "c_bpartner", "c_campaign"].map(|table| erp.stored(table)), before);
-    assert!(
-        erp.requests()
-            .iter()
-            .filter(|own| own["query"]["$save"] == "false" && own["body"] == "{}")
-            .all(|own| own["status"] != 201)
-    );
+    let shown: Vec<Json> = erp.requests().into_iter().filter(|own| own["query"]["$save"] == "false").collect();
+    assert!(!shown.is_empty() && shown.iter().all(|own| own["body"] == json!({}) && own["status"] != 201), "{shown:?}");
 }
