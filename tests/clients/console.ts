@@ -7,7 +7,7 @@ import type { BrowserContextOptions, Locator, Page } from "playwright-core";
 import { inTab, press } from "./browser.ts";
 import { type Docent, serve } from "./docent.ts";
 
-export const DESKTOP = { viewport: { width: 1280, height: 800 }, locale: "en-US", timezoneId: "UTC" };
+const DESKTOP = { viewport: { width: 1280, height: 800 }, locale: "en-US", timezoneId: "UTC" };
 
 interface Setting {
   serving?: string[];

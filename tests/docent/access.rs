@@ -50,9 +50,7 @@ fn the_store_never_holds_a_token() {
     let docent = Docent::on(Store::sqlite(), "shop", &["--demo"]);
     docent.record("product", "PROD-001");
     eventually("logging", || !docent.store.rows("SELECT 1 FROM docent_log").is_empty());
-    for file in std::fs::read_dir(docent.store.folder()).unwrap() {
-        assert!(!String::from_utf8_lossy(&std::fs::read(file.unwrap().path()).unwrap()).contains(&docent.token[4..]));
-    }
+    assert!(!docent.store.on_disk().contains(&docent.token[4..]));
 }
 
 #[test]

@@ -166,10 +166,7 @@ fn what_an_admin_lays_over_it_outlives_a_refresh() {
     let seen = desk.call("list_records", json!({"object": "clients"}))["records"].take();
     assert!(column(&seen, "name") == json!(["Bö"]) && seen[0].get("tier").is_none(), "{seen}");
 
-    let (backup, copy) = (docent.store.folder().join("backup").display().to_string(), Store::new());
-    docent.store.run(&["backup", &backup]);
-    copy.run(&["restore", &backup]);
-    assert_eq!(Docent::on(copy, "own", &[]).record("patron", "1")["allowance"], "10.10");
+    assert_eq!(Docent::on(docent.store.copy(), "own", &[]).record("patron", "1")["allowance"], "10.10");
     let now = contents(&database);
     docent.store.run(&["detach", "own"]);
     docent.fail("not_found", "list_records", json!({"object": "clients"}));
@@ -230,7 +227,7 @@ fn no_screen_of_a_thousand_tables_is_long() {
         .execute_batch(&format!("BEGIN; {}{rows}", (0..1000).map(table).collect::<String>()))
         .unwrap();
     store.run(&["attach", "sqlite", "wide", &file, "--writable"]);
-    let (docent, counter) = (Docent::on(store, "wide", &[]), tiktoken_rs::o200k_base().unwrap());
+    let docent = Docent::on(store, "wide", &[]);
     let module = docent.call("browse_screens", json!({"path": "/wide"}))["uiNarrative"]["navigation"][0]["call"]["arguments"]["path"].take();
     for path in [
         "/",
@@ -244,7 +241,7 @@ fn no_screen_of_a_thousand_tables_is_long() {
     ] {
         for tool in ["browse_screens", "get_screen_details", "render_screen"] {
             let screen = docent.as_agent("navigator").text(tool, json!({"path": path}));
-            assert!(counter.encode_ordinary(&screen).len() <= 1500, "{tool} {path}: {screen}");
+            assert!(tokens(&screen) <= MOST_TOKENS, "{tool} {path}: {screen}");
         }
     }
     for (tool, arguments) in [
@@ -253,7 +250,7 @@ fn no_screen_of_a_thousand_tables_is_long() {
         ("browse_screens", json!({"query": "ledger entry"})),
     ] {
         let told = docent.text(tool, arguments);
-        assert!(counter.encode_ordinary(&told).len() <= 1500, "{tool}: {told}");
+        assert!(tokens(&told) <= MOST_TOKENS, "{tool}: {told}");
     }
 }
 

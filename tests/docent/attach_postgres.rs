@@ -147,9 +147,7 @@ fn credentials_are_never_stored_plain_or_printed() {
     }
     assert_has(&told, &["named is attached", "OWN_URL, which is not set"]);
     store.run(&["backup", &store.folder().join("backup").display().to_string()]);
-    for file in std::fs::read_dir(store.folder()).unwrap() {
-        told += &String::from_utf8_lossy(&std::fs::read(file.unwrap().path()).unwrap());
-    }
+    told += &store.on_disk();
     assert!(!told.contains("s3cret-word"));
     let other_key = store.command(&["attach", "list"]).env("DOCENT_SECRET_KEY", "k".repeat(32)).output().unwrap();
     assert_has(printed(&other_key), &["another key"]);

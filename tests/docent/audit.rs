@@ -25,9 +25,7 @@ fn an_edited_removed_or_reordered_entry_is_found() {
     for (statements, finding) in cases {
         let (docent, _) = sealed();
         statements.iter().for_each(|sql| _ = docent.store.rows(sql));
-        let output = docent.store.try_run(&["audit", "verify"]);
-        assert!(!output.status.success());
-        assert_has(printed(&output), &[finding]);
+        assert_has(docent.store.refusal(&["audit", "verify"]), &[finding]);
     }
 }
 
@@ -40,18 +38,16 @@ fn a_cut_or_rewritten_tail_is_found_by_an_earlier_head() {
     docent.store.rows("DELETE FROM docent_history WHERE entry>5");
     docent.store.rows("DELETE FROM docent_seals");
     docent.store.run(&["audit", "verify"]);
-    assert_has(printed(&docent.store.try_run(&["audit", "verify", "--head", &head])), &["once reached 7"]);
+    assert_has(docent.store.refusal(&["audit", "verify", "--head", &head]), &["once reached 7"]);
     (7..=9).for_each(|price| _ = docent.update("product", "PROD-001", json!({"price": price})));
-    assert_has(printed(&docent.store.try_run(&["audit", "verify", "--head", &head])), &["not the trail"]);
+    assert_has(docent.store.refusal(&["audit", "verify", "--head", &head]), &["not the trail"]);
 }
 
 #[test]
 fn a_backup_keeps_the_chain_and_the_means_to_undo() {
     let (docent, head) = sealed();
     let dropped = docent.write("delete_property", json!({"object": "customer", "name": "phone"}));
-    let (file, copy) = (docent.store.folder().join("backup").display().to_string(), Store::new());
-    docent.store.run(&["backup", &file]);
-    copy.run(&["restore", &file]);
+    let copy = docent.store.copy();
     copy.run(&["audit", "verify", "--head", &head]);
     let copy = Docent::on(copy, "shop", &[]);
     copy.write("undo_change", json!({"change": dropped["change"]}));

@@ -3,10 +3,10 @@
 use crate::support::*;
 
 /// Every record as the tools give it, and every row of Docent's own tables that outlasts a restore unchanged.
-fn everything(docent: &Docent, client: &Client) -> Json {
+fn everything(docent: &Docent) -> Json {
     let mut all = Vec::new();
-    for app in items(&client.call("list_apps", json!({}))["apps"]) {
-        let client = client.in_app(text(&app["name"]));
+    for app in items(&docent.call("list_apps", json!({}))["apps"]) {
+        let client = docent.in_app(text(&app["name"]));
         all.push(client.call("get_app", json!({})));
         for object in items(&client.call("describe_app", json!({}))["objects"]) {
             all.push(client.call("list_records", json!({"object": object["name"], "limit": 1000}))["records"].take());
@@ -26,13 +26,11 @@ fn everything(docent: &Docent, client: &Client) -> Json {
     json!([all, own])
 }
 
-fn restored(store: Store, backup: &std::path::Path, token: &str) -> (Docent, Client, Json) {
+fn restored(store: Store, backup: &std::path::Path, token: &str) -> Docent {
     assert_has(store.run(&["restore", backup.to_str().unwrap()]), &["Restored"]);
     let server = store.serve(&[]);
     let client = Client::new(&server.url, token).in_app("shop");
-    let docent = Docent::with(store, server, client.clone());
-    let contents = everything(&docent, &client);
-    (docent, client, contents)
+    Docent::with(store, server, client)
 }
 
 #[test]
@@ -52,13 +50,13 @@ fn a_backup_restores_whole_into_either_store() {
     );
     eventually("logging", || !docent.store.rows("SELECT 1 FROM docent_log WHERE tool='run_action'").is_empty());
 
-    let (file, original) = (docent.store.folder().join("backup"), everything(&docent, &docent));
+    let (file, original) = (docent.store.folder().join("backup"), everything(&docent));
     docent.store.run(&["backup", file.to_str().unwrap()]);
     for store in [Some(Store::sqlite()), Store::postgres()].into_iter().flatten() {
-        let (copy, owner, contents) = restored(store, &file, &docent.token);
-        assert_eq!(contents, original);
+        let copy = restored(store, &file, &docent.token);
+        assert_eq!(everything(&copy), original);
         assert!(!copy.store.rows("SELECT 1 FROM docent_log WHERE tool='run_action'").is_empty());
-        let clerk = Client::new(&owner.url, &clerk.token).in_app("shop");
+        let clerk = Client::new(&copy.url, &clerk.token).in_app("shop");
         assert_eq!(
             (clerk.write("create_record", keyed.clone()), clerk.commit(&preview)["status"].take()),
             (receipt.clone(), json!("committed"))
@@ -66,7 +64,7 @@ fn a_backup_restores_whole_into_either_store() {
         assert_eq!(clerk.get("/api/v1/data/shop/product/PROD-001/photo").body, "picture");
         assert_eq!(clerk.create("order", json!({"customer": "muller werkzeugbau"})), "ORD-00201");
         assert_eq!(clerk.count("promotion", "products eq 'Workbench'"), 1);
-        assert_has(printed(&copy.store.try_run(&["restore", file.to_str().unwrap()])), &["in use already"]);
+        assert_has(copy.store.refusal(&["restore", file.to_str().unwrap()]), &["in use already"]);
     }
 }
 
@@ -96,11 +94,11 @@ fn a_bad_backup_is_refused_and_nothing_is_overwritten() {
     let file = source.store.folder().join("backup");
     let path = file.to_str().unwrap();
     source.store.run(&["backup", path]);
-    assert_has(printed(&source.store.try_run(&["backup", path])), &["exists already"]);
+    assert_has(source.store.refusal(&["backup", path]), &["exists already"]);
     let whole = std::fs::read(&file).unwrap();
     for damaged in [&whole[..whole.len() / 2], &[], &b"name: shop\n".repeat(99)] {
         std::fs::write(&file, damaged).unwrap();
-        assert_has(printed(&target.try_run(&["restore", path])), &["Cannot restore"]);
+        assert_has(target.refusal(&["restore", path]), &["Cannot restore"]);
     }
     std::fs::write(&file, whole).unwrap();
     target.run(&["restore", path]);

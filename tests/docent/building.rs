@@ -221,8 +221,7 @@ fn leaving_data_out_of_a_definition_needs_saying_so() {
 #[test]
 fn writes_and_reads_stay_right_while_an_app_is_reshaped() {
     let docent = Docent::lab();
-    let other = docent.store.serve(&[]);
-    let other = Client::new(&other.url, &docent.token).in_app("lab");
+    let (_server, other) = docent.replica();
     docent.create("sample", json!({"cost": 7}));
     std::thread::scope(|scope| {
         let reshaping = scope.spawn(|| {

@@ -66,8 +66,8 @@ fn a_preview_survives_a_crash_and_commits_once() {
     let mut docent = Docent::shop();
     let preview = docent.call("create_record", new_order());
     docent.restart();
-    let other_server = docent.store.serve(&[]);
-    let clients = [(*docent).clone(), Client::new(&other_server.url, &docent.token)];
+    let (_server, other) = docent.replica();
+    let clients = [(*docent).clone(), other];
     let receipts: Vec<Json> = std::thread::scope(|scope| {
         let commits: Vec<_> =
             clients.iter().cycle().take(8).map(|client| scope.spawn(|| client.commit(&preview))).collect();
@@ -228,9 +228,9 @@ fn approval_checks_rights_and_staleness_again() {
     docent.store.run(&["reject", &waiting[0]]);
     careful.fail("rejected", "commit_change", json!({"change": waiting[0]}));
     docent.write("update_record", price("9"));
-    assert_has(printed(&docent.store.try_run(&["approve", &waiting[1]])), &["stale"]);
+    assert_has(docent.store.refusal(&["approve", &waiting[1]]), &["stale"]);
     docent.client(&["--user", "careful", "--role", "viewer"]);
-    assert_has(printed(&docent.store.try_run(&["approve", &waiting[2]])), &["forbidden"]);
+    assert_has(docent.store.refusal(&["approve", &waiting[2]]), &["forbidden"]);
     assert_eq!(docent.record("product", "PROD-001")["price"], "9.00");
 }
 

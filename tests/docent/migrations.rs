@@ -183,10 +183,6 @@ fn text_becomes_a_relation_and_then_a_list() {
     docent.write("delete_object", json!({"name": "kind"}));
 }
 
-fn any<T: Clone>(random: &mut Rng, options: &[T]) -> T {
-    options[random.usize(..options.len())].clone()
-}
-
 /// A value without what its type alone adds to it.
 fn meaning(value: &Json) -> String {
     let text = value.as_str().map_or_else(|| value.to_string(), str::to_owned);

@@ -11,10 +11,6 @@ use crate::support::*;
 
 const WORDS: [&str; 6] = ["alder", "birch", "cedar", "maple", "rowan", "willow"];
 
-fn any<T: Clone>(random: &mut Rng, options: &[T]) -> T {
-    options[random.usize(..options.len())].clone()
-}
-
 fn phrase(random: &mut Rng) -> String {
     format!("{} {}", any(random, &WORDS), any(random, &WORDS))
 }

@@ -12,10 +12,6 @@ const INSTANTS: [&str; 4] =
     ["2026-01-01T05:59:59Z", "2026-01-01T06:00:00Z", "2026-03-08T12:00:00Z", "2027-01-01T01:00:00Z"];
 const NUMBERS: [&str; 8] = ["-2", "0", "1", "1.5", "2", "2.25", "3", "10"];
 
-fn any<T: Copy>(random: &mut Rng, options: &[T]) -> T {
-    options[random.usize(..options.len())]
-}
-
 /// Ten teams and eighty samples, about a quarter of whose values are null.
 fn fill(docent: &Docent, random: &mut Rng) -> (Vec<Json>, Vec<Json>) {
     let mut operations = Vec::new();

@@ -267,7 +267,7 @@ fn nobody_grants_more_than_they_hold_and_an_owner_stays() {
     admin.fail("refused", "delete_membership", json!({"user": "owner"}));
     admin.fail("refused", "upsert_membership", json!({"user": "owner", "role": "viewer"}));
     for command in [&["user", "remove", "owner"][..], &["user", "set", "owner", "--owner=false"]] {
-        assert_has(printed(&docent.store.try_run(command)), &["last owner"]);
+        assert_has(docent.store.refusal(command), &["last owner"]);
     }
     docent.store.run(&["user", "set", "boss", "--owner"]);
     docent.store.run(&["user", "remove", "owner"]);

@@ -19,7 +19,7 @@ fn sign_in(docent: &Docent, name: &str, password: &str) -> Page {
 
 #[test]
 fn a_login_link_works_once_and_needs_a_server() {
-    assert_has(printed(&Store::new().try_run(&["login"])), &["No server is running"]);
+    assert_has(Store::new().refusal(&["login"]), &["No server is running"]);
     let docent = Docent::shop();
     let link = docent.store.run(&["login"]);
     let first = Client::new(&docent.url, "").get(link.strip_prefix(&docent.url).unwrap());
@@ -27,7 +27,7 @@ fn a_login_link_works_once_and_needs_a_server() {
         first.headers.get_all("set-cookie").iter().map(|cookie| cookie.to_str().unwrap()).collect();
     assert_has(cookies.last().unwrap(), &["docent_session=", "HttpOnly", "SameSite=Lax"]);
     assert_eq!(Browser::new(&docent).open(&link).reply.status, 410);
-    assert_has(printed(&docent.store.try_run(&["login", "--user", "nobody"])), &["no user"]);
+    assert_has(docent.store.refusal(&["login", "--user", "nobody"]), &["no user"]);
 }
 
 #[test]
@@ -41,10 +41,8 @@ fn an_invited_user_signs_in_with_a_password_that_the_store_never_holds() {
     eventually("logging", || docent.store.rows("SELECT 1 FROM docent_log WHERE outcome='unauthenticated'").len() == 2);
     assert_has(&docent.store.rows("SELECT password FROM docent_users WHERE name='Kim'")[0][0], &["$argon2id$"]);
     let session = first.cookies.borrow()["docent_session"].clone();
-    for file in std::fs::read_dir(docent.store.folder()).unwrap() {
-        let stored = String::from_utf8_lossy(&std::fs::read(file.unwrap().path()).unwrap()).into_owned();
-        assert!(!stored.contains(PASSWORD) && !stored.contains(&session));
-    }
+    let stored = docent.store.on_disk();
+    assert!(!stored.contains(PASSWORD) && !stored.contains(&session));
 }
 
 #[test]

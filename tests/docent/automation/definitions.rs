@@ -93,11 +93,8 @@ fn a_backup_holds_what_is_under_way_and_a_deleted_app_leaves_nothing() {
     let id = ticket(&docent, "A");
     reach(&docent, "flow", &["waiting"]);
     docent.store.run(&["webhook", "add", "desk", "hook", &format!("{}/healthz", docent.url), "--events", "run"]);
-    let (file, copy) = (docent.store.folder().join("backup").display().to_string(), Store::new());
-    docent.store.run(&["backup", &file]);
-    copy.run(&["restore", &file]);
 
-    let restored = Docent::on(copy, "desk", &[]);
+    let restored = Docent::on(docent.store.copy(), "desk", &[]);
     let next = |client: &Client| client.call("get_job", json!({"job": "yearly"}))["record"]["nextRun"].take();
     assert_has(next(&restored), &["-01-01T00:00:00Z"]);
     restored.update("ticket", &id, json!({"points": 1}));

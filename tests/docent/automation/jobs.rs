@@ -5,7 +5,7 @@ use super::*;
 #[test]
 fn a_schedule_fires_once_across_replicas_and_outlives_them() {
     let mut docent = desk();
-    let (other, _) = replica(&docent);
+    let (other, _) = docent.replica();
     docent.write(
         "upsert_job",
         json!({"name": "tick", "schedule": "* * * * * *", "create": "memo", "set": {"name": "$user"}}),
@@ -27,7 +27,7 @@ fn a_schedule_fires_once_across_replicas_and_outlives_them() {
 #[test]
 fn each_event_fires_once_whichever_replica_it_came_through() {
     let docent = desk();
-    let (_server, other) = replica(&docent);
+    let (_server, other) = docent.replica();
     let job = json!({"name": "first", "object": "ticket", "on": ["create"], "when": "name ne 'spam'", "action": "score", "parameters": {"by": "points + 3"}});
     docent.write("upsert_job", job);
     docent.call("create_record", json!({"object": "ticket", "data": {"name": "only previewed"}}));

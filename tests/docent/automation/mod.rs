@@ -20,13 +20,6 @@ fn desk() -> Docent {
     Docent::on(store(), "desk", &[])
 }
 
-/// Another server on the same store, and the owner's client of it.
-fn replica(docent: &Docent) -> (Server, Client) {
-    let server = docent.store.serve(&[]);
-    let client = Client::new(&server.url, &docent.token).in_app("desk");
-    (server, client)
-}
-
 fn member(docent: &Docent, user: &str, role: &str) -> Client {
     docent.client(&["--user", user, "--role", role, "--app", "desk"])
 }

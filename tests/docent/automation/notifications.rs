@@ -47,7 +47,7 @@ fn a_notification_is_a_change_that_only_its_readers_see() {
 #[test]
 fn agents_that_race_on_two_replicas_never_take_the_same_task() {
     let docent = desk();
-    let (_server, other) = replica(&docent);
+    let (_server, other) = docent.replica();
     (0..20).for_each(|number| _ = docent.write("notify", json!({"text": format!("Task {number}")})));
     let race = |work: &(dyn Fn(&Client) -> Vec<Json> + Sync)| -> Vec<Json> {
         std::thread::scope(|scope| {
@@ -110,7 +110,7 @@ fn a_claim_expires_and_its_holder_is_then_shut_out() {
 #[test]
 fn the_stream_brings_what_any_replica_sends_and_ends_with_its_token_or_its_server() {
     let docent = desk();
-    let (hal, (_server, other)) = (member(&docent, "hal", "helper"), replica(&docent));
+    let (hal, (_server, other)) = (member(&docent, "hal", "helper"), docent.replica());
     let send = |text: &str, user: &str| other.write("notify", json!({"text": text, "user": user}));
     let listen = |client: &Client, last: &str| {
         let http: ureq::Agent = ureq::Agent::config_builder()

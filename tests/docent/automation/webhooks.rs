@@ -79,7 +79,7 @@ fn a_delivery_is_signed_and_retried_across_a_restart() {
 #[test]
 fn changes_and_runs_are_told_once_with_two_replicas() {
     let (docent, receiver) = (desk(), Receiver::start(&[]));
-    let (_server, other) = replica(&docent);
+    let (_server, other) = docent.replica();
     docent.write("upsert_job", json!({"name": "take", "object": "ticket", "on": ["create"], "action": "accept"}));
     let secret = docent.store.run(&["webhook", "add", "desk", "hook", &receiver.url]);
     ticket(&other, "A");

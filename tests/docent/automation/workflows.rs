@@ -61,7 +61,7 @@ fn a_crash_among_the_steps_repeats_none_and_loses_none() {
     let cut_short = docent.store.rows("SELECT id FROM docent_runs WHERE status='running'");
     assert!(!cut_short.is_empty(), "the crash came too late");
 
-    let _other = replica(&docent);
+    let _other = docent.replica();
     docent.restart();
     reach(&docent, "flow", &["done"; 12]);
     assert_eq!(docent.count("ticket", "points eq 25"), 12);

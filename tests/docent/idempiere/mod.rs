@@ -88,11 +88,11 @@ fn list(client: &Client, object: &str, filter: &str, fields: &[&str], sort: &str
     client.call("list_records", arguments)["records"].take()
 }
 
-/// The error of a system that is down, which the client would otherwise take for a fault of Docent's.
+#[track_caller]
 fn outage(client: &Client, tool: &str, arguments: Json) -> Json {
-    let mut body = client.post("/api/agent/execute", &json!({"name": tool, "arguments": arguments})).json();
-    assert_eq!(body["error"]["code"], "unavailable", "{body:#}");
-    body["error"].take()
+    let error = client.error_of(tool, arguments);
+    assert_eq!(error["code"], "unavailable", "{error:#}");
+    error
 }
 
 /// What `SOURCE.md` says of the dictionary.

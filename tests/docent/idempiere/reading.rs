@@ -60,8 +60,7 @@ fn the_known_answers_awkward_text_and_secrets() {
         let all = erp.call("list_records", json!({"object": object, "fields": ["*"]})).to_string();
         assert!(all.contains("\"id\"") && !all.contains(SECRET), "{all}");
     }
-    for arguments in [json!({"filter": "startswith(RequestUserPW,'p')"}), json!({"sort": "RequestUserPW"})] {
-        let mut arguments = arguments;
+    for mut arguments in [json!({"filter": "startswith(RequestUserPW,'p')"}), json!({"sort": "RequestUserPW"})] {
         arguments["object"] = "AD_Client".into();
         erp.fail("invalid", "list_records", arguments);
     }

@@ -3,21 +3,16 @@
 use super::*;
 use crate::crawl::crawl_judging;
 
-const MOST_TOKENS: usize = 1500;
-
 fn check_size(call: &Json, body: &Json) {
-    let size = tiktoken_rs::o200k_base_singleton().encode_ordinary(text(&body["text"])).len();
-    assert!(
-        size <= MOST_TOKENS || body["result"].get("uiNarrative").is_none(),
-        "{call} is {size} tokens:\n{}",
-        text(&body["text"])
-    );
+    let Some(said) = body.get("text").map(text) else { return };
+    let size = tokens(said);
+    assert!(size <= MOST_TOKENS || body["result"].get("uiNarrative").is_none(), "{call} is {size} tokens:\n{said}");
 }
 
 /// The menu has every role's windows and processes, so iDempiere may refuse one.
 pub fn crawl(client: &Client, at_least: usize) -> Vec<Json> {
     crawl_judging(&client.as_agent("navigator"), at_least, 2, |call, body| {
-        body.get("text").into_iter().for_each(|_| check_size(call, body));
+        check_size(call, body);
         !(body["error"]["code"] == "forbidden" && text(&body["error"]["message"]).contains("iDempiere says"))
     })
 }
@@ -28,7 +23,7 @@ fn every_printed_call_works_and_no_screen_is_too_large() {
     let show = |tool: &str, path: &str| {
         let body = erp.execute(tool, json!({"path": path}));
         assert!(body.get("error").is_none() || body["error"]["code"] == "forbidden", "{path}: {body}");
-        body.get("text").into_iter().for_each(|_| check_size(&json!(path), &body));
+        check_size(&json!(path), &body);
         body
     };
     let pages = erp.call("describe_app", json!({}))["pages"].take();

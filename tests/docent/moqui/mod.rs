@@ -14,7 +14,6 @@ const PRODUCTS: &str = "/PopCommerce/Catalog/Product/FindProduct";
 const PRICES: &str = "/PopCommerce/Catalog/Product/EditPrices";
 const ORDERS: &str = "/PopCommerce/Order/FindOrder";
 const ORDER: &str = "/PopCommerce/Order/OrderDetail";
-const MOST_TOKENS: usize = 1500;
 
 struct Shop {
     moqui: StandIn,
@@ -106,10 +105,6 @@ fn copy_of_components(store: &Store) -> std::path::PathBuf {
 
 fn rows(screen: &Json) -> &Json {
     &screen["lists"][0]["records"]
-}
-
-fn tokens(text: &str) -> usize {
-    tiktoken_rs::o200k_base_singleton().encode_ordinary(text).len()
 }
 
 /// Follows every call that stays on a screen, checking each answer's size. Gives all that they said.

@@ -45,7 +45,7 @@ impl Model {
     }
 }
 
-fn six_tasks(shop: &Shop) {
+fn daily_tasks(shop: &Shop) {
     let mut model = Model::asking(shop, "find blue products");
     model.open("Find Product").pick("- Find", json!({"productName": "blue"}));
     model.sees(&["4 rows", "Navy blue Scarf", "\"10001\"|\"SHIRT-BLU\""]);
@@ -83,12 +83,12 @@ fn six_tasks(shop: &Shop) {
 
 #[test]
 fn with_components() {
-    six_tasks(&Shop::typed());
+    daily_tasks(&Shop::typed());
 }
 
 #[test]
 fn without_components_and_with_a_key() {
-    six_tasks(&Shop::attached(&["--token", "standin-api-key", "--writable"], &[]));
+    daily_tasks(&Shop::attached(&["--token", "standin-api-key", "--writable"], &[]));
 }
 
 #[test]

@@ -4,11 +4,6 @@ use super::*;
 
 const POST_PRICE: &str = "POST /apps/PopcAdmin/Catalog/Product/EditPrices/update";
 
-/// For an error whose status is 500 or more.
-fn error_of(shop: &Shop, tool: &str, arguments: Json) -> Json {
-    shop.post("/api/agent/execute", &json!({"name": tool, "arguments": arguments})).json()["error"].take()
-}
-
 #[test]
 fn a_session_is_kept_and_renewed() {
     let shop = Shop::typed();
@@ -231,7 +226,7 @@ fn a_pause_is_waited_out_if_short_and_honoured_if_long() {
     shop.fault("GET /apps/PopcAdmin/Catalog", "429");
     assert_eq!(shop.show(PRODUCTS, json!({}))["lists"][0]["total"], 26);
     shop.moqui.control("POST", "faults", json!({"match": "GET /apps", "then": "429", "retryAfter": 60}));
-    let ask = || error_of(&shop, "render_screen", json!({"path": PRODUCTS}));
+    let ask = || shop.error_of("render_screen", json!({"path": PRODUCTS}));
     assert_eq!(ask()["code"], "rate_limited");
     shop.requests();
     assert!(ask()["retryAfter"].as_u64().unwrap() > 50);
@@ -243,7 +238,7 @@ fn a_commit_that_meets_a_pause_is_not_resent_and_can_be_repeated() {
     let shop = Shop::typed();
     let preview = shop.call("render_screen", repricing("41"));
     shop.fault(POST_PRICE, "429");
-    assert_eq!(error_of(&shop, "commit_change", json!({"change": preview["change"]}))["code"], "rate_limited");
+    assert_eq!(shop.error_of("commit_change", json!({"change": preview["change"]}))["code"], "rate_limited");
     assert_eq!((shop.sent_to("/updateProductPrice").len(), shop.price("10001_CR")), (1, 39.0));
     assert_eq!(shop.commit(&preview)["status"], "committed");
     assert_eq!(shop.price("10001_CR"), 41.0);
@@ -310,9 +305,9 @@ fn a_moqui_that_hangs_or_is_down_harms_nothing_else() {
     let shop = Shop::attached(&[&LOGIN[..], &["--writable"]].concat(), &["--demo", "--query-seconds", "1"]);
     let preview = shop.call("render_screen", repricing("41"));
     shop.fault("GET /apps", "hang");
-    assert_eq!(error_of(&shop, "render_screen", json!({"path": PRODUCTS}))["code"], "timeout");
+    assert_eq!(shop.error_of("render_screen", json!({"path": PRODUCTS}))["code"], "timeout");
     shop.fault("GET /apps", "starting");
-    assert_eq!(error_of(&shop, "render_screen", json!({"path": PRODUCTS}))["code"], "unavailable");
+    assert_eq!(shop.error_of("render_screen", json!({"path": PRODUCTS}))["code"], "unavailable");
 
     let Shop { moqui, docent } = shop;
     drop(moqui);
@@ -320,8 +315,7 @@ fn a_moqui_that_hangs_or_is_down_harms_nothing_else() {
     assert_has(docent.text("browse_screens", json!({"query": "change the price of Blue Widget"})), &["PROD-001"]);
     assert_has(docent.text("browse_screens", json!({"path": "/PopCommerce"})), &["cannot be reached", "_access"]);
     assert_eq!(docent.call("get_backend_status", json!({}))["apps"][0]["status"], "down");
-    let commit = json!({"name": "commit_change", "arguments": {"change": preview["change"]}});
-    assert_eq!(docent.post("/api/agent/execute", &commit).json()["error"]["code"], "unavailable");
+    assert_eq!(docent.error_of("commit_change", json!({"change": preview["change"]}))["code"], "unavailable");
     assert_eq!(docent.call("get_change", json!({"change": preview["change"]}))["status"], "preview");
 }
 

@@ -128,6 +128,11 @@ impl Client {
         body["error"].take()
     }
 
+    /// The error, even one whose status is 500 or more, which `execute` takes for a fault of Docent's.
+    pub fn error_of(&self, tool: &str, arguments: Json) -> Json {
+        self.post("/api/agent/execute", &json!({"name": tool, "arguments": arguments})).json()["error"].take()
+    }
+
     /// A write, committed at once.
     #[track_caller]
     pub fn write(&self, tool: &str, mut arguments: Json) -> Json {

@@ -24,6 +24,8 @@ pub use totals::assert_totals_in_step;
 pub const LAB: &str = include_str!("../lab.yaml");
 pub const OFFICE: &str = include_str!("../office.yaml");
 pub const AGENTS: [&str; 4] = ["operator", "navigator", "moqui", "fastapp-generic-app-operator"];
+/// What one screen may cost a model.
+pub const MOST_TOKENS: usize = 1500;
 
 /// A store of its own: in SQLite or, where `DOCENT_TEST_STORE` is `postgres`, in a new database.
 pub struct Store {
@@ -66,6 +68,19 @@ impl Store {
         let file = folder.path().join("backup");
         self.run(&["backup", file.to_str().unwrap()]);
         std::fs::read(file).unwrap()
+    }
+
+    /// A new store that has been through `docent backup` and `docent restore`.
+    pub fn copy(&self) -> Self {
+        let copy = Self::new();
+        copy.run(&["restore", &copy.file("backup", self.backup())]);
+        copy
+    }
+
+    /// Every file in its folder, run together.
+    pub fn on_disk(&self) -> String {
+        let files = std::fs::read_dir(self.folder()).unwrap().map(|file| std::fs::read(file.unwrap().path()).unwrap());
+        String::from_utf8_lossy(&files.collect::<Vec<_>>().concat()).into_owned()
     }
 
     pub fn folder(&self) -> &Path {
@@ -172,6 +187,14 @@ pub fn seeds(usual: u64) -> u64 {
     std::env::var("DOCENT_TEST_SEEDS").map_or(usual, |seeds| seeds.parse().unwrap())
 }
 
+pub fn any<T: Clone>(random: &mut fastrand::Rng, options: &[T]) -> T {
+    options[random.usize(..options.len())].clone()
+}
+
+pub fn tokens(text: &str) -> usize {
+    tiktoken_rs::o200k_base_singleton().encode_ordinary(text).len()
+}
+
 pub fn printed(output: &Output) -> String {
     String::from_utf8_lossy(&[&output.stdout[..], &output.stderr].concat()).into_owned()
 }
@@ -251,6 +274,13 @@ impl Docent {
     pub fn client(&self, options: &[&str]) -> Client {
         Client::new(&self.server.url, &self.store.run(&[&["token", "create"], options].concat()))
             .in_app(&self.owner.app)
+    }
+
+    /// Another server on the same store, and the owner's client of it.
+    pub fn replica(&self) -> (Server, Client) {
+        let server = self.store.serve(&[]);
+        let client = Client::new(&server.url, &self.owner.token).in_app(&self.owner.app);
+        (server, client)
     }
 
     /// Kills the server and starts another on the same store.

@@ -1,4 +1,4 @@
-//! The servers in `tests/standins`, which stand in for ERPs that cannot be installed beside the tests.
+//! The servers in `tests/standins`, which stand in for the ERPs and for a model's provider.
 
 use std::io::{BufRead, BufReader};
 use std::process::{Command, Stdio};
