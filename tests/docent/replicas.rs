@@ -42,6 +42,45 @@ fn replicas_start_at_once_and_keep_no_state() {
 }
 
 #[test]
+fn a_replica_writes_a_field_as_the_type_that_another_has_given_it() {
+    let definition = "{name: codes, objects: [{name: item, properties: [{name: code, type: integer}]}]}";
+    let docent = Docent::start(Some(definition), &[]);
+    let (_server, other) = docent.replica();
+    docent.create("item", json!({"code": 1}));
+    other.write("upsert_property", json!({"object": "item", "name": "code", "type": "text"}));
+    let id = docent.create("item", json!({"code": "007"}));
+    assert_eq!(other.record("item", &id)["code"], "007");
+}
+
+/// Saved, previewed and refused writes share transactions, on two servers.
+#[test]
+fn writes_that_are_saved_together_leave_no_gap_and_true_totals() {
+    let definition = "{name: codes, objects: [{name: item, idFormat: 'I{000}', properties: [{name: note, type: text}, \
+                      {name: code, type: text, unique: true}, {name: amount, type: integer}]}]}";
+    let docent = Docent::start(Some(definition), &[]);
+    let (_server, other) = docent.replica();
+    docent.create("item", json!({"code": "taken", "amount": 0}));
+    let write = |client: &Client, kind: usize| {
+        let create = |data: Json| json!({"op": "create", "object": "item", "data": data});
+        let mut operations = vec![create(json!({"note": "together", "amount": 2}))];
+        operations.extend((kind == 0).then(|| create(json!({"code": "taken"}))));
+        let reply = client.execute("apply_batch", json!({"operations": operations, "dryRun": kind == 1}));
+        assert_eq!(reply["error"].is_null(), kind != 0, "{reply}");
+    };
+    std::thread::scope(|scope| {
+        for (start, client) in [&*docent, &*docent, &*docent, &other].repeat(3).into_iter().enumerate() {
+            scope.spawn(move || (start..start + 20).for_each(|turn| write(client, turn % 4)));
+        }
+    });
+    let ids = |query: Json| column(&docent.call("list_records", query)["records"], "id");
+    let expected: Json = (2..=121).map(|number| format!("I{number:03}")).collect();
+    assert_eq!(ids(json!({"object": "item", "search": "together", "limit": 1000})), expected);
+    let totals = docent.call("aggregate_records", json!({"object": "item", "metrics": ["count", "sum(amount)"]}));
+    assert_eq!(totals["records"], json!([{"count": 121, "sum(amount)": 240}]));
+    docent.store.run(&["audit", "verify"]);
+}
+
+#[test]
 fn a_write_that_postgresql_refuses_fails_alone() {
     let Some(server) = needs("DOCENT_TEST_POSTGRES") else { return };
     let docent = Docent::on(Store::at(&server), "shop", &["--demo"]);
@@ -65,8 +104,8 @@ fn servers_outlive_a_crash_of_postgresql() {
     let Some(_) = needs("DOCENT_TEST_POSTGRES") else { return };
     let cluster = Cluster::new();
     let docent = Docent::on(Store::at(&cluster.start(&[])), "shop", &["--demo"]);
-    let other = docent.store.serve(&[]);
-    let clients = [(*docent).clone(), Client::new(&other.url, &docent.token).in_app("shop")];
+    let (_server, other) = docent.replica();
+    let clients = [(*docent).clone(), other];
     let preview = docent.call("update_record", json!({"object": "product", "id": "PROD-001", "data": {"price": 5}}));
 
     // Each writer repeats a write under its key until it is acknowledged.

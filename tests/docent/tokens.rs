@@ -2,10 +2,6 @@
 
 use crate::support::*;
 
-fn tokens(text: &str) -> usize {
-    tiktoken_rs::o200k_base_singleton().encode_ordinary(text).len()
-}
-
 /// Names, descriptions and schemas, as JSON.
 fn tool_list(client: &Client) -> usize {
     let tools = client.rpc("tools/list", json!({}))["result"]["tools"].take();

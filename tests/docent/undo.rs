@@ -4,10 +4,6 @@ use fastrand::Rng;
 
 use crate::support::*;
 
-fn undo(client: &Client, change: &Json) -> Json {
-    client.write("undo_change", json!({"change": change["change"]}))
-}
-
 #[track_caller]
 fn refusal(client: &Client, code: &str, change: &Json) -> Json {
     client.fail(code, "undo_change", json!({"change": change["change"], "dryRun": false}))
@@ -39,7 +35,7 @@ fn an_undo_is_previewed_and_can_itself_be_undone() {
     docent.fail("conflict", "commit_change", json!({"change": twin["change"]}));
     assert_has(refusal(&docent, "conflict", &change), &["already"]);
 
-    undo(&docent, &preview);
+    docent.undo(&preview);
     assert_eq!((docent.record("product", "PROD-001")["price"].take(), status()), (json!("35.99"), json!("committed")));
     refusal(&docent, "conflict", &docent.call("delete_record", json!({"object": "order", "id": "ORD-00200"})));
 }
@@ -56,7 +52,7 @@ fn ids_links_and_order_come_back_and_no_hook_runs() {
     let delete = |object: &str, id: &str| json!({"op": "delete", "object": object, "id": id});
     let change = docent.write("apply_batch", json!({"operations": [delete("team", "T1"), delete("account", "A1")]}));
     assert_eq!((docent.ids("team", ""), docent.count("event", "")), (json!(["T3"]), 2));
-    undo(&docent, &change);
+    docent.undo(&change);
     assert_eq!(state(&docent), first);
     assert_eq!(
         column(&docent.call("list_records", json!({"object": "team", "search": "sub"}))["records"], "id"),
@@ -73,7 +69,7 @@ fn increments_go_back_by_their_amount() {
     };
     let first = deposit(10);
     deposit(5);
-    undo(&docent, &first);
+    docent.undo(&first);
     assert_eq!(docent.record("account", "A1")["balance"], "5.00");
 
     let spent = deposit(20);
@@ -97,8 +93,8 @@ fn later_work_stops_an_undo_and_is_named() {
     let edited = docent.update("order_line", text(&line), json!({"quantity": 2}));
     let placed = docent.act("order", &order, "place");
     assert_has(refusal(&docent, "refused", &edited), &["Only a draft"]);
-    undo(&docent, &placed);
-    undo(&docent, &edited);
+    docent.undo(&placed);
+    docent.undo(&edited);
 
     let moved = docent.update("customer", "Newco", json!({"email": "b@example.com"}));
     docent.update("customer", "CUST-002", json!({"email": "a@example.com"}));
@@ -119,7 +115,7 @@ fn an_undo_needs_the_rights_that_its_change_needed() {
     refusal(&ann, "forbidden", &docent.act("deal", "D2", "lose"));
     let renamed = docent.update("deal", "D1", json!({"name": "Open to both"}));
     refusal(&docent.client(&["--user", "v", "--role", "viewer"]), "forbidden", &renamed);
-    assert_eq!(undo(&ann, &renamed)["status"], "committed");
+    assert_eq!(ann.undo(&renamed)["status"], "committed");
     let operator = docent.client(&["--user", "o", "--role", "operator"]);
     refusal(&operator, "not_found", &docent.write("upsert_property", json!({"object": "team", "name": "motto"})));
 }
@@ -149,7 +145,7 @@ fn an_action_with_effects_outside_is_compensated_or_final() {
     let charge = json!({"op": "action", "action": "charge", "id": "I1", "parameters": {"amount": "2.50"}});
     let charged = docent.write("apply_batch", json!({"operations": [charge]}));
     assert_eq!(
-        (&charged["undo"], undo(&docent, &charged)["summary"].take()),
+        (&charged["undo"], docent.undo(&charged)["summary"].take()),
         (&json!("compensate"), json!("I1: refunded 0.00 → 2.50"))
     );
     let mixed = json!({"operations": [charge, {"op": "create", "object": "invoice", "data": {}}]});
@@ -163,7 +159,7 @@ fn an_undo_leaves_no_gap_among_document_numbers() {
     let docent = Docent::start(Some(POST), &[]);
     let [first, second] = ["I1", "I2"].map(|id| docent.act("invoice", id, "issue"));
     assert_has(refusal(&docent, "conflict", &first), &["gap"]);
-    undo(&docent, &second);
+    docent.undo(&second);
     assert_eq!(docent.act("invoice", "I2", "issue")["effects"][0]["after"]["number"], "N-2");
 }
 
@@ -177,13 +173,13 @@ fn dropped_data_comes_back_past_later_changes() {
     docent.write("upsert_property", json!({"object": "customer", "name": "town", "renamedFrom": "city"}));
     let added = docent.write("upsert_property", json!({"object": "customer", "name": "tier", "default": "plain"}));
     docent.create("customer", json!({"name": "Since"}));
-    undo(&docent, &dropped);
+    docent.undo(&dropped);
     assert_eq!(docent.record("customer", "CUST-002")["phone"], phone);
-    assert_eq!(undo(&docent, &edit)["effects"][0]["before"], json!({"town": "Elsewhere", "phone": "1"}));
+    assert_eq!(docent.undo(&edit)["effects"][0]["before"], json!({"town": "Elsewhere", "phone": "1"}));
 
     let tier = docent.update("customer", "CUST-003", json!({"tier": "gold"}));
     assert_has(refusal(&docent, "conflict", &added), &["customer.tier", "CUST-003"]);
-    undo(&docent, &tier);
+    docent.undo(&tier);
     docent.write("upsert_property", json!({"object": "customer", "name": "tier", "title": "Level"}));
     assert_has(refusal(&docent, "conflict", &added), &["tier has been changed since"]);
 }
@@ -194,7 +190,7 @@ fn a_deleted_app_comes_back_with_its_files_and_members() {
     docent.update("deal", "D1", json!({"paper": {"name": "a.txt", "text": "kept"}, "helpers": ["C1", "C2"]}));
     let first = state(&docent);
     let deleted = docent.write("delete_app", json!({}));
-    undo(&docent, &deleted);
+    docent.undo(&deleted);
     assert_eq!(state(&docent), first);
     assert_eq!(ann.get("/api/v1/data/office/deal/D1/paper").body, "kept");
     assert!(docent.store.rows("SELECT 1 FROM docent_files WHERE expires IS NOT NULL").is_empty());

@@ -14,6 +14,7 @@ use crate::format::{TABLES, kinds};
 use crate::ledger::SqlLedger;
 use crate::native::Records;
 use crate::sqlite::NO_LIMIT;
+use crate::writer::Sender;
 
 fn cannot(doing: &str, file: &Path, why: impl std::fmt::Display) -> Error {
     Error::new(Code::Unavailable, format!("Cannot {doing} {}: {why}.", file.display()))
@@ -70,7 +71,7 @@ async fn copy(from: Arc<dyn Database>, to: &dyn Database) -> Result<u64> {
             to.execute("UPDATE docent_store SET generation=generation+1", &[]).map(drop)
         })
     };
-    to.write(Box::new(job)).await?;
+    to.write(Box::new(job), Sender::Once).await?;
     Ok(count.try_iter().sum())
 }
 

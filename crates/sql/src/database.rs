@@ -10,7 +10,7 @@ use parking_lot::Mutex;
 
 use crate::dialect::Dialect;
 use crate::ledger::integer;
-use crate::writer::Memo;
+use crate::writer::{Memo, Sender};
 
 pub type Read<'a> = &'a mut dyn FnMut(&Arc<dyn Connection>) -> Result<()>;
 pub type BriefRead<'a> = &'a mut (dyn FnMut(&Arc<dyn Connection>) -> Result<()> + Send);
@@ -45,7 +45,7 @@ pub trait Database: Send + Sync {
     fn read_everything(&self, job: Read) -> Result<()>;
 
     /// Runs `job` while no other write runs, in this process or any other.
-    fn write(&self, job: Job<dyn Connection>) -> Pending;
+    fn write(&self, job: Job<dyn Connection>, sender: Sender) -> Pending;
 
     /// Checks what Docent takes for granted of the database.
     fn examine(&self) -> Vec<Finding>;
@@ -87,7 +87,7 @@ pub trait Connection: Send + Sync {
         Ok(())
     }
 
-    /// For rows that break no constraint. They may wait to go with other jobs' rows, but no statement can tell.
+    /// The rows may wait to go with other jobs' rows, but no statement can tell.
     fn insert_later(&self, insert: Insert, rows: Vec<Row>) -> Result<()> {
         insert.run(self, &rows)
     }

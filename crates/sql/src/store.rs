@@ -12,6 +12,7 @@ use crate::ledger::SqlLedger;
 use crate::native::NativeSource;
 use crate::postgres::Postgres;
 use crate::sqlite::Sqlite;
+use crate::writer::Sender;
 
 /// Opening one creates it, or brings its format up to date. A query in it is stopped after `query_time`.
 #[derive(Clone)]
@@ -49,6 +50,6 @@ impl Store for SqlStore {
     }
 
     fn run_write(&self, job: Job<dyn Ledger>) -> Pending {
-        self.0.write(Box::new(|connection| job(Arc::new(SqlLedger(connection)))))
+        self.0.write(Box::new(|connection| job(Arc::new(SqlLedger(connection)))), Sender::Once)
     }
 }

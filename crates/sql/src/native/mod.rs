@@ -16,6 +16,7 @@ use parking_lot::Mutex;
 use crate::compile::Schema;
 use crate::database::{Connection, Database};
 use crate::ledger::SqlLedger;
+use crate::writer::Sender;
 
 pub struct NativeSource {
     pub database: Arc<dyn Database>,
@@ -49,9 +50,10 @@ impl Source for NativeSource {
 
     fn run_write(&self, job: Job<dyn Transaction>) -> Pending {
         let app = Arc::clone(&self.app);
-        self.database.write(Box::new(move |connection| {
+        let job = move |connection: Arc<dyn Connection>| {
             connection.expect(&app).and_then(|()| job(Records::new(connection, app)))
-        }))
+        };
+        self.database.write(Box::new(job), Sender::Retrying)
     }
 }
 

@@ -12,13 +12,8 @@ use docent_source::{Home, Ledger, Native, Reader, Transaction};
 use super::tables::{Tables, lists};
 use super::tally::{COUNT, Shares, Tally};
 use super::{Records, words};
-use crate::database::{Connection, Insert};
+use crate::database::Insert;
 use crate::dialect::{ROW, Words, column, links_of};
-
-type Write = fn(&dyn Connection, Insert, Vec<Row>) -> Result<()>;
-const NOW: Write = |connection, insert, rows| insert.run(connection, &rows);
-/// For a row whose keys the engine has checked.
-const LATER: Write = |connection, insert, rows| connection.insert_later(insert, rows);
 
 impl Records {
     fn table(&self, name: &str) -> String {
@@ -90,7 +85,7 @@ impl Records {
     }
 
     /// With `positions`, the rows take those places in the order of creation. Otherwise they come last.
-    fn add(&self, object: &Object, rows: &[Row], positions: Option<Vec<Value>>, write: Write) -> Result<()> {
+    fn add(&self, object: &Object, rows: &[Row], positions: Option<Vec<Value>>) -> Result<()> {
         let (connection, table) = (self.connection(), self.table(&object.name));
         let dialect = connection.dialect();
         let positions = match (dialect.words(), positions) {
@@ -113,11 +108,11 @@ impl Records {
             values
         };
         let insert = Insert { columns: format!("({})", columns.join(",")), ..Insert::to(table) };
-        write(connection, insert, rows.iter().enumerate().map(stored).collect())?;
+        connection.insert_later(insert, rows.iter().enumerate().map(stored).collect())?;
         if let (Words::Beside(ending), Some(positions)) = (dialect.words(), positions) {
             let index = Insert::to(self.table(&[&object.name, ending].concat()));
             let words = rows.iter().zip(positions).map(|(row, at)| vec![at, self.words(object, row)]);
-            write(connection, Insert { columns: "(rowid,words)".to_owned(), ..index }, words.collect())?;
+            connection.insert_later(Insert { columns: "(rowid,words)".to_owned(), ..index }, words.collect())?;
         }
         self.count(&Tally::of(object), rows.iter().map(|row| (row, 1)))?;
         lists(object).try_for_each(|field| rows.iter().try_for_each(|row| self.link(object, field, row)))
@@ -203,7 +198,7 @@ impl Records {
 
 impl Transaction for Records {
     fn insert(&self, object: &Object, row: &Row, _: &[FieldId]) -> Result<String> {
-        self.add(object, std::slice::from_ref(row), None, LATER).map(|()| row[ID].text().to_owned())
+        self.add(object, std::slice::from_ref(row), None).map(|()| row[ID].text().to_owned())
     }
 
     fn update(&self, object: &Object, before: &Row, after: &Row) -> Result<()> {
@@ -238,7 +233,7 @@ impl Transaction for Records {
             return self.insert_all(object, rows);
         }
         self.connection().forget();
-        self.add(object, rows, Some(rows.iter().map(|row| row[width].clone()).collect()), NOW)?;
+        self.add(object, rows, Some(rows.iter().map(|row| row[width].clone()).collect()))?;
         self.connection().dialect().after_placing(&table).map_or(Ok(()), |sql| self.connection().send(&sql, &[]))
     }
 
@@ -261,7 +256,7 @@ impl Native for Records {
     }
 
     fn insert_all(&self, object: &Object, rows: &[Row]) -> Result<()> {
-        self.add(object, rows, None, NOW)
+        self.add(object, rows, None)
     }
 
     fn next_number(&self, counter: &str) -> Result<u64> {

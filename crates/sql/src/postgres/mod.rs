@@ -29,7 +29,7 @@ use crate::compile::Statement;
 use crate::database::{BriefRead, Connection, Database, GENERATION, Read};
 use crate::format::{VERSION, steps_from};
 use crate::ledger::integer;
-use crate::writer::Writer;
+use crate::writer::{Sender, Writer};
 
 pub struct Postgres {
     pool: Pool,
@@ -109,8 +109,8 @@ impl Database for Postgres {
         in_snapshot(&handle, SNAPSHOT, job)
     }
 
-    fn write(&self, job: Job<dyn Connection>) -> Pending {
-        self.writer.submit(job)
+    fn write(&self, job: Job<dyn Connection>, sender: Sender) -> Pending {
+        self.writer.submit(job, sender)
     }
 
     fn examine(&self) -> Vec<Finding> {

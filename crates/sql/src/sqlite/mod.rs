@@ -18,7 +18,7 @@ use docent_model::{App, Code, Error, Result, Row, Type, Value};
 use docent_source::{Finding, Job, Pending};
 
 use crate::database::{Connection, Database, Read};
-use crate::writer::Writer;
+use crate::writer::{Sender, Writer};
 
 pub struct Sqlite {
     // Dropped first, so that the writer closes last and folds the write-ahead log into the file.
@@ -53,8 +53,8 @@ impl Database for Sqlite {
         self.readers.attempt(job, NO_LIMIT)
     }
 
-    fn write(&self, job: Job<dyn Connection>) -> Pending {
-        self.writer.submit(job)
+    fn write(&self, job: Job<dyn Connection>, sender: Sender) -> Pending {
+        self.writer.submit(job, sender)
     }
 
     fn examine(&self) -> Vec<Finding> {

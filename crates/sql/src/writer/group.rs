@@ -1,21 +1,26 @@
 //! The writer's connection as its jobs see it. Each job can be taken back alone, and none pays for that until it must.
 
 use std::sync::atomic::{AtomicBool, Ordering::Relaxed};
-use std::time::Duration;
+use std::time::{Duration, Instant};
 
-use docent_model::{Result, Row, Type, Value};
+use docent_model::{Code, Error, Result, Row, Type, Value};
 use parking_lot::Mutex;
 
-use super::Writing;
 use super::held::Held;
 use super::memo::Memo;
+use super::{Sender, Writing};
 use crate::database::{Connection, Insert};
 use crate::dialect::Dialect;
+
+/// After the database has refused a held row, none is held for this long, so that the job at fault fails alone.
+const WARY_TIME: Duration = Duration::from_secs(10);
 
 pub struct Group<H> {
     pub handle: H,
     memo: Mutex<Memo>,
     held: Mutex<Held>,
+    is_holding: AtomicBool,
+    last_refusal: Mutex<Option<Instant>>,
     has_savepoint: AtomicBool,
     /// Whether anything has changed or failed since the savepoint. Until then, the next job can use the same one.
     has_moved: AtomicBool,
@@ -23,11 +28,13 @@ pub struct Group<H> {
 
 impl<H: Writing> Group<H> {
     pub fn new(handle: H) -> Self {
-        let (memo, held, has_savepoint, has_moved) = Default::default();
-        Self { handle, memo, held, has_savepoint, has_moved }
+        let (memo, held, is_holding, last_refusal, has_savepoint, has_moved) = Default::default();
+        Self { handle, memo, held, is_holding, last_refusal, has_savepoint, has_moved }
     }
 
-    pub fn begin(&self) -> Result<()> {
+    pub fn begin(&self, sender: Sender) -> Result<()> {
+        let is_wary = self.last_refusal.lock().is_some_and(|time| time.elapsed() < WARY_TIME);
+        self.is_holding.store(sender == Sender::Retrying && !is_wary, Relaxed);
         if !self.handle.begin()? {
             *self.memo.lock() = Memo::default();
         }
@@ -50,8 +57,25 @@ impl<H: Writing> Group<H> {
             self.handle.send("RELEASE job", &[])?;
         }
         self.leave_savepoint();
-        std::mem::take(&mut *self.held.lock()).write(&self.handle, |_| true)?;
-        self.handle.commit()
+        let written = std::mem::take(&mut *self.held.lock()).write(&self.handle, |_| true);
+        match written.and_then(|()| self.handle.settle()) {
+            Ok(()) => self.handle.commit(),
+            Err(error) if error.code == Code::Unavailable => Err(error),
+            Err(_) => {
+                *self.last_refusal.lock() = Some(Instant::now());
+                Err(Error::transient("The store refused a write that was being saved together with this one."))
+            }
+        }
+    }
+
+    pub fn drop_job(&self) -> Result<()> {
+        self.take_back().and_then(|()| self.keep_job())
+    }
+
+    fn take_back(&self) -> Result<()> {
+        self.memo.lock().discard_job();
+        self.held.lock().discard_job();
+        if self.has_moved.load(Relaxed) { self.handle.discard() } else { Ok(()) }
     }
 
     pub fn roll_back(&self) {
@@ -73,10 +97,9 @@ impl<H: Writing> Group<H> {
             if !self.has_savepoint.swap(true, Relaxed) {
                 self.handle.send("SAVEPOINT job", &[])?;
             }
-            let mut held = self.held.lock();
-            if held.has(&uses) {
+            if self.held.lock().has(&uses) {
                 self.has_moved.store(true, Relaxed);
-                held.write(&self.handle, &uses)?;
+                self.held.lock().write(&self.handle, &uses)?;
             }
             work(&self.handle)
         };
@@ -117,7 +140,7 @@ impl<H: Writing> Connection for Group<H> {
     }
 
     fn insert_later(&self, insert: Insert, rows: Vec<Row>) -> Result<()> {
-        if !self.held.lock().has_room_for(&rows) {
+        if !self.is_holding.load(Relaxed) || !self.held.lock().has_room_for(&rows) {
             return self.writing(|_| true, |handle| insert.run(handle, &rows));
         }
         self.held.lock().hold(insert, rows);
@@ -141,9 +164,9 @@ impl<H: Writing> Connection for Group<H> {
         Some(&self.memo)
     }
 
+    /// A rehearsal must meet whatever the database would say to its rows.
     fn discard(&self) -> Result<()> {
-        self.memo.lock().discard_job();
-        self.held.lock().discard_job();
-        if self.has_moved.load(Relaxed) { self.handle.discard() } else { Ok(()) }
+        self.writing(|_| false, |handle| self.held.lock().write_own(handle, |_| true))?;
+        self.take_back()
     }
 }

@@ -8,8 +8,6 @@ use crate::database::{Connection, Insert, OnRepeat};
 
 const MOST_AT_ONCE: usize = 64;
 const MOST_FOR_A_JOB: usize = 4096;
-/// PostgreSQL's indexes take about 2,700 bytes of a row.
-const MOST_ROW_BYTES: usize = 2000;
 
 type Batch = (Insert, Vec<Row>);
 
@@ -20,16 +18,6 @@ pub struct Held {
     /// Those of them that were written during the running job, and are unwritten again if that is taken back.
     written: Vec<Batch>,
     own: Vec<Batch>,
-}
-
-/// A row that might be refused must fail its own job, and its preview too, so it cannot wait.
-fn is_sure(row: &Row) -> bool {
-    let bytes = |value: &Value| match value {
-        Value::Text(text) => 8 + text.len(),
-        Value::Json(json) => 8 + json.to_string().len(),
-        _ => 16,
-    };
-    row.iter().map(bytes).sum::<usize>() <= MOST_ROW_BYTES
 }
 
 fn add(batches: &mut Vec<Batch>, (insert, mut rows): Batch) {
@@ -62,9 +50,7 @@ fn write(connection: &dyn Connection, (insert, rows): &Batch) -> Result<()> {
 
 impl Held {
     pub fn has_room_for(&self, rows: &[Row]) -> bool {
-        rows.len() <= MOST_AT_ONCE
-            && self.own.iter().map(|(_, rows)| rows.len()).sum::<usize>() < MOST_FOR_A_JOB
-            && rows.iter().all(is_sure)
+        rows.len() <= MOST_AT_ONCE && self.own.iter().map(|(_, rows)| rows.len()).sum::<usize>() < MOST_FOR_A_JOB
     }
 
     pub fn hold(&mut self, insert: Insert, rows: Vec<Row>) {
@@ -80,6 +66,10 @@ impl Held {
         let first = self.written.len();
         self.written.extend(self.earlier.extract_if(.., |(insert, _)| is_due(&insert.table)));
         self.written[first..].iter().try_for_each(|batch| write(connection, batch))?;
+        self.write_own(connection, is_due)
+    }
+
+    pub fn write_own(&mut self, connection: &dyn Connection, is_due: impl Fn(&str) -> bool) -> Result<()> {
         self.own.extract_if(.., |(insert, _)| is_due(&insert.table)).try_for_each(|batch| write(connection, &batch))
     }
 

@@ -23,7 +23,15 @@ const GROUP_TIME: Duration = Duration::from_millis(10);
 const GROUP_SIZE: usize = 60;
 
 type Reply = oneshot::Sender<Result<()>>;
-type Queued = (Job<dyn Connection>, Reply);
+type Queued = (Job<dyn Connection>, Sender, Reply);
+
+/// Only jobs of one kind share a transaction.
+#[derive(Clone, Copy, PartialEq)]
+pub enum Sender {
+    /// It sends its job again after a transient error, so the job's rows can be held.
+    Retrying,
+    Once,
+}
 
 /// The connection that writes.
 pub trait Writing: Connection + 'static {
@@ -60,10 +68,10 @@ impl Writer {
         Ok(Self { running: Some((queue, thread)) })
     }
 
-    pub fn submit(&self, job: Job<dyn Connection>) -> Pending {
+    pub fn submit(&self, job: Job<dyn Connection>, sender: Sender) -> Pending {
         let (reply, outcome) = oneshot::channel();
         if let Some((queue, _)) = &self.running {
-            _ = queue.send((job, reply));
+            _ = queue.send((job, sender, reply));
         }
         Box::pin(async { outcome.await.unwrap_or_else(|_| Err(Error::internal("the writer has stopped"))) })
     }
@@ -82,13 +90,31 @@ impl Drop for Writer {
 }
 
 fn serve(group: &Arc<Group<impl Writing>>, jobs: &mpsc::Receiver<Queued>) {
-    while let Ok((job, reply)) = jobs.recv() {
-        if let Err(error) = group.begin() {
+    let mut next = None;
+    while let Some((job, sender, reply)) = next.take().or_else(|| jobs.recv().ok()) {
+        if let Err(error) = group.begin(sender) {
             _ = reply.send(Err(error));
             continue;
         }
-        let mut done = Vec::new();
-        let committed = run_group(group, (job, reply), jobs, &mut done).inspect_err(|_| group.roll_back());
+        let (started, mut done) = (Instant::now(), Vec::new());
+        next = Some((job, sender, reply));
+        let mut run_all = || {
+            while let Some((job, _, reply)) = next.take_if(|(_, own, _)| *own == sender) {
+                let result = run(group, job);
+                done.push((reply, result.clone()));
+                match result {
+                    // A full disk or a lost connection ends the whole transaction, and so every job in it.
+                    Err(error) if !group.handle.is_in_transaction() => return Err(error),
+                    Err(_) => group.drop_job()?,
+                    Ok(()) => {}
+                }
+                if started.elapsed() < GROUP_TIME && done.len() < GROUP_SIZE {
+                    next = jobs.try_recv().ok();
+                }
+            }
+            group.commit()
+        };
+        let committed = run_all().inspect_err(|_| group.roll_back());
         for (reply, result) in done {
             _ = reply.send(committed.clone().and(result));
         }
@@ -96,28 +122,10 @@ fn serve(group: &Arc<Group<impl Writing>>, jobs: &mpsc::Receiver<Queued>) {
     }
 }
 
-fn run_group(
-    group: &Arc<Group<impl Writing>>,
-    first: Queued,
-    jobs: &mpsc::Receiver<Queued>,
-    done: &mut Vec<(Reply, Result<()>)>,
-) -> Result<()> {
-    let started = Instant::now();
-    let mut next = Some(first);
-    while let Some((job, reply)) = next {
-        let run = catch_unwind(AssertUnwindSafe(|| job(Arc::clone(group) as Arc<dyn Connection>)));
-        let result = match run.unwrap_or_else(|_| Err(Error::internal("a write panicked"))) {
-            Ok(()) => group.keep_job(),
-            Err(error) => group.handle.settle().and(Err(error)),
-        };
-        done.push((reply, result.clone()));
-        match result {
-            // A full disk or a lost connection ends the whole transaction, and so every job in it.
-            Err(error) if !group.handle.is_in_transaction() => return Err(error),
-            Err(_) => group.discard().and_then(|()| group.keep_job())?,
-            Ok(()) => {}
-        }
-        next = if started.elapsed() < GROUP_TIME && done.len() < GROUP_SIZE { jobs.try_recv().ok() } else { None };
+fn run(group: &Arc<Group<impl Writing>>, job: Job<dyn Connection>) -> Result<()> {
+    let run = catch_unwind(AssertUnwindSafe(|| job(Arc::clone(group) as Arc<dyn Connection>)));
+    match run.unwrap_or_else(|_| Err(Error::internal("a write panicked"))) {
+        Ok(()) => group.keep_job(),
+        Err(error) => group.handle.settle().and(Err(error)),
     }
-    group.commit()
 }
