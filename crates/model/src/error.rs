@@ -182,6 +182,11 @@ impl Error {
         self
     }
 
+    /// For a name that says where to look rather than what to do there.
+    pub fn or_not_found(self) -> Self {
+        if self.code == Code::Invalid { self.with_code(Code::NotFound) } else { self }
+    }
+
     /// Whether the work had to stop, as opposed to the input being at fault.
     pub fn is_fatal(&self) -> bool {
         matches!(self.code, Code::Timeout | Code::Internal | Code::Unavailable | Code::TooLarge | Code::RateLimited)

@@ -170,21 +170,6 @@ fn rollup(app: &App, object: &Object, source: &str, kind: &Type) -> Result<(usiz
     }
 }
 
-impl Derived {
-    /// The fields that its value depends on. `object` is the one that it belongs to.
-    pub fn inputs(&self, object: &Object) -> Vec<(ObjectId, FieldId)> {
-        let steps = |expr: &Expr| -> Vec<_> { expr.paths().iter().flat_map(|path| path.steps.clone()).collect() };
-        match self {
-            Derived::Formula { expr, .. } => steps(expr),
-            Derived::Rollup { children, metric, filter } => {
-                let children = &object.children[*children];
-                let read = metric.field().into_iter().chain([children.link]).map(|field| (children.object, field));
-                filter.iter().flat_map(steps).chain(read).collect()
-            }
-        }
-    }
-}
-
 /// A depth-first walk over what each derived field reads.
 struct Order<'a> {
     app: &'a App,

@@ -1,105 +1,15 @@
-//! Resolves an expression's names and checks its types, reporting every fault with its position.
+//! Resolves an expression's names and checks its types.
 
 use jiff::civil::Date;
 
 use super::function::SPELLINGS;
-use super::parse::{Fault, Form, Parsed, Syntax, parse};
+use super::parse::{Fault, Form, Parsed, Syntax};
 use super::totals::{Level, total_named};
-use super::{Comparison, Expr, Function, Path};
+use super::{Comparison, Expr, Function, Path, Scope};
 use crate::app::{ID, Member};
 use crate::names::{self, Notes};
-use crate::text::{quote, quote_up_to};
-use crate::{App, Error, Field, FieldId, Json, JsonMap, Object, ObjectId, Problems, Result, Type, Value};
-
-/// What an expression can name.
-#[derive(Clone, Copy)]
-pub struct Scope<'a> {
-    pub app: &'a App,
-    pub object: Option<&'a Object>,
-    /// An action's parameters, each known as `$name`.
-    pub parameters: &'a [Field],
-    /// Values that stand in for `$name` as if they were written there, so that a script need not build text.
-    pub given: Option<&'a JsonMap>,
-}
-
-impl<'a> Scope<'a> {
-    pub fn of(app: &'a App, object: &'a Object) -> Self {
-        Self { app, object: Some(object), parameters: &[], given: None }
-    }
-
-    /// Reads an expression that is true or false.
-    pub fn condition(self, source: &str, notes: &mut Notes) -> Result<Expr> {
-        self.bind(source, notes, |binder, syntax| binder.condition(syntax))
-    }
-
-    /// Reads an expression whose value can be stored as `kind`.
-    pub fn value(self, source: &str, kind: &Type) -> Result<Expr> {
-        self.bind(source, &mut Notes::default(), |binder, syntax| {
-            let expr = match binder.expr_like(syntax, kind)? {
-                instant if (kind, instant.kind()) == (&Type::LocalTime, Type::DateTime) => on_the_wall(instant),
-                expr => expr,
-            };
-            Binder::alike(syntax.at, kind, &expr.kind()).map(|()| expr)
-        })
-    }
-
-    /// The test that a value given for `path` stands for.
-    pub fn test(self, path: &Path, comparison: Comparison, given: &str, notes: &mut Notes) -> Result<Expr> {
-        let mut binder = Binder { records: Vec::new(), ..Binder::new(self, notes) };
-        let given = Syntax { at: 0, form: Form::Text(given.to_owned()) };
-        binder.compare_with(comparison, Expr::Field(path.clone()), &given).map_err(|fault| fault.error)
-    }
-
-    pub(super) fn bind(
-        self,
-        source: &str,
-        notes: &mut Notes,
-        read: impl Fn(&mut Binder, &Syntax) -> Parsed<Expr>,
-    ) -> Result<Expr> {
-        let locate = |mut fault: Fault| {
-            let (position, rest) = (source[..fault.at].chars().count() + 1, &source[fault.at..]);
-            let near: String = rest.chars().take(20).collect();
-            let near = if near.is_empty() { String::new() } else { format!(" ({})", quote_up_to(&near, 20)) };
-            fault.error.message.insert_str(0, &format!("At position {position}{near}: "));
-            fault.error
-        };
-        let syntax = parse(source, self.given).map_err(|fault| {
-            locate(Fault::new(fault.at, format!("{} Example: {}", fault.error.message, self.example())))
-        })?;
-        let mut binder = Binder::new(self, notes);
-        let expr = read(&mut binder, &syntax).map_err(locate);
-        let mut problems = Problems::default();
-        binder.faults.into_iter().for_each(|fault| problems.push(locate(fault)));
-        problems.finish(expr)
-    }
-
-    /// The names in an expression, from first to last, as far as it can be read.
-    pub(crate) fn mentions(self, source: &str) -> Vec<Mention> {
-        let notes = &mut Notes::default();
-        let mut binder = Binder::new(self, notes);
-        _ = parse(source, None).and_then(|syntax| binder.expr(&syntax));
-        binder.mentions.sort_by_key(|(_, address, _)| *address);
-        binder.mentions.dedup();
-        let locate = |&(object, address, length): &(ObjectId, usize, usize)| {
-            let start = address - source.as_ptr().addr();
-            Mention { object, bytes: start..start + length }
-        };
-        binder.mentions.iter().map(locate).collect()
-    }
-
-    /// A valid filter on the object.
-    pub fn example(self) -> String {
-        let fields = self.object.map_or(&[][..], |object| &object.fields);
-        let choice = fields.iter().find_map(|field| match &field.kind {
-            Type::Choice(choices) => Some(format!("{} eq '{}'", field.name, choices.first()?.replace('\'', "''"))),
-            _ => None,
-        });
-        let text = fields.iter().find(|field| field.kind == Type::Text).map(|f| format!("contains({},'a')", f.name));
-        let number = fields.iter().find(|field| field.kind.is_number()).map(|field| format!("{} gt 10", field.name));
-        let parts: Vec<String> = choice.or(text).into_iter().chain(number).collect();
-        if parts.is_empty() { "id ne null".to_owned() } else { parts.join(" and ") }
-    }
-}
+use crate::text::quote;
+use crate::{Error, Field, FieldId, Json, Object, ObjectId, Result, Type, Value};
 
 pub(super) struct Binder<'a> {
     pub scope: Scope<'a>,
@@ -108,15 +18,9 @@ pub(super) struct Binder<'a> {
     pub records: Vec<(Option<String>, &'a Object)>,
     pub notes: &'a mut Notes,
     /// Faults that binding has carried on past.
-    faults: Vec<Fault>,
+    pub faults: Vec<Fault>,
     /// Each dotted name with the object that it starts from, and the address and length of its text.
-    mentions: Vec<(ObjectId, usize, usize)>,
-}
-
-/// Where an expression has a dotted name, and the object that it starts from.
-pub struct Mention {
-    pub object: ObjectId,
-    pub bytes: std::ops::Range<usize>,
+    pub mentions: Vec<(ObjectId, usize, usize)>,
 }
 
 pub(super) fn fault(at: usize) -> impl Fn(Error) -> Fault {
@@ -128,12 +32,12 @@ pub(super) fn fault(at: usize) -> impl Fn(Error) -> Fault {
 }
 
 impl<'a> Binder<'a> {
-    fn new(scope: Scope<'a>, notes: &'a mut Notes) -> Self {
+    pub(super) fn new(scope: Scope<'a>, notes: &'a mut Notes) -> Self {
         let records = scope.object.map(|object| (None, object)).into_iter().collect();
         Self { scope, level: Level::Record, records, notes, faults: Vec::new(), mentions: Vec::new() }
     }
 
-    fn condition(&mut self, syntax: &Syntax) -> Parsed<Expr> {
+    pub(super) fn condition(&mut self, syntax: &Syntax) -> Parsed<Expr> {
         let expr = self.expr(syntax)?;
         if expr.kind() != Type::Boolean {
             return Err(Fault::new(syntax.at, format!("This is not a condition. Example: {}", self.scope.example())));
@@ -227,7 +131,7 @@ impl<'a> Binder<'a> {
     }
 
     /// Reads a literal as a value of `kind`, so that `'5'` can be a number and `5` an id.
-    fn expr_like(&mut self, syntax: &Syntax, kind: &Type) -> Parsed<Expr> {
+    pub(super) fn expr_like(&mut self, syntax: &Syntax, kind: &Type) -> Parsed<Expr> {
         let text = match (&syntax.form, kind) {
             (_, kind) if kind.is_json() || *kind == Type::Null => return self.expr(syntax),
             (Form::Text(text), kind) if kind.is_free_text() => return Ok(Expr::Literal(text.as_str().into())),
@@ -249,7 +153,7 @@ impl<'a> Binder<'a> {
         value.map(Expr::Literal).map_err(fault(syntax.at))
     }
 
-    fn alike(at: usize, a: &Type, b: &Type) -> Parsed<()> {
+    pub(super) fn alike(at: usize, a: &Type, b: &Type) -> Parsed<()> {
         if a.is_like(b) {
             Ok(())
         } else {
@@ -258,7 +162,7 @@ impl<'a> Binder<'a> {
         }
     }
 
-    fn compare_with(&mut self, comparison: Comparison, left: Expr, right: &Syntax) -> Parsed<Expr> {
+    pub(super) fn compare_with(&mut self, comparison: Comparison, left: Expr, right: &Syntax) -> Parsed<Expr> {
         let kind = left.kind();
         let day_of = |time: Expr| Expr::Call(Function::Date, vec![time], Type::Date);
         if matches!(kind, Type::DateTime | Type::LocalTime)
@@ -437,7 +341,7 @@ impl<'a> Binder<'a> {
     }
 }
 
-fn on_the_wall(instant: Expr) -> Expr {
+pub(super) fn on_the_wall(instant: Expr) -> Expr {
     Expr::Call(Function::Local, vec![instant], Type::LocalTime)
 }
 

@@ -7,13 +7,14 @@ mod eval;
 mod function;
 mod lex;
 mod parse;
+mod scope;
 mod totals;
 
 use std::cmp::Ordering;
 
-pub use bind::Scope;
 pub use eval::Values;
 pub use function::{Function, QUOTIENT_PLACES, Reduce};
+pub use scope::Scope;
 
 use crate::app::{ID, Member};
 use crate::names::Notes;

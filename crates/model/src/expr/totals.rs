@@ -1,8 +1,8 @@
 //! Binding the figures and the keys of an aggregate.
 
-use super::bind::{Binder, Scope, fault};
+use super::bind::{Binder, fault};
 use super::parse::{Fault, Form, Parsed, Syntax};
-use super::{Expr, Function, Path, Reduce};
+use super::{Expr, Function, Path, Reduce, Scope};
 use crate::app::{ID, Member};
 use crate::names::{self, Notes};
 use crate::{Error, Result, Type, Value};

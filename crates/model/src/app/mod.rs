@@ -1,5 +1,8 @@
 //! An app with every name resolved: what a source shows and the engine works on.
 
+mod field;
+
+pub use field::{Derived, Field, IdFormat, MOST_FILE_BYTES, Numbering};
 use jiff::tz::TimeZone;
 
 use crate::definition::{Event, Matching, OnDelete};
@@ -9,7 +12,7 @@ use crate::query::{Metric, Sort};
 use crate::role::{Approval, Role};
 use crate::routine::{Routine, Suggestion};
 use crate::text::{quote, token};
-use crate::{Code, Error, Result, Row, Type, Value};
+use crate::{Error, Result, Row, Type, Value};
 
 /// An index into [`App::objects`].
 pub type ObjectId = usize;
@@ -93,47 +96,6 @@ pub struct Object {
     pub watchers: Vec<Watcher>,
 }
 
-#[derive(Clone, Debug)]
-pub struct Field {
-    pub about: About,
-    pub kind: Type,
-    /// In an attached app, its column, or a relation's columns with commas between them.
-    pub column: Option<String>,
-    pub required: bool,
-    /// Only the app's own scripts write it.
-    pub read_only: bool,
-    /// An action's parameter that takes several values.
-    pub list: bool,
-    pub min: Value,
-    pub max: Value,
-    pub max_length: Option<usize>,
-    /// A file's most bytes.
-    pub max_size: usize,
-    pub default: Option<Expr>,
-    pub derived: Option<Derived>,
-    /// How `derived` was written.
-    pub source: String,
-    pub numbering: Option<Numbering>,
-}
-
-/// A document number: given once, when `when` first holds, from a counter that leaves no gaps.
-#[derive(Clone, Debug)]
-pub struct Numbering {
-    /// `{year}` in it gives each year a counter of its own.
-    pub format: IdFormat,
-    pub when: Option<Expr>,
-}
-
-pub const MOST_FILE_BYTES: usize = 10 << 20;
-
-#[derive(Clone, Debug)]
-pub enum Derived {
-    /// `rolls_up` is true where a roll-up feeds it, however indirectly.
-    Formula { expr: Expr, rolls_up: bool },
-    /// Over the [`Object::children`] at that index.
-    Rollup { children: usize, metric: Metric, filter: Option<Expr> },
-}
-
 /// The records of `object` whose relation `link` points at a record.
 #[derive(Debug)]
 pub struct Children {
@@ -150,14 +112,6 @@ pub struct Watcher {
     pub field: FieldId,
     pub object: ObjectId,
     pub via: Path,
-}
-
-/// Generated ids: a running number, padded to `digits`, between two fixed texts.
-#[derive(Clone, Debug, Default, PartialEq)]
-pub struct IdFormat {
-    pub prefix: String,
-    pub digits: usize,
-    pub suffix: String,
 }
 
 #[derive(Debug)]
@@ -377,13 +331,6 @@ impl App {
     }
 }
 
-impl Error {
-    /// For a name that says where to look rather than what to do there.
-    pub fn or_not_found(self) -> Self {
-        if self.code == Code::Invalid { self.with_code(Code::NotFound) } else { self }
-    }
-}
-
 impl Object {
     pub fn members(&self) -> impl Iterator<Item = Member<'_>> + Clone {
         let fields = self.fields.iter().enumerate().map(|(id, field)| Member::Field(id, field));
@@ -450,66 +397,6 @@ impl Object {
     }
 }
 
-impl Field {
-    pub fn new(about: About, kind: Type) -> Self {
-        let (min, max) = (Value::Null, Value::Null);
-        let (required, read_only, list) = (false, false, false);
-        Self {
-            about,
-            kind,
-            column: None,
-            required,
-            read_only,
-            list,
-            min,
-            max,
-            max_length: None,
-            max_size: MOST_FILE_BYTES,
-            default: None,
-            derived: None,
-            source: String::new(),
-            numbering: None,
-        }
-    }
-
-    pub fn literal_default(&self) -> Option<&Value> {
-        if let Some(Expr::Literal(value)) = &self.default { Some(value) } else { None }
-    }
-
-    /// Whether a caller has to give it.
-    pub fn is_needed(&self) -> bool {
-        self.required
-            && (self.default.is_none() || matches!(self.kind, Type::Relations(_)))
-            && self.derived.is_none()
-            && !self.read_only
-    }
-
-    /// Checks a value of the right type against the field's own limits.
-    pub fn check(&self, value: &Value) -> Result<()> {
-        let blank = match value {
-            // A database's NOT NULL lets blank text through.
-            Value::Text(text) => text.trim().is_empty() && self.column.is_none(),
-            Value::Json(_) => matches!(self.kind, Type::Relations(_)) && value.ids().is_empty(),
-            other => other.is_null(),
-        };
-        let fault = if blank && self.required {
-            "A value is required.".to_owned()
-        } else if value.compare(&self.min).is_some_and(|order| order.is_lt()) {
-            format!("{value} is below the minimum, {}.", self.min)
-        } else if value.compare(&self.max).is_some_and(|order| order.is_gt()) {
-            format!("{value} is above the maximum, {}.", self.max)
-        } else if let Some(most) = self.max_length.filter(|most| value.text().chars().count() > *most) {
-            format!("The text is longer than {most} characters.")
-        } else if matches!((&self.kind, value), (Type::File, Value::Json(file)) if file["size"].as_u64() > Some(self.max_size as u64))
-        {
-            format!("The file is larger than {} bytes.", self.max_size)
-        } else {
-            return Ok(());
-        };
-        Err(Error::invalid(fault))
-    }
-}
-
 impl Action {
     /// Whether `guard` can be judged only once the parameters are known.
     pub fn reads_parameters(&self, guard: &Rule) -> bool {
@@ -520,28 +407,5 @@ impl Action {
 
     pub fn guards_parameters(&self) -> bool {
         self.guards.iter().any(|guard| self.reads_parameters(guard))
-    }
-}
-
-impl Numbering {
-    /// The format for that year, and what its counter's name ends in.
-    pub fn in_year(&self, year: i16) -> (IdFormat, String) {
-        let IdFormat { prefix, digits, suffix } = &self.format;
-        let fill = |text: &String| text.replace("{year}", &year.to_string());
-        let format = IdFormat { prefix: fill(prefix), digits: *digits, suffix: fill(suffix) };
-        let counter = if format == self.format { String::new() } else { format!(".{year}") };
-        (format, counter)
-    }
-}
-
-impl IdFormat {
-    pub fn id(&self, number: u64) -> String {
-        format!("{}{number:0width$}{}", self.prefix, self.suffix, width = self.digits)
-    }
-
-    /// The running number in an id of this format, unless it is too large ever to be reached.
-    pub fn number(&self, id: &str) -> Option<u64> {
-        let digits = id.strip_prefix(&self.prefix)?.strip_suffix(&self.suffix)?;
-        digits.parse().ok().filter(|number| *number < 1_000_000_000_000 && self.id(*number) == id)
     }
 }
