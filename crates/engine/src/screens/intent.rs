@@ -9,9 +9,10 @@ use serde_json::json;
 
 use super::mentions::Mention;
 use super::place::{Place, Spot};
-use super::ranking::{Intent, IntentIndex, Target};
+use super::ranking::{IntentIndex, Target};
+use super::request::Intent;
 use super::tasks::Task;
-use super::{fitting, forms, links, lists, record, site};
+use super::{finding, fitting, forms, links, lists, record, site};
 use crate::Engine;
 use crate::access::Access;
 use crate::answer::{Answer, Link, Offer, Screen};
@@ -283,7 +284,7 @@ fn list_hit(desk: &Desk, place: &Place, object: &Object, rest: &[&str]) -> Resul
     hit.is_grounded = !parameters.is_empty();
     let sample =
         if desk.access.is_erp() { None } else { desk.select(&lists::samples(desk, place, object)?)?.rows.pop() };
-    let mut offer = lists::find_offer(desk, place, object, sample.as_ref())?;
+    let mut offer = finding::offer(desk, place, object, sample.as_ref())?;
     // Beside words that were not understood, an example could pass for the answer to them.
     if !rest.is_empty() || desk.access.is_erp() {
         let parameters = Some(parameters).filter(|parameters| !parameters.is_empty());

@@ -1,27 +1,22 @@
 //! Screens that show lists: an object's own, and pages.
 
-use docent_model::app::{ID, List, Member};
-use docent_model::definition::Matching;
-use docent_model::expr::{Comparison, Expr, Function, Path, Scope, Values};
-use docent_model::names::{self, Named, Notes};
+use docent_model::app::{ID, List};
+use docent_model::expr::{Expr, Path};
+use docent_model::names::{self, Notes};
 use docent_model::query::{Select, Selection};
-use docent_model::text::{list, words};
-use docent_model::{
-    App, Call, Code, Error, FieldId, Json, JsonMap, Object, Problems, Result, Row, Type, Value, read_text,
-};
+use docent_model::text::list;
+use docent_model::{App, Call, Code, Error, FieldId, JsonMap, Object, Result, Row, Type, Value};
 use serde_json::json;
 
 use super::place::{Place, Spot};
-use super::{Depth, FIND, forms, links, overviews, record};
+use super::{Depth, finding, forms, links, overviews, record};
 use crate::access::Access;
 use crate::answer::{Input, Offer, Screen};
-use crate::catalog::{Arguments, Tool};
+use crate::catalog::Tool;
 use crate::insight;
 use crate::read::{Desk, ListPlan};
 use crate::tools::records::QUERY;
 
-/// How many records are tried in search of one on which a page's action can be shown.
-const MOST_SAMPLES: usize = 20;
 /// An ERP's rows are wide.
 const ERP_PAGE: usize = 10;
 /// Enough to show what its values look like.
@@ -135,7 +130,7 @@ fn main_list(
     notes: &mut Notes,
 ) -> Result<Screen> {
     let app = desk.app();
-    let mut plan = narrowed(desk, place, base_plan(app, place, object), parameters, notes)?;
+    let mut plan = finding::narrowed(desk, place, base_plan(app, place, object), parameters, notes)?;
     match depth {
         Depth::Outline => plan.limit = 1,
         Depth::Data => {}
@@ -157,7 +152,7 @@ fn main_list(
         ..Select::records(plan.selection(desk, notes)?, 1)
     };
     let first = desk.select(&sample)?.rows.pop();
-    screen.ui_narrative.actions.push(find_offer(desk, place, object, first.as_ref())?);
+    screen.ui_narrative.actions.push(finding::offer(desk, place, object, first.as_ref())?);
     add_tasks(desk, place, &sample, first.as_ref(), depth, &mut screen)?;
     // They are about all of its records, so under a filter their number is not known.
     if place.page().is_none() && desk.can_total(if is_narrowed { u64::MAX } else { table.total.unwrap_or_default() }) {
@@ -226,129 +221,6 @@ fn add_columns(
     Ok(true)
 }
 
-/// A parameter is one of the page's own, else one of `list_records`', else a field to match.
-fn narrowed<'a>(
-    desk: &Desk,
-    place: &Place,
-    mut plan: ListPlan<'a>,
-    parameters: &JsonMap,
-    notes: &mut Notes,
-) -> Result<ListPlan<'a>> {
-    let own = place.page().map_or(&[][..], |page| &page.parameters);
-    let (object, mut problems, mut query) = (plan.object, Problems::default(), JsonMap::new());
-    for (name, value) in parameters.iter().take(100) {
-        let is_blank = value.is_null() || value.as_str().is_some_and(|text| text.trim().is_empty());
-        let matched = match names::find(name, own.iter())? {
-            Some(parameter) => Ok((parameter.name(), parameter.path.clone(), parameter.matching)),
-            None if names::find(name, QUERY.iter())?.is_some() => {
-                query.insert(name.clone(), value.clone());
-                continue;
-            }
-            None => match names::find(name, object.members())? {
-                Some(Member::Field(id, field)) => Ok((
-                    field.name(),
-                    Path::to(object, id),
-                    if field.kind.is_free_text() { Matching::Contains } else { Matching::Equals },
-                )),
-                _ => {
-                    let known = own.iter().map(Named::name).chain(QUERY.iter().map(Named::name));
-                    Err(names::unknown("parameter here", name, known.chain(object.fields.iter().map(Named::name))))
-                }
-            },
-        };
-        if let Some((meant, path, matching)) = problems.keep(name, matched).filter(|_| !is_blank) {
-            notes.read_as(name, meant);
-            problems.keep(meant, narrow(desk.app(), &mut plan, &path, matching, value, notes));
-        }
-    }
-    let (arguments, _) = Arguments::read_some("this screen", &QUERY, query, notes, &mut problems);
-    problems.finish(plan.with(&desk.access, &arguments, notes))
-}
-
-fn narrow(
-    app: &App,
-    plan: &mut ListPlan,
-    path: &Path,
-    matching: Matching,
-    value: &Json,
-    notes: &mut Notes,
-) -> Result<()> {
-    let text =
-        |value: &Json| value.as_bool().map_or_else(|| read_text(value).map(String::from), |flag| Ok(flag.to_string()));
-    let scope = Scope::of(app, plan.object);
-    if path.kind.is_json() && path.kind.target().is_none() {
-        return Err(Error::invalid(format!("A {} field cannot be matched.", path.kind.name())));
-    }
-    let condition = match (matching, value) {
-        (Matching::Search, _) => return plan.search_for(&text(value)?),
-        (Matching::Equals, Json::Array(options)) if (1..=100).contains(&options.len()) => Expr::Or(
-            options
-                .iter()
-                .map(|option| scope.test(path, Comparison::Eq, &text(option)?, notes))
-                .collect::<Result<_>>()?,
-        ),
-        (Matching::Equals, _) => scope.test(path, Comparison::Eq, &text(value)?, notes)?,
-        (Matching::AtLeast, _) => scope.test(path, Comparison::Ge, &text(value)?, notes)?,
-        (Matching::AtMost, _) => scope.test(path, Comparison::Le, &text(value)?, notes)?,
-        (Matching::Contains, _) => {
-            let holds = |part: &str| {
-                Expr::Call(
-                    Function::Contains,
-                    vec![Expr::Field(path.clone()), Expr::Literal(part.into())],
-                    Type::Boolean,
-                )
-            };
-            Expr::And(
-                text(value)?
-                    .trim()
-                    .splitn(32, char::is_whitespace)
-                    .filter(|part| !part.is_empty())
-                    .map(holds)
-                    .collect(),
-            )
-        }
-    };
-    plan.conditions.push(condition);
-    Ok(())
-}
-
-/// The action that narrows the list, with a value from `sample` so that its call finds something.
-pub fn find_offer(desk: &Desk, place: &Place, object: &Object, sample: Option<&Row>) -> Result<Offer> {
-    let (app, own) = (desk.app(), place.page().map_or(&[][..], |page| &page.parameters));
-    let kind = |path: &Path| path.identifies().map_or_else(|| path.kind.clone(), Type::Relation);
-    let inputs: Vec<Input> = match own {
-        [] => QUERY[..3].iter().map(Input::from).collect(),
-        own => own
-            .iter()
-            .map(|parameter| match parameter.matching {
-                Matching::Search | Matching::Contains => Input::typed(app, &parameter.name, &Type::Text),
-                _ => Input::typed(app, &parameter.name, &kind(&parameter.path)),
-            })
-            .collect(),
-    };
-    let inputs = inputs.into_iter().chain(QUERY.iter().take(usize::from(!own.is_empty())).map(Input::from)).collect();
-    let word = |value: &Value| words(value.text()).into_iter().find(|word| word.len() < 30).map(Json::from);
-    let example = match (own.first(), sample) {
-        (Some(parameter), Some(row)) => match (parameter.matching, desk.on(object, row).field(&parameter.path)?) {
-            (Matching::Contains, value) => word(&value),
-            (Matching::Search, _) => word(&row[object.label]),
-            (_, value @ Value::Json(_)) => value.ids().first().map(|id| (*id).into()),
-            (_, value) => Some(value.to_json()).filter(|json| !json.is_null() && json.to_string().len() < 80),
-        }
-        .map(|value| json!({&parameter.name: value})),
-        (None, Some(row)) if object.label != ID => word(&row[object.label]).map(|word| json!({"search": word})),
-        _ => None,
-    };
-    let example = example.or_else(|| own.is_empty().then(|| json!({"filter": Scope::of(app, object).example()})));
-    let call = Call::new("render_screen", json!({"path": place.path(), "parameters": example}));
-    Ok(Offer {
-        name: FIND.to_owned(),
-        label: format!("Find {}", object.plural.to_lowercase()),
-        parameters: inputs,
-        call,
-    })
-}
-
 /// A page shows each of its actions on a real record. A plain list leaves those to the record's own screen.
 fn add_tasks(
     desk: &Desk,
@@ -401,18 +273,6 @@ pub fn totals_offer(app: &App, object: &Object, words: &[String]) -> Offer {
     let arguments = json!({"path": links::list(app, object), "action": name, "parameters": example});
     let (label, call) = (format!("Total {}", object.plural.to_lowercase()), Call::new("render_screen", arguments));
     Offer { name: name.to_owned(), label, parameters: inputs.collect(), call }
-}
-
-impl super::tasks::Task {
-    /// The first of the records to which it can be done.
-    pub fn sample(&self, desk: &Desk, place: &Place, records: &Select) -> Result<Option<Row>> {
-        for row in desk.select(&Select { limit: MOST_SAMPLES, ..records.clone() })?.rows {
-            if self.obstacles(desk, place, Some(&row))?.is_empty() {
-                return Ok(Some(row));
-            }
-        }
-        Ok(None)
-    }
 }
 
 fn add_neighbours(app: &App, place: &Place, screen: &mut Screen) {

@@ -1,16 +1,19 @@
 //! Screens: drawn from an app's definition and its data, never by a model.
 
 mod automation;
+mod finding;
 mod fitting;
 mod forms;
 mod intent;
 pub mod links;
 mod lists;
 mod mentions;
+mod offers;
 mod overviews;
 mod place;
 mod ranking;
 mod record;
+mod request;
 mod scope;
 mod site;
 mod suggestions;
