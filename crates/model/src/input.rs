@@ -181,18 +181,18 @@ fn read_decimal(json: &Json) -> Option<Decimal> {
     Decimal::try_from_i128_with_scale(units, scale).ok()
 }
 
+fn pieces(json: &Json) -> Option<Pieces<'_>> {
+    Pieces::parse(json.as_str()?.trim()).ok().filter(|pieces| pieces.date().year() > 0)
+}
+
 fn read_date(json: &Json) -> Result<civil::Date> {
-    let pieces =
-        json.as_str().and_then(|text| Pieces::parse(text.trim()).ok()).filter(|pieces| pieces.date().year() > 0);
     let at_midnight = |pieces: &Pieces| pieces.time().is_none_or(|time| time == civil::Time::midnight());
-    pieces.filter(at_midnight).map(|pieces| pieces.date()).ok_or_else(|| expected("a date like 2026-03-31", json))
+    pieces(json).filter(at_midnight).map(|pieces| pieces.date()).ok_or_else(|| expected("a date like 2026-03-31", json))
 }
 
 /// One that names its offset is taken to the wall clock of `zone`.
 fn read_local_time(json: &Json, zone: &TimeZone) -> Result<civil::DateTime> {
-    let pieces =
-        json.as_str().and_then(|text| Pieces::parse(text.trim()).ok()).filter(|pieces| pieces.date().year() > 0);
-    match pieces.ok_or_else(|| expected("a date and time like 2026-03-31T14:30:00", json))? {
+    match pieces(json).ok_or_else(|| expected("a date and time like 2026-03-31T14:30:00", json))? {
         pieces if pieces.offset().is_some() => read_instant(json, zone).map(|instant| zone.to_datetime(instant)),
         pieces => Ok(pieces.date().to_datetime(pieces.time().unwrap_or_default())),
     }
@@ -201,7 +201,7 @@ fn read_local_time(json: &Json, zone: &TimeZone) -> Result<civil::DateTime> {
 fn read_instant(json: &Json, zone: &TimeZone) -> Result<Timestamp> {
     let wrong = || expected("a date and time like 2026-03-31T14:30:00Z", json);
     let text = json.as_str().ok_or_else(wrong)?.trim();
-    let pieces = Pieces::parse(text).ok().filter(|pieces| pieces.date().year() > 0).ok_or_else(wrong)?;
+    let pieces = pieces(json).ok_or_else(wrong)?;
     if pieces.offset().is_some() {
         return text.parse().map_err(|_| wrong());
     }

@@ -62,9 +62,9 @@ pub fn check_authority(context: &Context, tool: &str, blueprint: &Blueprint) -> 
 /// Brings runs, schedules and what was sent to roles into line with the app's new definition.
 pub fn carry(ledger: &dyn Ledger, app: &App, edits: &[Edit]) -> Result<()> {
     let is_gone = |edit: &&Edit| edit.op == Event::Delete || edit.former_id != edit.id;
-    let is_built_in = |role: &str| app.roles.iter().take(3).any(|known| known.name == role);
     let routines = edits.iter().filter(is_gone).filter(|edit| kind_of(edit.kind).is_some());
-    let roles = edits.iter().filter(is_gone).filter(|edit| edit.kind == "role" && !is_built_in(&edit.former_id));
+    let roles =
+        edits.iter().filter(is_gone).filter(|edit| edit.kind == "role" && !app.is_built_in_role(&edit.former_id));
     for edit in routines.clone().filter(|edit| edit.op == Event::Delete) {
         let office = Office { ledger, app: &app.name, webhooks: &[] };
         let open = Run::find(ledger, &query(&app.name, &edit.id, OPEN), MOST_OPEN as usize)?;

@@ -143,15 +143,15 @@ impl Blueprint {
         };
         // A built-in role enters the definition with its first permission, but is not new for that.
         let is_built_in = |edit: &&Edit| {
-            edit.kind == "role"
-                && edit.op != Event::Update
-                && self.installed.app.roles[..3].iter().any(|role| role.name == edit.id)
+            edit.kind == "role" && edit.op != Event::Update && self.installed.app.is_built_in_role(&edit.id)
         };
         self.edits.iter().filter(|edit| !is_built_in(edit)).map(effect).collect()
     }
 }
 
 impl MayDrop {
+    pub const NOTHING: Self = Self::These(Vec::new());
+
     fn allows(&self, name: &str) -> bool {
         match self {
             MayDrop::Anything => true,

@@ -7,7 +7,7 @@ mod suggest;
 mod totals;
 
 use docent_model::app::ID;
-use docent_model::expr::Scope;
+use docent_model::expr::{Scope, text_literal};
 use docent_model::names::{self, Notes};
 use docent_model::query::Selection;
 use docent_model::{App, Call, Code, FieldId, Json, Object, Result, Type, Value};
@@ -96,9 +96,7 @@ pub fn sales_example<'a>(app: &'a App, object: &'a Object, words: &[String]) -> 
 /// A value as a filter spells it.
 fn literal(value: &Value) -> String {
     match value {
-        value if value.kind().is_text() || value.kind().is_time() => {
-            format!("'{}'", value.to_string().replace('\'', "''"))
-        }
+        value if value.kind().is_text() || value.kind().is_time() => text_literal(&value.to_string()),
         other => other.to_string(),
     }
 }

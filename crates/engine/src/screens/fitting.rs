@@ -1,6 +1,7 @@
 //! Keeps the screen of a very wide object within its budget. What is cut is named, and is one call away.
 
 use docent_model::Call;
+use docent_model::text::list_up_to;
 use serde_json::json;
 
 use super::place::Place;
@@ -44,6 +45,15 @@ const CUTS: [(Part, usize); 17] = [
 /// So many are made in an ERP even within the budget, since most of its fields are hardly ever given.
 const ALWAYS_IN_ERP: usize = 2;
 const MOST_NAMED_BYTES: usize = 700;
+
+/// As many of the names as come to under `bytes`, and how many more there are.
+pub fn list_within(names: &[String], bytes: usize) -> String {
+    let sums = names.iter().scan(0, |sum, name| {
+        *sum += name.len();
+        Some(*sum)
+    });
+    list_up_to(names, sums.take_while(|sum| *sum < bytes).count())
+}
 
 /// Gives the names of those that go.
 fn trim(inputs: &mut Vec<Input>, most: usize) -> Vec<String> {
@@ -91,13 +101,7 @@ pub fn fit(screen: &mut Screen, place: &Place, is_form: bool) {
         narrative.notes.truncate(own_notes);
         narrative.notes.extend(is_brief.then(|| "An action's form has more parameters.".to_owned()));
         if !unlisted.is_empty() {
-            let fitting =
-                unlisted.iter().scan(0, |bytes, name: &String| Some(*bytes + name.len()).inspect(|sum| *bytes = *sum));
-            let names = docent_model::text::list_up_to(
-                &unlisted,
-                fitting.take_while(|bytes| *bytes < MOST_NAMED_BYTES).count(),
-            );
-            narrative.notes.push(format!("It also has: {names}."));
+            narrative.notes.push(format!("It also has: {}.", list_within(&unlisted, MOST_NAMED_BYTES)));
         }
     }
     let Some((access, object)) = place.access().zip(place.object()).filter(|_| !unlisted.is_empty()) else { return };

@@ -2,7 +2,7 @@
 
 use docent_model::app::{ID, Operation};
 use docent_model::definition::Event;
-use docent_model::expr::{Expr, Path};
+use docent_model::expr::{Expr, Path, text_literal};
 use docent_model::names::{self, Notes};
 use docent_model::{Call, Code, Error, Json, JsonMap, Problems, Result, Row, read_text};
 use serde_json::json;
@@ -174,7 +174,7 @@ fn add_candidates(desk: &Desk, place: &Place, task: &Task, screen: &mut Screen) 
     if let Some((state, action)) = object.state.zip(task.action(place)).filter(|(_, action)| !action.from.is_empty()) {
         let states = action.from.iter().map(|state| state.as_str().into()).collect();
         plan.conditions.push(Expr::In(Box::new(Expr::Field(Path::to(object, state))), states));
-        let quoted: Vec<String> = action.from.iter().map(|state| format!("'{}'", state.replace('\'', "''"))).collect();
+        let quoted: Vec<String> = action.from.iter().map(|state| text_literal(state)).collect();
         parameters = Some(json!({"filter": format!("{} in ({})", object.fields[state].name, quoted.join(","))}));
     }
     screen.add_list("candidates", &format!("{} to choose from", object.plural), plan.run(desk, &mut Notes::default())?);

@@ -15,7 +15,7 @@ use super::tasks::Task;
 use super::{finding, fitting, forms, links, lists, record, site};
 use crate::Engine;
 use crate::access::Access;
-use crate::answer::{Answer, Link, Offer, Screen};
+use crate::answer::{Link, Offer, Screen};
 use crate::catalog::Step;
 use crate::context::Context;
 use crate::read::Desk;
@@ -175,7 +175,7 @@ pub fn search(context: &mut Context, path: &str, query: &str) -> Result<Step> {
             |access: &Access| Link { label: access.app().title.clone(), call: links::open(links::app(access.app())) };
         narrative.navigation.extend(apps.iter().take(MOST_APPS_LINKED).map(link));
     }
-    Ok(Step::Answer(Answer::Screen(Box::new(screen))))
+    Ok(super::answer(screen))
 }
 
 impl Hit {

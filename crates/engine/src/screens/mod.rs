@@ -48,6 +48,10 @@ pub enum Depth {
 const FIND: &str = "find";
 const FINDING: [&str; 6] = [FIND, "search", "list", "view", "show", "open"];
 
+fn answer(screen: Screen) -> Step {
+    Step::Answer(Answer::Screen(Box::new(screen)))
+}
+
 pub fn show(context: &mut Context, path: &str, parameters: JsonMap, depth: Depth) -> Result<Step> {
     if let Some(trail) = Trail::of(context.caller, path) {
         return trail.show(context, parameters, depth);
@@ -70,7 +74,7 @@ pub fn show(context: &mut Context, path: &str, parameters: JsonMap, depth: Depth
         Place::In(_, Spot::Record(_, id)) => screen.setting.record = Some(id),
         _ => {}
     }
-    Ok(Step::Answer(Answer::Screen(Box::new(screen))))
+    Ok(answer(screen))
 }
 
 fn draw(context: &mut Context, place: &Place, parameters: JsonMap, depth: Depth) -> Result<Screen> {
@@ -129,8 +133,7 @@ pub fn act(context: &mut Context, path: &str, action: &str, parameters: JsonMap)
         Ok(task) => task,
         Err(_) if names::find(action, FINDING.into_iter())?.is_some() => {
             context.notes.read_as(action, FIND);
-            return draw(context, &place, parameters, Depth::Data)
-                .map(|screen| Step::Answer(Answer::Screen(Box::new(screen))));
+            return draw(context, &place, parameters, Depth::Data).map(answer);
         }
         Err(error) => return Err(error.or_not_found().at("action").then(links::open(place.path()))),
     };
@@ -139,8 +142,7 @@ pub fn act(context: &mut Context, path: &str, action: &str, parameters: JsonMap)
         context
             .notes
             .add(format!("Nothing was previewed. Put a value in place of {}.", docent_model::text::list(unfilled)));
-        return forms::screen(context, &place, &task, parameters)
-            .map(|form| Step::Answer(Answer::Screen(Box::new(form))));
+        return forms::screen(context, &place, &task, parameters).map(answer);
     }
     let to_form = |error: Error| error.then(links::open(links::form(&place.path(), &task.name)));
     let (tool, arguments) =

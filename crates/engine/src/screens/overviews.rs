@@ -6,7 +6,7 @@ use docent_model::{App, Call, JsonMap, Result};
 use serde_json::json;
 
 use super::place::{Place, Spot};
-use super::{Depth, forms, links};
+use super::{Depth, fitting, forms, links};
 use crate::access::{Access, Power};
 use crate::answer::{Input, Offer, Screen};
 use crate::context::Context;
@@ -165,8 +165,7 @@ pub fn add_links(screen: &mut Screen, links: Vec<(String, String)>, skip: Option
     let Some(&(next, _)) = rest.peek() else { return };
     let names: Vec<String> =
         rest.map(|(_, (_, path))| path.rsplit('/').next().unwrap_or_default().to_owned()).collect();
-    let fitting = names.iter().scan(0, |bytes, name| Some(*bytes + name.len()).inspect(|sum| *bytes = *sum));
-    let names = list_up_to(&names, fitting.take_while(|bytes| *bytes < MOST_NAME_BYTES).count());
+    let names = fitting::list_within(&names, MOST_NAME_BYTES);
     screen.note_for_models(format!(
         "Also at {}/NAME: {names}. A query finds any of them.",
         screen.path.trim_end_matches('/')

@@ -182,15 +182,8 @@ impl IntentIndex {
             targets.push(
                 Target::new(spot.clone(), None, Some(Verb::Find), standing).about(object, NAME).each(fields, FIELD),
             );
-            let writes =
-                [Event::Create, Event::Update, Event::Delete].map(|event| (event.name(), Operation::Write(event)));
-            let actions = object
-                .actions
-                .iter()
-                .enumerate()
-                .map(|(index, action)| (action.name.as_str(), Operation::Action(index)));
             let is_open = |(_, operation): &(&str, Operation)| !matches!(operation, Operation::Action(index) if object.actions[*index].internal);
-            for (name, operation) in writes.into_iter().chain(actions).filter(is_open) {
+            for (name, operation) in object.operations().filter(is_open) {
                 let weight = if verb_for(operation).is_some() { NAME } else { SUBJECT };
                 let target = Target::new(spot.clone(), Some(name), verb_for(operation), standing);
                 targets.push(target.running(app, object, operation).subject(object, weight));

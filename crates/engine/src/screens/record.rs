@@ -2,7 +2,7 @@
 
 use docent_model::app::{Children, ID};
 use docent_model::definition::Event;
-use docent_model::expr::{Path, Values};
+use docent_model::expr::{Path, Values, text_literal};
 use docent_model::names::Notes;
 use docent_model::query::Selection;
 use docent_model::text::list_up_to;
@@ -115,7 +115,7 @@ pub fn add_ban(desk: &Desk, place: &Place, screen: &mut Screen) {
 
 fn list_under(app: &App, children: &Children, row: &Row) -> Call {
     let child = &app.objects[children.object];
-    let filter = format!("{} eq '{}'", child.fields[children.link].name, row[ID].text().replace('\'', "''"));
+    let filter = format!("{} eq {}", child.fields[children.link].name, text_literal(row[ID].text()));
     Call::new("render_screen", json!({"path": links::list(app, child), "parameters": {"filter": filter}}))
 }
 

@@ -3,7 +3,7 @@
 //! A rule is bound to the app as the caller's role sees it. One that reads anything hidden does not exist for them.
 
 use docent_model::app::{About, Action, ID};
-use docent_model::expr::Scope;
+use docent_model::expr::{Scope, text_literal};
 use docent_model::names::Notes;
 use docent_model::query::{Select, Sort};
 use docent_model::routine::Suggestion;
@@ -80,7 +80,7 @@ fn from_states(access: &Access) -> Vec<Suggestion> {
             found.extend(object.actions.iter().find(leads_on).map(|action| Suggestion {
                 about: About { title: format!("{} that are {}", object.plural, token(state)), ..About::default() },
                 object: whole,
-                when: format!("{} eq '{}'", field.name, state.replace('\'', "''")),
+                when: format!("{} eq {}", field.name, text_literal(state)),
                 sort: Vec::new(),
                 action: Some(action.name.clone()),
             }));

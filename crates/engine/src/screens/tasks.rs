@@ -90,10 +90,11 @@ impl Place {
                 access.app().pages[*page].actions.iter().map(|action| Task::of_page(access, object, action)).collect()
             }
             (Spot::Record(..), Some(object)) => {
-                operations(object).skip(1).map(|runs| Task::of_object(access, object, runs)).collect()
+                object.operations().skip(1).map(|(_, runs)| Task::of_object(access, object, runs)).collect()
             }
-            (_, Some(object)) => operations(object)
-                .map(|runs| Task::of_object(access, object, runs).naming_record(object, "id"))
+            (_, Some(object)) => object
+                .operations()
+                .map(|(_, runs)| Task::of_object(access, object, runs).naming_record(object, "id"))
                 .collect(),
             (_, None) => Vec::new(),
         }
@@ -175,10 +176,6 @@ fn app_actions(access: &Access, is_wanted: impl Fn(&Action) -> bool) -> impl Ite
     wanted.map(|(index, action)| Task::of_action(access, None, action, Runs::App(index)))
 }
 
-fn operations(object: &Object) -> impl Iterator<Item = Operation> {
-    WRITES.into_iter().map(|(event, _)| Operation::Write(event)).chain((0..object.actions.len()).map(Operation::Action))
-}
-
 /// What a create or update takes: the writable fields, then the lines.
 fn inputs(access: &Access, object: &Object, event: Event, link: Option<FieldId>) -> Vec<Input> {
     let (app, rights) = (access.app(), &access.rights);
@@ -191,7 +188,7 @@ fn inputs(access: &Access, object: &Object, event: Event, link: Option<FieldId>)
     };
     let is_written = |lines: &Object| match event {
         Event::Create => rights.permit_new_line(lines).is_ok(),
-        _ => WRITES.iter().any(|(event, _)| rights.permit(*event, lines).is_ok()),
+        _ => Event::ALL.into_iter().any(|event| rights.permit(event, lines).is_ok()),
     };
     let lines = object.lines().filter(|lines| is_written(&app.objects[lines.object])).map(|lines| {
         let mut fields = inputs(access, &app.objects[lines.object], event, Some(lines.link));

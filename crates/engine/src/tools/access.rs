@@ -149,10 +149,6 @@ fn role<'a>(context: &mut Context, access: &'a Access, name: &str) -> Result<&'a
     access.app().role(name, &mut context.notes).map_err(|error| error.at("role").then(list))
 }
 
-fn is_built_in(access: &Access, role: &Role) -> bool {
-    access.app().roles.iter().take(3).any(|built_in| built_in.name == role.name)
-}
-
 fn listing(access: &Access, key: &str, items: Vec<Json>, line: impl Fn(&Json) -> String) -> Result<Step> {
     let text =
         if items.is_empty() { format!("No {key}.") } else { items.iter().map(line).collect::<Vec<_>>().join("\n") };
@@ -165,7 +161,7 @@ fn text<'a>(item: &'a Json, key: &str) -> &'a str {
 
 fn list_roles(context: &mut Context, arguments: Arguments) -> Result<Step> {
     let access = reviewer(context, &arguments)?;
-    let describe = |role: &Role| json!({"name": role.name, "description": role.description, "builtIn": is_built_in(&access, role)});
+    let describe = |role: &Role| json!({"name": role.name, "description": role.description, "builtIn": access.app().is_built_in_role(&role.name)});
     listing(&access, "roles", access.app().roles.iter().map(describe).collect(), |role| {
         format!("{}. {}", text(role, "name"), text(role, "description")).trim_end().to_owned()
     })
@@ -177,7 +173,8 @@ fn list_permissions(context: &mut Context, arguments: Arguments) -> Result<Step>
     let (mut document, mut permissions) = (access.installed.document()?, Vec::new());
     for role in access.app().roles.iter().filter(|role| only.is_none_or(|only| only.name == role.name)) {
         let written = editing::list_mut(written_role(&mut document, role), "permissions");
-        if is_built_in(&access, role) && !written.iter().any(|permission| permission["object"] == EVERY) {
+        if access.app().is_built_in_role(&role.name) && !written.iter().any(|permission| permission["object"] == EVERY)
+        {
             written.push(usual(&role.otherwise));
         }
         for permission in written.iter().filter_map(Json::as_object) {
@@ -237,7 +234,8 @@ fn own_keys(arguments: &Arguments) -> JsonMap {
 }
 
 fn check_custom(access: &Access, name: &str) -> Result<()> {
-    let Some(role) = access.app().roles.iter().take(3).find(|role| names::key(&role.name) == names::key(name)) else {
+    let Some(role) = access.app().built_in_roles().iter().find(|role| names::key(&role.name) == names::key(name))
+    else {
         return Ok(());
     };
     let message = format!("Every app has the role {}. It cannot be added, renamed or deleted.", role.name);
@@ -252,7 +250,7 @@ fn upsert_role(context: &mut Context, arguments: Arguments) -> Result<Step> {
         .try_for_each(|name| check_custom(&access, name))?;
     let mut document = access.installed.document()?;
     editing::upsert(&mut document, "roles", own_keys(&arguments), &[], &mut context.notes)?;
-    propose(context, access, "upsert_role", arguments, document, MayDrop::These(Vec::new()))
+    propose(context, access, "upsert_role", arguments, document, MayDrop::NOTHING)
 }
 
 fn delete_role(context: &mut Context, arguments: Arguments) -> Result<Step> {
@@ -260,7 +258,7 @@ fn delete_role(context: &mut Context, arguments: Arguments) -> Result<Step> {
     check_custom(&access, arguments.required("name"))?;
     let mut document = access.installed.document()?;
     editing::remove(&mut document, "roles", "role", arguments.required("name"))?;
-    propose(context, access, "delete_role", arguments, document, MayDrop::These(Vec::new()))
+    propose(context, access, "delete_role", arguments, document, MayDrop::NOTHING)
 }
 
 /// The role's permissions as they are written, the proper name of the object, and where its permission is among them.
@@ -296,7 +294,7 @@ fn upsert_permission(context: &mut Context, arguments: Arguments) -> Result<Step
     let (index, mut keys) = (index.unwrap_or(written.len() - 1), own_keys(&arguments));
     keys.insert("object".to_owned(), object.into());
     editing::merge(&mut written[index], keys, &arguments.texts("unset").collect::<Vec<_>>())?;
-    propose(context, access, "upsert_permission", arguments, document, MayDrop::These(Vec::new()))
+    propose(context, access, "upsert_permission", arguments, document, MayDrop::NOTHING)
 }
 
 fn delete_permission(context: &mut Context, arguments: Arguments) -> Result<Step> {
@@ -310,7 +308,7 @@ fn delete_permission(context: &mut Context, arguments: Arguments) -> Result<Step
         Error::new(Code::NotFound, message).at("object").then(list)
     };
     written.remove(index.ok_or_else(missing)?);
-    propose(context, access, "delete_permission", arguments, document, MayDrop::These(Vec::new()))
+    propose(context, access, "delete_permission", arguments, document, MayDrop::NOTHING)
 }
 
 fn upsert_membership(context: &mut Context, arguments: Arguments) -> Result<Step> {

@@ -308,7 +308,7 @@ fn create_app(context: &mut Context, arguments: Arguments) -> Result<Step> {
         .and_then(|(_, name)| name.as_str())
         .unwrap_or_default();
     let access = context.caller.access_to_new(context.engine, name)?;
-    propose(context, access, "create_app", arguments, document.into(), MayDrop::These(Vec::new()))
+    propose(context, access, "create_app", arguments, document.into(), MayDrop::NOTHING)
 }
 
 fn get_app(context: &mut Context, arguments: Arguments) -> Result<Step> {
@@ -370,7 +370,7 @@ pub(super) fn upsert(context: &mut Context, tool: &'static str, list: &str, argu
     });
     let parent = parent(&access, &mut document, list, &arguments, &mut context.notes)?;
     editing::upsert(parent, list, keys, &arguments.texts("unset").collect::<Vec<_>>(), &mut context.notes)?;
-    propose(context, access, tool, arguments, document, MayDrop::These(Vec::new()))
+    propose(context, access, tool, arguments, document, MayDrop::NOTHING)
 }
 
 pub(super) fn delete(

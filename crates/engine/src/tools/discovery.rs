@@ -243,8 +243,7 @@ fn describe_some(
     let lists: Vec<Json> = (object.children.iter())
         .map(|list| json!({"name": list.name, "object": app.objects[list.object].name, "owned": list.owned}))
         .collect();
-    let writes = [Event::Create, Event::Update, Event::Delete].into_iter();
-    let writes = writes.filter(|event| access.rights.permit(*event, object).is_ok()).map(Event::name);
+    let writes = Event::ALL.into_iter().filter(|event| access.rights.permit(*event, object).is_ok()).map(Event::name);
     let operations: Vec<&str> =
         access.rights.permit_reading(object).ok().map(|()| "read").into_iter().chain(writes).collect();
     let (actions, signatures) = describe_actions(access, Some(object), is_wanted);

@@ -171,7 +171,7 @@ fn propose(context: &mut Context, tool: &'static str, arguments: Arguments, erra
         let chore = match errand {
             Errand::SetJob { id, enabled } => {
                 let document = with_switch(&access, own.routine(&id, &mut context.notes)?, enabled == Some(true))?;
-                return building::propose(context, access, tool, arguments, document, MayDrop::These(Vec::new()));
+                return building::propose(context, access, tool, arguments, document, MayDrop::NOTHING);
             }
             Errand::RunJob { id } => {
                 let routine = own.routine(&id, &mut context.notes)?;
@@ -226,14 +226,18 @@ pub fn record(item: JsonMap) -> Record {
     Record { columns, row: rows.swap_remove(0), lines: Vec::new() }
 }
 
-pub fn table(items: &[JsonMap]) -> Table {
-    let names: IndexSet<&String> = items.iter().flat_map(JsonMap::keys).collect();
-    let value = |json: Option<&Json>| match json {
+/// A value of no known type, as a table shows it.
+pub fn cell(json: Option<&Json>) -> Value {
+    match json {
         None | Some(Json::Null) => Value::Null,
         Some(Json::Bool(flag)) => Value::Boolean(*flag),
         Some(other) => Value::Text(docent_model::text::bare(other)),
-    };
-    let rows = items.iter().map(|item| names.iter().map(|name| value(item.get(*name))).collect()).collect();
+    }
+}
+
+pub fn table(items: &[JsonMap]) -> Table {
+    let names: IndexSet<&String> = items.iter().flat_map(JsonMap::keys).collect();
+    let rows = items.iter().map(|item| names.iter().map(|name| cell(item.get(*name))).collect()).collect();
     let columns =
         names.iter().map(|name| ((*name).clone(), if *name == "id" { Type::Id } else { Type::Text })).collect();
     Table { columns, rows, ..Table::default() }

@@ -64,8 +64,7 @@ fn import_records(context: &mut Context, arguments: Arguments) -> Result<Step> {
     } else {
         access.installed.document()?
     };
-    let empty =
-        is_new.then(|| Blueprint::new(context, &access, document.clone(), MayDrop::These(Vec::new()))).transpose()?;
+    let empty = is_new.then(|| Blueprint::new(context, &access, document.clone(), MayDrop::NOTHING)).transpose()?;
     let app = empty.as_ref().map_or(access.app(), |empty| &empty.installed.app);
     let plan = docent_sheets::Plan::new(&inputs(context, &access, &arguments)?, app, &options(&arguments)?)?;
     permit(&access, &plan)?;
@@ -73,7 +72,7 @@ fn import_records(context: &mut Context, arguments: Arguments) -> Result<Step> {
     let mut plan = Plan::Import(Arc::clone(&import));
     if !import.plan.objects.is_empty() {
         list_mut(&mut document, "objects").extend(import.plan.objects.iter().cloned());
-        let mut blueprint = Blueprint::new(context, &access, document, MayDrop::These(Vec::new()))?;
+        let mut blueprint = Blueprint::new(context, &access, document, MayDrop::NOTHING)?;
         blueprint.import = Some(import);
         plan = Plan::Both(Box::new(plan), Box::new(blueprint));
     }

@@ -20,6 +20,7 @@ pub type ObjectId = usize;
 pub type FieldId = usize;
 /// Every object's first field.
 pub const ID: FieldId = 0;
+const BUILT_IN_ROLES: usize = 3;
 
 /// What an item is called, and what it says of itself.
 #[derive(Clone, Debug, Default)]
@@ -301,6 +302,18 @@ impl App {
         }
     }
 
+    pub fn built_in_roles(&self) -> &[Role] {
+        &self.roles[..self.roles.len().min(BUILT_IN_ROLES)]
+    }
+
+    pub fn own_roles(&self) -> &[Role] {
+        &self.roles[self.built_in_roles().len()..]
+    }
+
+    pub fn is_built_in_role(&self, name: &str) -> bool {
+        self.built_in_roles().iter().any(|role| role.name == name)
+    }
+
     pub fn role(&self, name: &str, notes: &mut Notes) -> Result<&Role> {
         names::pick("role", name, self.roles.iter(), notes).map_err(Error::or_not_found)
     }
@@ -353,6 +366,13 @@ impl Object {
 
     pub fn lines(&self) -> impl Iterator<Item = &Children> {
         self.children.iter().filter(|children| children.owned)
+    }
+
+    /// The three writes and then its actions, each with its name.
+    pub fn operations(&self) -> impl Iterator<Item = (&str, Operation)> + Clone {
+        let writes = Event::ALL.into_iter().map(|event| (event.name(), Operation::Write(event)));
+        let actions = self.actions.iter().enumerate();
+        writes.chain(actions.map(|(index, action)| (action.name.as_str(), Operation::Action(index))))
     }
 
     /// The fields that `search` looks at.

@@ -147,12 +147,9 @@ fn parameter(app: &App, object: &Object, written: &definition::PageParameter) ->
 }
 
 fn action(object: &Object, written: &definition::PageAction) -> Result<PageAction> {
-    let writes = [Event::Create, Event::Update, Event::Delete].map(|event| (event.name(), Operation::Write(event)));
-    let own = object.actions.iter().enumerate().map(|(index, action)| (action.name.as_str(), Operation::Action(index)));
-    let operations = writes.into_iter().chain(own);
     let wanted = written.run.as_ref().unwrap_or(&written.name);
-    let (_, runs) = (operations.clone().find(|(name, _)| name == wanted)).ok_or_else(|| {
-        names::unknown(&format!("action of {}", object.name), wanted, operations.map(|(name, _)| name))
+    let (_, runs) = (object.operations().find(|(name, _)| name == wanted)).ok_or_else(|| {
+        names::unknown(&format!("action of {}", object.name), wanted, object.operations().map(|(name, _)| name))
     })?;
     let fields = written.fields.iter().map(|name| match object.field(name, &mut Notes::default())? {
         field if object.is_writable(field) && matches!(runs, Operation::Write(Event::Create | Event::Update)) => {

@@ -8,8 +8,6 @@ use crate::names::{self, Named, Notes};
 use crate::role::{ADMIN, Actions, Approval, EVERY, OPERATOR, Permission, Role, VIEWER};
 use crate::{App, Error, Object, Problems};
 
-const WRITES: [Event; 3] = [Event::Create, Event::Update, Event::Delete];
-
 pub fn built_in() -> Vec<Role> {
     let role = |(name, description, writes, actions): (&str, &str, &[Event], Actions)| Role {
         about: about(name, &None, description, &[]),
@@ -18,8 +16,8 @@ pub fn built_in() -> Vec<Role> {
     };
     let roles = [
         (VIEWER, "Reads records.", &[][..], Actions::Usual),
-        (OPERATOR, "Writes records and runs actions.", &WRITES, Actions::Usual),
-        (ADMIN, "Also changes the app and who may use it.", &WRITES, Actions::Every),
+        (OPERATOR, "Writes records and runs actions.", &Event::ALL, Actions::Usual),
+        (ADMIN, "Also changes the app and who may use it.", &Event::ALL, Actions::Every),
     ];
     roles.map(role).into()
 }
@@ -28,7 +26,7 @@ pub fn add_roles(app: &mut App, written: &definition::App, problems: &mut Proble
     check_names("roles", written.roles.iter().map(|role| &role.name), problems);
     for role in &written.roles {
         let place = format!("roles.{}", role.name);
-        let built_in = app.roles.iter().take(3).position(|known| names::key(&known.name) == names::key(&role.name));
+        let built_in = app.built_in_roles().iter().position(|known| names::key(&known.name) == names::key(&role.name));
         if built_in.is_some_and(|index| app.roles[index].name == ADMIN) {
             problems.add(&place, "An admin may do everything, and cannot be limited. Make another role.");
         } else if built_in.is_some() && role.renamed_from.is_some() {
@@ -76,7 +74,7 @@ fn permission(app: &App, written: &definition::Permission, place: &str, problems
             names::pick(&what, name, own.clone(), notes).map(|action| action.name.clone())
         })),
     };
-    let writes = WRITES.into_iter().filter(|event| written.operations.iter().any(|op| op.name() == event.name()));
+    let writes = Event::ALL.into_iter().filter(|event| written.operations.iter().any(|op| op.name() == event.name()));
     let (reads, writes) = (written.operations.contains(&Right::Read), writes.collect::<Vec<_>>());
     if !reads && (writes.iter().any(|event| *event != Event::Create) || object.is_some() && actions != Actions::None) {
         problems.add(&at("operations"), "To update, delete or act on a record, a role must read it. Add read.");
@@ -116,7 +114,7 @@ fn approval(
     problems: &mut Problems,
 ) -> Approval {
     let at = |key: &str| format!("{place}.{key}");
-    let verbs = WRITES.iter().map(|event| event.name()).chain(object.actions.iter().map(Named::name));
+    let verbs = object.operations().map(|(name, _)| name);
     let role = app.role(written.role.as_deref().unwrap_or(ADMIN), &mut Notes::default());
     Approval {
         on: each(&at("on"), &written.on, problems, |name, notes| {

@@ -6,9 +6,6 @@ use crate::expr::{Expr, Scope};
 use crate::names::{self, Named, Notes};
 use crate::{App, Error, FieldId, Object, Problems, Result, Type, definition};
 
-/// Every object has these actions already.
-const BUILT_IN: [&str; 3] = ["create", "update", "delete"];
-
 pub fn add_rules(app: &mut App, written: &definition::App, problems: &mut Problems) {
     for (id, object) in written.objects.iter().enumerate() {
         let place = |key: &str| format!("objects.{}.{key}", object.name);
@@ -90,7 +87,7 @@ fn hooks(scope: Scope, written: &[definition::Hook], place: &str, problems: &mut
 }
 
 fn actions(scope: Scope, written: &[definition::Action], place: &str, problems: &mut Problems) -> Vec<Action> {
-    let built_in = BUILT_IN.map(str::to_owned);
+    let built_in = definition::Event::ALL.map(|event| event.name().to_owned());
     check_names(place, built_in.iter().chain(written.iter().map(|action| &action.name)), problems);
     let action = |own: &definition::Action| {
         let place = format!("{place}.{}", own.name);

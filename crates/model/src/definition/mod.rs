@@ -14,6 +14,10 @@ impl App {
     }
 }
 
+impl Event {
+    pub const ALL: [Self; 3] = [Self::Create, Self::Update, Self::Delete];
+}
+
 /// Reads a JSON or YAML document.
 pub fn parse_document(text: &str) -> Result<Json> {
     let text = text.trim_start_matches('\u{feff}');

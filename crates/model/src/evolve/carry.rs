@@ -75,7 +75,7 @@ pub fn carry(
     });
     let retired: Vec<_> = gone_objects.chain(gone_names).collect();
     let app_actions = marked_renames(&old.actions, document, "actions");
-    let roles = marked_renames(old.roles.get(3..).unwrap_or_default(), document, "roles");
+    let roles = marked_renames(old.own_roles(), document, "roles");
     if !retired.is_empty() || [&modules, &app_actions, &roles].iter().any(|renames| !renames.is_empty()) {
         let mut old_text = HashSet::new();
         gather_text(old_document, &mut old_text);

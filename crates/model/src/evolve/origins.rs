@@ -23,7 +23,7 @@ impl Origins {
         let modules = pair(document, &["modules"], &old.modules, "", problems);
         pair(document, &["actions"], &old.actions, "", problems);
         pair(document, &["pages"], &old.pages, "", problems);
-        pair(document, &["roles"], old.roles.get(3..).unwrap_or_default(), "", problems);
+        pair(document, &["roles"], old.own_roles(), "", problems);
         pair(document, &["suggestions"], &old.suggestions, "", problems);
         for kind in Kind::ALL {
             let routines: Vec<_> = old.routines.iter().filter(|routine| routine.kind == kind).collect();

@@ -44,6 +44,11 @@ pub fn tokens(source: &str) -> Parsed<Vec<(Token<'_>, usize)>> {
     Ok(tokens)
 }
 
+/// The text as an expression spells it.
+pub fn text_literal(text: &str) -> String {
+    format!("'{}'", text.replace('\'', "''"))
+}
+
 /// A doubled quote stands for itself.
 fn quoted(source: &str, quote: char) -> Option<(Token<'_>, usize)> {
     let (mut text, mut rest) = (String::new(), &source[1..]);

@@ -14,6 +14,7 @@ use std::cmp::Ordering;
 
 pub use eval::Values;
 pub use function::{Function, QUOTIENT_PLACES, Reduce};
+pub use lex::text_literal;
 pub use scope::Scope;
 
 use crate::app::{ID, Member};

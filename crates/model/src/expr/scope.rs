@@ -2,7 +2,7 @@
 
 use super::bind::{Binder, on_the_wall};
 use super::parse::{Fault, Form, Parsed, Syntax, parse};
-use super::{Comparison, Expr, Path};
+use super::{Comparison, Expr, Path, text_literal};
 use crate::names::Notes;
 use crate::text::quote_up_to;
 use crate::{App, Field, JsonMap, Object, ObjectId, Problems, Result, Type};
@@ -93,7 +93,7 @@ impl<'a> Scope<'a> {
     pub fn example(self) -> String {
         let fields = self.object.map_or(&[][..], |object| &object.fields);
         let choice = fields.iter().find_map(|field| match &field.kind {
-            Type::Choice(choices) => Some(format!("{} eq '{}'", field.name, choices.first()?.replace('\'', "''"))),
+            Type::Choice(choices) => Some(format!("{} eq {}", field.name, text_literal(choices.first()?))),
             _ => None,
         });
         let text = fields.iter().find(|field| field.kind == Type::Text).map(|f| format!("contains({},'a')", f.name));

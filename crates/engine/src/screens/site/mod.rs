@@ -21,9 +21,9 @@ use serde_json::json;
 
 use super::forms::placeholders;
 use super::place::{self, Place, Spot};
-use super::{Depth, FINDING, links};
+use super::{Depth, FINDING, answer, links};
 use crate::access::{Access, Caller};
-use crate::answer::{Answer, Offer, Screen};
+use crate::answer::{Offer, Screen};
 use crate::catalog::{Arguments, Step, Tool};
 use crate::change::{Plan, Proposal};
 use crate::context::Context;
@@ -251,10 +251,6 @@ fn whole_path(access: &Access, path: &str) -> String {
 
 fn open(path: String, parameters: JsonMap) -> Call {
     Call::new("render_screen", json!({"path": path, "parameters": Some(parameters).filter(|given| !given.is_empty())}))
-}
-
-fn answer(screen: Screen) -> Step {
-    Step::Answer(Answer::Screen(Box::new(screen)))
 }
 
 fn is_placeholder(name: &str, value: &Json) -> bool {

@@ -9,6 +9,7 @@ use docent_source::site::{Grid, Sheet, Slot, Way};
 use super::portions::{Part, Portion, weight};
 use super::{Depth, Visit, forms, links, open, whole_path, wording};
 use crate::answer::{Form, Listing, Offer, Record, Screen, Table};
+use crate::tools::jobs::cell;
 
 const MOST_ROWS_LINKED: usize = 3;
 const MOST_FILTERS_NAMED: usize = 8;
@@ -130,7 +131,7 @@ fn finding(visit: &Visit, sheet: &Sheet) -> Offer {
 
 fn add_facts(sheet: &Sheet, items: Range<usize>, screen: &mut Screen) {
     let fact = |(name, value)| {
-        let value = match wording::value(Some(value)) {
+        let value = match cell(Some(value)) {
             Value::Text(text) if let Some((end, _)) = text.char_indices().nth(MOST_FACT_LETTERS) => {
                 Value::Text(format!("{}…(+{} characters)", &text[..end], text[end..].chars().count()))
             }

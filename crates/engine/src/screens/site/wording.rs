@@ -1,11 +1,12 @@
 //! A system's own texts and fields, made fit to print beside guidance.
 
 use docent_model::text::{bare, quote_up_to, token};
-use docent_model::{Json, JsonMap, Type, Value};
+use docent_model::{Json, JsonMap, Type};
 use docent_source::site::{Choice, Sheet, Slot, Way};
 use indexmap::IndexSet;
 
 use crate::answer::{Control, Input, Table};
+use crate::tools::jobs::cell;
 
 const MOST_LETTERS: usize = 60;
 const MOST_CHOICES: usize = 8;
@@ -32,14 +33,6 @@ pub fn way(way: &Way) -> String {
     if way.is_menu { label(&way.label) } else { data(&way.label) }
 }
 
-pub fn value(json: Option<&Json>) -> Value {
-    match json {
-        None | Some(Json::Null) => Value::Null,
-        Some(Json::Bool(flag)) => Value::Boolean(*flag),
-        Some(other) => Value::Text(bare(other)),
-    }
-}
-
 fn plain(value: &Json) -> String {
     value.as_array().map_or_else(|| bare(value), |items| items.iter().map(bare).collect::<Vec<_>>().join(","))
 }
@@ -62,7 +55,7 @@ pub fn table<'a>(rows: impl Iterator<Item = &'a JsonMap> + Clone) -> Table {
     let names: IndexSet<&String> = filled.map(|(name, _)| name).collect();
     Table {
         columns: names.iter().map(|own| (name(own), Type::Text)).collect(),
-        rows: rows.map(|row| names.iter().map(|name| value(row.get(*name))).collect()).collect(),
+        rows: rows.map(|row| names.iter().map(|name| cell(row.get(*name))).collect()).collect(),
         ..Table::default()
     }
 }

@@ -4,6 +4,7 @@ mod payload;
 mod phrasing;
 
 use docent_model::app::Action;
+use docent_model::expr::text_literal;
 use docent_model::names::{self, Named, Notes};
 use docent_model::text::{list, quote};
 use docent_model::{App, Call, Code, Error, Json, Object, Result};
@@ -147,7 +148,7 @@ pub const TOOLS: &[Tool] = &[
                 .and_then(|page| page.aliases.iter().find(|alias| alias.parse::<u32>().is_ok()))
                 .map_or(named, String::as_str);
             let (filter, fields) = (
-                format!("AD_Window_ID eq {} and IsActive", literal(id)),
+                format!("AD_Window_ID eq {} and IsActive", text_literal(id)),
                 ["id", "Name", "TabLevel", "AD_Table_ID.TableName", "IsReadOnly"],
             );
             erp.run(
@@ -194,10 +195,6 @@ pub const TOOLS: &[Tool] = &[
     status("checkAvailability", "Whether iDempiere can be reached."),
     status("checkHealth", "The server's health."),
 ];
-
-fn literal(text: &str) -> String {
-    format!("'{}'", text.replace('\'', "''"))
-}
 
 /// A call on the iDempiere that it names, or on the only one.
 struct Erp<'a, 'c> {
@@ -253,7 +250,7 @@ impl<'a, 'c> Erp<'a, 'c> {
         let is_filter =
             [" eq ", " neq ", " ne ", "contains(", "startswith(", "endswith("].iter().any(|sign| given.contains(sign));
         let has = |part: &str| {
-            names.iter().map(|name| format!("contains({name},{})", literal(part))).collect::<Vec<_>>().join(" or ")
+            names.iter().map(|name| format!("contains({name},{})", text_literal(part))).collect::<Vec<_>>().join(" or ")
         };
         let parts = given.split(['%', '*']).map(str::trim).filter(|part| !part.is_empty());
         let tests: Vec<String> = if is_filter { vec![given.to_owned()] } else { parts.map(has).collect() };

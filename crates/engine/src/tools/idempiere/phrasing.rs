@@ -1,10 +1,11 @@
 //! Docent's printed calls, in the terms of the `idempiere` agent's tools.
 
+use docent_model::expr::text_literal;
 use docent_model::{Call, Json};
 use percent_encoding::percent_decode_str;
 use serde_json::json;
 
-use super::{TOOLS, literal};
+use super::TOOLS;
 
 /// The same tools under other names, whose arguments are renamed as in [`ARGUMENTS`].
 const RENAMED: [(&str, &str); 12] = [
@@ -53,7 +54,7 @@ pub fn phrase(call: &Call) -> Option<Call> {
         (tool, _) if TOOLS.iter().any(|own| own.name == tool) => Some(call.clone()),
         ("describe_app", _) => {
             let (filter, fields) = (
-                format!("AD_Table_ID.TableName eq {}", literal(text("object")?)),
+                format!("AD_Table_ID.TableName eq {}", text_literal(text("object")?)),
                 ["ColumnName", "Name", "AD_Reference_ID.Name", "IsMandatory"],
             );
             Some(Call::new(
