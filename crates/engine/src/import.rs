@@ -71,7 +71,7 @@ pub fn fields_of(load: &Load, object: &Object) -> Result<Vec<FieldId>> {
 }
 
 impl Imported {
-    /// `Import: order 3 new, 2 changed; customer 1 new`.
+    /// `Import into order (3 new, 2 changed), customer (1 new)`.
     pub fn summary(&self) -> String {
         let told = self.counts.iter().map(|(object, Counts { created, updated, unchanged })| {
             let parts = [(created, "new"), (updated, "changed"), (unchanged, "unchanged")];

@@ -21,7 +21,7 @@ use crate::context::Context;
 use crate::tools;
 
 /// What is escaped in one segment of a path.
-pub(crate) const SEGMENT: &AsciiSet = &NON_ALPHANUMERIC.remove(b'-').remove(b'_').remove(b'.').remove(b'~');
+const SEGMENT: &AsciiSet = &NON_ALPHANUMERIC.remove(b'-').remove(b'_').remove(b'.').remove(b'~');
 
 pub struct Tool {
     pub name: &'static str,

@@ -56,7 +56,7 @@ impl Named for Child<'_> {
 }
 
 impl Spot {
-    pub fn of_module(app: &App, module: usize) -> Self {
+    fn of_module(app: &App, module: usize) -> Self {
         let head = app.objects.iter().find(|object| object.module == Some(module) && links::heads_module(app, object));
         head.map_or(Spot::Module(module), |object| Spot::List(object.id))
     }

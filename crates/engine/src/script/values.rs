@@ -25,7 +25,7 @@ pub fn value(value: &Value) -> Dynamic {
     }
 }
 
-pub fn from_json(json: &Json) -> Dynamic {
+fn from_json(json: &Json) -> Dynamic {
     match json {
         Json::Null => Dynamic::UNIT,
         Json::Bool(value) => (*value).into(),

@@ -94,7 +94,7 @@ pub fn word<T: Copy + Default>(words: &[(&str, T)], json: &mut Json, place: &str
 }
 
 /// A field of a definition's type, as its key is written.
-pub fn key_of(field: &str) -> String {
+fn key_of(field: &str) -> String {
     field.trim_start_matches("r#").to_lower_camel_case()
 }
 

@@ -46,7 +46,7 @@ struct Visit {
 }
 
 impl<'a> Trail<'a> {
-    /// The app's own screen, its design, its access and its tools' forms stay Docent's.
+    /// The app's own screen, its design, its access, its inbox and its tools' forms stay Docent's.
     pub fn of(caller: &Caller, path: &'a str) -> Option<Self> {
         let (_, segments) = place::split(path).ok()?;
         let [app, first, ..] = segments[..] else { return None };
