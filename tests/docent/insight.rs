@@ -117,6 +117,16 @@ fn every_fault_is_named_at_once() {
 }
 
 #[test]
+fn a_huge_metric_is_refused_and_logged_in_good_time() {
+    let docent = Docent::start(Some(BOOKS), &[]);
+    let metric = format!("count(distinct dct_{} ", "x".repeat(40)).repeat(100_000);
+    let started = std::time::Instant::now();
+    let error = docent.fail("invalid", "aggregate_records", json!({"object": "invoice", "metrics": [metric]}));
+    assert_has(error, &["at most 64 KiB"]);
+    assert!(started.elapsed().as_secs() < 20);
+}
+
+#[test]
 fn groups_agree_with_the_records_and_page_to_their_end() {
     let docent = Docent::shop();
     let cents = |value: &Json| text(value).replace('.', "").parse::<i64>().unwrap();

@@ -35,14 +35,17 @@ pub fn token_id(secret: &str) -> String {
 /// The text without any of Docent's own secrets that was pasted into it.
 pub fn redacted(mut text: String) -> String {
     for prefix in PREFIXES {
-        let mut from = 0;
-        while let Some(start) = text[from..].find(prefix).map(|at| from + at + prefix.len()) {
-            let length = text[start..].bytes().take_while(|b| b.is_ascii_alphanumeric() || b"-_.".contains(b)).count();
-            if length >= 40 {
-                text.replace_range(start..start + length, "…");
-            }
-            from = start;
+        if !text.contains(prefix) {
+            continue;
         }
+        let (mut kept, mut rest) = (String::new(), text.as_str());
+        while let Some((before, after)) = rest.split_once(prefix) {
+            let length = after.bytes().take_while(|b| b.is_ascii_alphanumeric() || b"-_.".contains(b)).count();
+            let (mark, left) = if length >= 40 { ("…", &after[length..]) } else { ("", after) };
+            kept.extend([before, prefix, mark]);
+            rest = left;
+        }
+        text = kept + rest;
     }
     text
 }

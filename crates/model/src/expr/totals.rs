@@ -37,8 +37,9 @@ impl Scope<'_> {
     /// Reads `count`, `sum(price * quantity)` or `sum(total) / count`.
     pub fn figure(self, source: &str, notes: &mut Notes) -> Result<Expr> {
         let mut source = source.replace("(*)", "()");
-        while let Some(at) = source.to_ascii_lowercase().find("count(distinct ") {
-            source.replace_range(at..at + "count(distinct ".len(), "count_distinct(");
+        // The two spellings are equally long, so no position moves.
+        for (at, spelling) in source.to_ascii_lowercase().match_indices("count(distinct ") {
+            source.replace_range(at..at + spelling.len(), "count_distinct(");
         }
         let figure = self.bind(&source, notes, |binder, syntax| {
             binder.level = Level::Figure;
