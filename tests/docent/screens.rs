@@ -225,6 +225,74 @@ fn a_request_finds_its_screen_or_action_first() {
     assert_has(docent.text("browse_screens", json!({"query": "xyzzy"})), &["Nothing fits", "/shop"]);
 }
 
+fn first_call(client: &Client, query: &str) -> Json {
+    printed_calls(&client.text("browse_screens", json!({"query": query}))).remove(0)
+}
+
+#[test]
+fn a_request_gives_its_values_in_ordinary_words() {
+    let docent = Docent::shop();
+    docent.create("product", json!({"name": "Series 7 Clamp", "price": 9}));
+    let price = json!({"productId": "PROD-002", "price": "35.99"});
+    let order = |product: &str, n: u32| json!({"customer": "CUST-002", "lines": [{"product": product, "quantity": n}]});
+    let cases = [
+        ("The Red Widget should cost 35.99 from today.", &price),
+        ("new price 35.99 for the Red Widget", &price),
+        ("pls reprice PROD-002, new price 35.99", &price),
+        ("the price of PROD-002 is now $35.99", &price),
+        ("the price of the Red Widget must be 35.99", &price),
+        ("change the Red Widget's price from 24.50 to 35.99", &price),
+        ("edit the Red Widget: price=35.99", &price),
+        ("set the reorder point of the Red Widget to twelve", &json!({"reorder_point": 12})),
+        ("create an order for Alder Joinery, five of the Blue Widget", &order("PROD-001", 5)),
+        ("Alder Joinery just rang, they want five of the Red Widget.", &order("PROD-002", 5)),
+        ("order twenty-five red widgets for Alder Joinery", &order("PROD-002", 25)),
+        ("New order: customer CUST-002, product PROD-002, quantity 5", &order("PROD-002", 5)),
+        ("new order for Alder Joinery: Red Widget x 3", &order("PROD-002", 3)),
+        ("new order for Alder Joinery, 2 of the Series 7 Clamp", &order("PROD-061", 2)),
+        ("restock the workbench, quantity: 5", &json!({"quantity": 5})),
+        ("can you create an order for Alder Joinery for 5 Red Widgets?", &order("PROD-002", 5)),
+        ("receive five of the workbench", &json!({"quantity": 5})),
+    ];
+    for (query, expected) in cases {
+        let call = first_call(&docent, query);
+        assert_eq!(call["arguments"]["parameters"], *expected, "{query}: {call}");
+        assert_eq!(docent.follow(&call)["status"], "preview", "{query}");
+    }
+}
+
+#[test]
+fn a_number_that_could_mean_something_else_is_left_out() {
+    let docent = Docent::shop();
+    docent.create("product", json!({"name": "Series 77 Clamp", "price": 9}));
+    for query in [
+        "raise the price of the Red Widget by 77",
+        "raise the Red Widget's price 77",
+        "set the price of the Red Widget to 77%",
+        "set the price of the Red Widget to 77 percent",
+        "set the price of the Red Widget to 77,500",
+        "set the price of the Red Widget to 77 or 78",
+        "set the price of the Red Widget to 30 and its reorder point to 77",
+        "set the reorder point of the Red Widget to 77.5",
+        "keep the price of the Red Widget, but set available to 77",
+        "the Red Widget should not cost 77",
+        "does the Red Widget cost 77?",
+        "should the Red Widget cost 77?",
+        "restock the workbench to 77",
+        "new order for Alder Joinery of the Series 77 Clamp",
+        "new order for Alder Joinery of the Red Widget at 77",
+        "new order for Alder Joinery of 77 dozen red widgets",
+        "new order for Alder Joinery, a red widget, 77 blue gadgets",
+        "new order for Alder Joinery, 77 red widgets, a blue gadget",
+        "Alder Joinery returned 77 of the Red Widget",
+    ] {
+        for call in printed_calls(&docent.text("browse_screens", json!({"query": query}))) {
+            let is_write = call["arguments"]["action"].is_string();
+            assert!(!is_write || !call.to_string().contains("77"), "{query}: {call}");
+        }
+    }
+}
+
 #[test]
 fn the_navigator_can_do_what_every_other_tool_does() {
     let docent = Docent::shop();

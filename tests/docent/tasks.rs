@@ -85,6 +85,19 @@ fn takes_an_order() {
 }
 
 #[test]
+fn works_from_the_users_own_words() {
+    let docent = Docent::shop();
+    let model = Model::start(&docent);
+    for (request, label, saved) in [
+        ("The Blue Widget should cost 31 now", "price", "29.99 → 31.00"),
+        ("Cedar Hill Clinic needs two of the Blue Widget", "New order", "total 62.00"),
+    ] {
+        let preview = model.picks(&model.wants(request), label, json!({}));
+        assert_has(model.picks(&preview, "To save", json!({})), &["Saved", saved]);
+    }
+}
+
+#[test]
 fn tells_an_orders_status() {
     let docent = Docent::shop();
     let model = Model::start(&docent);

@@ -1,14 +1,16 @@
 //! Search by intent: the few screens and actions that fit a request, on the records that it names.
 
-use docent_model::app::{Children, ID};
+use docent_model::app::ID;
 use docent_model::names::Notes;
 use docent_model::text::{list_up_to, quote, words};
-use docent_model::{Call, Code, Error, Json, JsonMap, Object, ObjectId, Result, Type, naming};
+use docent_model::{Call, Code, Error, JsonMap, Object, ObjectId, Result, Row};
 use indexmap::IndexSet;
 use serde_json::json;
 
 use super::mentions::Mention;
+use super::numbers::only;
 use super::place::{Place, Spot};
+use super::prefill::{self, Related};
 use super::ranking::{IntentIndex, Target};
 use super::request::Intent;
 use super::tasks::Task;
@@ -36,6 +38,8 @@ struct Hit {
     guidance: Screen,
     /// Whether it found a record that the request names.
     is_grounded: bool,
+    /// Whether its call has a number that the request gives.
+    has_value: bool,
 }
 
 impl Access {
@@ -107,6 +111,7 @@ pub fn search(context: &mut Context, path: &str, query: &str) -> Result<Step> {
     let close = ranked.iter().take_while(|(score, ..)| *score >= best * CLOSE_ENOUGH).take(MOST_HITS);
     let mut hits: Vec<Hit> =
         close.map(|(_, access, target)| Hit::of(access, |desk| hit(desk, target, &intent))).collect::<Result<_>>()?;
+    hits.splice(0..0, wanted_record(&apps, &intent)?);
     let mut records = Vec::new();
     if !hits.iter().any(|hit| hit.is_grounded) {
         let rest = intent.rest(ranked.first().map(|(.., target)| *target));
@@ -158,7 +163,7 @@ pub fn search(context: &mut Context, path: &str, query: &str) -> Result<Step> {
             hit.guidance.ui_narrative.actions[0].parameters.retain(|input| input.required);
             // The app may have an object called "property" or "table" itself.
             let is_own_word = ranked.first().is_some_and(|(.., target)| intent.rest(Some(target)).is_empty());
-            let has_named_value = intent.new_value().is_some() && hits.iter().any(|hit| hit.is_grounded);
+            let has_named_value = hits.iter().any(|hit| hit.has_value);
             hits.insert(if is_own_word || has_named_value { hits.len() } else { 0 }, hit);
         }
     }
@@ -178,6 +183,19 @@ pub fn search(context: &mut Context, path: &str, query: &str) -> Result<Step> {
     Ok(super::answer(screen))
 }
 
+/// For "they want five of the red widget": a new record with that line, if just one object can have it.
+fn wanted_record(apps: &[Access], intent: &Intent) -> Result<Option<Hit>> {
+    let (rest, mut hits) = (intent.rest(None), Vec::new());
+    for access in apps.iter().filter(|access| !access.is_erp()) {
+        let is_wanted = |object: &&Object| object.lines().next().is_some() && intent.wants_some(object);
+        for object in access.app().objects.iter().filter(is_wanted).take(MOST_OBJECTS_SEARCHED) {
+            let place = Place::In(access.clone(), Spot::List(object.id));
+            hits.push(Hit::of(access, |desk| action_hit(desk, &place, "create", &rest, intent))?);
+        }
+    }
+    Ok(only(hits.into_iter().filter(|hit| hit.has_value)))
+}
+
 impl Hit {
     /// An attached app that is down or slow must not take the other apps' hits with it.
     fn of(access: &Access, find: impl FnMut(&Desk) -> Result<Hit>) -> Result<Self> {
@@ -191,18 +209,24 @@ impl Hit {
         })
     }
 
-    /// Puts the number that the request gives into a call that sets just one.
-    fn with_value(mut self, value: Option<&str>) -> Self {
-        if let ([offer], Some(value)) =
-            (&mut self.guidance.ui_narrative.actions[..], value.filter(|_| self.is_grounded))
-            && let [_, input] = &offer.parameters[..]
-            && matches!(input.kind.as_str(), "decimal" | "integer" | "float")
-            && let Some(current) =
-                offer.call.arguments.get_mut("parameters").and_then(|known| known.get_mut(&input.name))
+    /// Offers the task on that record, with the value that the request gives it.
+    fn offer_on(
+        &mut self,
+        desk: &Desk,
+        place: &Place,
+        task: &Task,
+        (object, row): (&Object, &Row),
+        intent: &Intent,
+    ) -> Result<()> {
+        record::offer_or_explain(desk, place, task, Some(row), &mut self.guidance)?;
+        if let Some(offer) = self.guidance.ui_narrative.actions.last_mut()
+            && let Some(value) = prefill::value(task, intent, object, row)
         {
-            *current = value.into();
+            let id = task.id_input.clone().map(|name| (name, row[ID].to_json()));
+            offer.call = forms::form(place, task, id.into_iter().chain([value]).collect()).call;
+            self.has_value = true;
         }
-        self
+        Ok(())
     }
 }
 
@@ -229,9 +253,7 @@ fn hit(desk: &Desk, target: &Target, intent: &Intent) -> Result<Hit> {
     let place = Place::In(desk.access.clone(), target.spot.clone());
     let rest = intent.rest(Some(target));
     match (&target.action, place.object()) {
-        (Some(action), _) => {
-            action_hit(desk, &place, action, &rest, intent.only_count()).map(|hit| hit.with_value(intent.new_value()))
-        }
+        (Some(action), _) => action_hit(desk, &place, action, &rest, intent),
         (None, Some(object)) => list_hit(desk, &place, object, &rest),
         (None, None) => {
             let mut hit = Hit::default();
@@ -239,35 +261,6 @@ fn hit(desk: &Desk, target: &Target, intent: &Intent) -> Result<Hit> {
             Ok(hit)
         }
     }
-}
-
-/// The one related record that the words name for each relation, under the relation's name.
-fn related(desk: &Desk, object: &Object, rest: &[&str]) -> Result<JsonMap> {
-    let mut related = JsonMap::new();
-    for (field, target) in desk.telling_relations(object).filter(|(field, _)| matches!(field.kind, Type::Relation(_))) {
-        let row = Mention::find(desk, target, rest)?.and_then(|mention| mention.only);
-        related.extend(row.map(|row| (field.name.clone(), row[ID].to_json())));
-    }
-    Ok(related)
-}
-
-/// For "5 red widgets": the name of the task's lines, and one line of that many of the record.
-fn line_named(desk: &Desk, object: &Object, task: &Task, rest: &[&str], count: u32) -> Result<Option<(String, Json)>> {
-    let with_input =
-        |lines: &'_ Children| Some((lines.object, task.inputs.iter().find(|input| input.name == lines.name)?));
-    let Some((child, lines)) = object.lines().find_map(with_input) else { return Ok(None) };
-    let singular: Vec<String> = rest.iter().map(|word| naming::singular(word)).collect();
-    let mut line = related(desk, &desk.app().objects[child], &singular.iter().map(String::as_str).collect::<Vec<_>>())?;
-    line.retain(|name, _| lines.fields.iter().any(|field| field.name == *name));
-    let missing: Vec<_> =
-        lines.fields.iter().filter(|field| field.required && !line.contains_key(&field.name)).collect();
-    Ok(match missing[..] {
-        [amount] if !line.is_empty() && matches!(&*amount.kind, "integer" | "decimal") => {
-            line.insert(amount.name.clone(), count.into());
-            Some((lines.name.clone(), json!([line])))
-        }
-        _ => None,
-    })
 }
 
 fn list_hit(desk: &Desk, place: &Place, object: &Object, rest: &[&str]) -> Result<Hit> {
@@ -279,7 +272,7 @@ fn list_hit(desk: &Desk, place: &Place, object: &Object, rest: &[&str]) -> Resul
     }
     let parameters = match &mention {
         Some(mention) => JsonMap::from_iter([("search".to_owned(), mention.search.as_str().into())]),
-        None => related(desk, object, rest)?,
+        None => Related::find(desk, object, rest)?.ids,
     };
     hit.is_grounded = !parameters.is_empty();
     let sample =
@@ -294,7 +287,7 @@ fn list_hit(desk: &Desk, place: &Place, object: &Object, rest: &[&str]) -> Resul
     Ok(hit)
 }
 
-fn action_hit(desk: &Desk, place: &Place, action: &str, rest: &[&str], count: Option<u32>) -> Result<Hit> {
+fn action_hit(desk: &Desk, place: &Place, action: &str, rest: &[&str], intent: &Intent) -> Result<Hit> {
     let mut hit = Hit::default();
     let task = place.task(action, &mut Notes::default())?;
     let object = place.object();
@@ -304,15 +297,16 @@ fn action_hit(desk: &Desk, place: &Place, action: &str, rest: &[&str], count: Op
         return Ok(hit);
     }
     let Some(object) = object.filter(|_| task.works_on_record()) else {
-        let mut known = object.map_or(Ok(JsonMap::new()), |object| related(desk, object, rest))?;
-        known.retain(|name, _| task.inputs.iter().any(|input| input.name == *name));
-        hit.is_grounded = !known.is_empty();
+        let mut head = object.map(|object| Related::find(desk, object, rest)).transpose()?.unwrap_or_default();
+        head.ids.retain(|name, _| task.inputs.iter().any(|input| input.name == *name));
+        let line = object.map(|object| prefill::line(desk, (object, &task), intent, (rest, &head)));
+        let line = line.transpose()?.flatten();
+        (hit.is_grounded, hit.has_value) = (!head.ids.is_empty() || line.is_some(), line.is_some());
         record::offer_or_explain(desk, place, &task, None, &mut hit.guidance)?;
         if let Some(offer) = hit.guidance.ui_narrative.actions.last_mut().filter(|_| hit.is_grounded) {
-            let line = object.zip(count).map(|(object, count)| line_named(desk, object, &task, rest, count));
-            match line.transpose()?.flatten() {
-                Some(line) => offer.call = forms::form(place, &task, known.into_iter().chain([line]).collect()).call,
-                None => _ = offer.call.arguments.insert("parameters".to_owned(), known.into()),
+            match line {
+                Some(line) => offer.call = forms::form(place, &task, head.ids.into_iter().chain([line]).collect()).call,
+                None => _ = offer.call.arguments.insert("parameters".to_owned(), head.ids.into()),
             }
         }
         return Ok(hit);
@@ -322,15 +316,9 @@ fn action_hit(desk: &Desk, place: &Place, action: &str, rest: &[&str], count: Op
     match (mention.as_ref().and_then(|mention| mention.only.as_ref()), place.page()) {
         (Some(row), None) => {
             let place = Place::In(desk.access.clone(), Spot::Record(object.id, row[ID].text().to_owned()));
-            record::offer_or_explain(
-                desk,
-                &place,
-                &place.task(action, &mut Notes::default())?,
-                Some(row),
-                &mut hit.guidance,
-            )?;
+            hit.offer_on(desk, &place, &place.task(action, &mut Notes::default())?, (object, row), intent)?;
         }
-        (Some(row), Some(_)) => record::offer_or_explain(desk, place, &task, Some(row), &mut hit.guidance)?,
+        (Some(row), Some(_)) => hit.offer_on(desk, place, &task, (object, row), intent)?,
         // Only a page's author has said that an example record is safe to print.
         (None, page) => {
             let is_sampled = page.is_some() && mention.is_none();

@@ -11,7 +11,8 @@ use crate::answer::Screen;
 use crate::read::Desk;
 
 const MOST_WORDS: usize = 16;
-const MOST_SPLIT: usize = 6;
+/// Only among so many words is a name looked for that takes up just some of them.
+pub const MOST_SPLIT: usize = 6;
 /// Among more matches than this, no attempt is made to single one out.
 const MOST_COMPARED: usize = 50;
 

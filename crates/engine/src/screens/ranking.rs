@@ -1,6 +1,6 @@
 //! Ranks an app's screens and actions against what a user wants, from the words of its definition alone.
 
-use std::collections::HashMap;
+use std::collections::{HashMap, HashSet};
 
 use docent_model::app::{About, Operation};
 use docent_model::definition::Event;
@@ -54,6 +54,8 @@ pub struct IntentIndex {
     pub gists: Vec<String>,
     /// In how many targets each term stands.
     frequency: HashMap<String, usize>,
+    /// The stems that name a number that can be edited, and no object.
+    numeric: HashSet<String>,
     /// Anything can be done in a window, so no verb speaks against one.
     has_windows: bool,
 }
@@ -163,6 +165,18 @@ fn verb_for(operation: Operation) -> Option<Verb> {
     if let Operation::Write(event) = operation { Some(Verb::Write(event)) } else { None }
 }
 
+fn numeric_stems(app: &App) -> HashSet<String> {
+    let of = |about: &About| stems(&format!("{} {}", about.name, about.aliases.join(" ")).to_title_case());
+    let mut numeric = HashSet::new();
+    for object in &app.objects {
+        let fields = object.fields.iter().enumerate();
+        let numbers = fields.filter(|(id, field)| field.kind.is_number() && object.is_writable(*id));
+        numeric.extend(numbers.flat_map(|(_, field)| of(field)));
+    }
+    app.objects.iter().flat_map(|object| of(object)).for_each(|stem| _ = numeric.remove(&stem));
+    numeric
+}
+
 impl IntentIndex {
     pub fn build(app: &App, signposts: Vec<Signpost>) -> Self {
         let mut targets: Vec<Target> = signposts.into_iter().map(Target::signposted).collect();
@@ -248,7 +262,7 @@ impl IntentIndex {
             (target, own)
         };
         let targets = targets.into_iter().map(placed).collect();
-        Self { targets, gists: Vec::from_iter(gists), frequency, has_windows }
+        Self { targets, gists: Vec::from_iter(gists), frequency, numeric: numeric_stems(app), has_windows }
     }
 
     /// `likeness` is that of each gist to the request.
@@ -261,6 +275,7 @@ impl IntentIndex {
         let typed = intent.words.iter().flat_map(|(word, _)| words(word));
         let typed: Vec<(String, String)> =
             typed.filter_map(|word| stems(&word).pop().map(|stem| (word, stem))).collect();
+        let verbs = intent.verbs_about(|stem| self.numeric.contains(stem));
         self.targets.iter().filter_map(move |(target, gists)| {
             let worth = |term: &&String| {
                 let rarity = (1.0 + self.targets.len() as f32 / *self.frequency.get(*term)? as f32).ln();
@@ -300,9 +315,9 @@ impl IntentIndex {
                 }
                 Some(Verb::Find) if self.has_windows && matches!(target.spot, Spot::Page(_)) => SAME_VERB / 2.0,
                 None if is_named_by_verb() => SAME_VERB,
-                Some(verb) if intent.verbs.contains(&verb) => SAME_VERB,
-                Some(Verb::Find) if intent.verbs.is_empty() => SAME_VERB / 2.0,
-                Some(_) if !intent.verbs.is_empty() => -matched / 4.0,
+                Some(verb) if verbs.contains(&verb) => SAME_VERB,
+                Some(Verb::Find) if verbs.is_empty() => SAME_VERB / 2.0,
+                Some(_) if !verbs.is_empty() => -matched / 4.0,
                 _ => 0.0,
             };
             let distance = target.title.iter().filter(|stem| !wanted.contains(stem)).count() as f32 * OTHER_WORD;

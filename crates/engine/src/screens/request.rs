@@ -2,8 +2,10 @@
 
 use std::collections::HashMap;
 
+use docent_model::Object;
 use docent_model::definition::Event;
 
+use super::numbers::Numbers;
 use super::place::Spot;
 use super::ranking::Target;
 use crate::retrieval::stems;
@@ -41,6 +43,7 @@ const ACCESS: [(&str, &str); 3] =
 const ROUTINES: [&str; 3] = ["job", "workflow", "watcher"];
 /// Beside the verbs above, words with which a request may start that say nothing of its subject.
 const OPENERS: &str = "record log define handle open run start";
+const WISHES: &str = "want wants need needs like";
 const FIGURES: &str = "total sum average count per top most best biggest largest revenue turnover breakdown aggregate statistics \
                        monthly quarterly yearly";
 
@@ -51,6 +54,7 @@ pub struct Intent {
     pub words: Vec<(String, Vec<String>)>,
     /// The stems after "add … to" or "remove … from". What they name is changed, and is itself neither new nor deleted.
     pub holder: Vec<String>,
+    pub numbers: Numbers,
 }
 
 pub fn verb_of(stem: &str) -> Option<Verb> {
@@ -83,23 +87,24 @@ impl Intent {
         let stems: Vec<&String> = words.iter().flat_map(|(_, stems)| stems).collect();
         let before = &stems[..stems.len().saturating_sub(holder.len())];
         holder.retain(|stem| !before.contains(&stem));
-        Self { verbs, words, holder }
+        Self { verbs, words, holder, numbers: Numbers::read(query) }
     }
 
-    /// The number in "… to 35.99".
-    pub fn new_value(&self) -> Option<&str> {
-        let mut after_to = self.words.windows(2).filter(|pair| pair[0].0.eq_ignore_ascii_case("to"));
-        after_to
-            .next_back()
-            .map(|pair| pair[1].0.trim_end_matches(['.', '!', ',']))
-            .filter(|word| word.parse::<rust_decimal::Decimal>().is_ok())
+    /// Its verbs, where `is_field` tells the stems of an app's numeric fields. A "new price" is no new record.
+    pub fn verbs_about(&self, is_field: impl Fn(&String) -> bool) -> Vec<Verb> {
+        if !self.numbers.restates(is_field) {
+            return self.verbs.clone();
+        }
+        let others = self.words.iter().flat_map(|(_, stems)| stems).filter(|stem| *stem != "new");
+        let verbs: Vec<Verb> = others.filter_map(|stem| verb_of(stem)).collect();
+        if verbs.is_empty() { vec![Verb::Write(Event::Update)] } else { verbs }
     }
 
-    /// The one whole number of a request that lists no more than one thing.
-    pub fn only_count(&self) -> Option<u32> {
-        let is_list = self.words.iter().any(|(word, _)| word.eq_ignore_ascii_case("and") || word.ends_with(','));
-        let mut numbers = self.words.iter().filter_map(|(word, _)| word.trim_end_matches('.').parse().ok());
-        numbers.next().filter(|_| !is_list && numbers.next().is_none())
+    /// Whether it asks for some number of a thing with no verb for that, but "want" or the object's own name.
+    pub fn wants_some(&self, object: &Object) -> bool {
+        let is_name = |word: &str| object.aliases.iter().chain([&object.name]).any(|name| stems(name) == stems(word));
+        let is_wish = |word: &str| WISHES.split(' ').any(|own| own == word) || is_name(word);
+        self.verbs.is_empty() && self.numbers.lead().is_some_and(is_wish)
     }
 
     fn has(&self, spellings: &str) -> bool {
