@@ -43,7 +43,7 @@ fn replicas_start_at_once_and_keep_no_state() {
 
 #[test]
 fn a_replica_writes_a_field_as_the_type_that_another_has_given_it() {
-    let definition = "{name: codes, objects: [{name: item, properties: [{name: code, type: integer}]}]}";
+    let definition = "{name: lab, objects: [{name: item, properties: [{name: code, type: integer}]}]}";
     let docent = Docent::start(Some(definition), &[]);
     let (_server, other) = docent.replica();
     docent.create("item", json!({"code": 1}));
@@ -55,7 +55,7 @@ fn a_replica_writes_a_field_as_the_type_that_another_has_given_it() {
 /// Saved, previewed and refused writes share transactions, on two servers.
 #[test]
 fn writes_that_are_saved_together_leave_no_gap_and_true_totals() {
-    let definition = "{name: codes, objects: [{name: item, idFormat: 'I{000}', properties: [{name: note, type: text}, \
+    let definition = "{name: lab, objects: [{name: item, idFormat: 'I{000}', properties: [{name: note, type: text}, \
                       {name: code, type: text, unique: true}, {name: amount, type: integer}]}]}";
     let docent = Docent::start(Some(definition), &[]);
     let (_server, other) = docent.replica();

@@ -87,7 +87,7 @@ impl Bert {
             Ok(Array2::from_shape_vec((values.len() / width, width), values)?)
         };
         let affine = |name: &str| -> Loaded<Affine> {
-            Ok(Affine(matrix(&format!("{name}.weight"))?, matrix(&format!("{name}.bias"))?.row(0).to_owned()))
+            Ok(Affine(matrix(&format!("{name}.weight"))?, matrix(&format!("{name}.bias"))?.into_iter().collect()))
         };
         let layer = |number: usize| -> Loaded<[Affine; 8]> {
             let part = |name: &str| affine(&format!("encoder.layer.{number}.{name}"));
@@ -103,13 +103,30 @@ impl Bert {
             ])
         };
         let table = |kind: &str| matrix(&format!("embeddings.{kind}_embeddings.weight"));
-        Ok(Self {
+        let model = Self {
             tokenizer: read(folder.join("tokenizer.json"))?,
             embeddings: [table("word")?, table("position")?, table("token_type")?],
             norm: affine("embeddings.LayerNorm")?,
             layers: (0..config.num_hidden_layers).map(layer).collect::<Loaded<_>>()?,
             config,
-        })
+        };
+        if model.has_fitting_shapes() { Ok(model) } else { Err("the shapes of its weights disagree".into()) }
+    }
+
+    fn has_fitting_shapes(&self) -> bool {
+        let width = self.embeddings[0].ncols();
+        let is_norm = |Affine(weight, bias): &Affine| weight.dim() == (1, width) && bias.len() == width;
+        let maps = |Affine(weight, bias): &Affine, from, to| weight.dim() == (to, from) && bias.len() == to;
+        let fits = |[square @ .., first_norm, widening, narrowing, second_norm]: &[Affine; 8]| {
+            let wide = widening.1.len();
+            square.iter().all(|part| maps(part, width, width))
+                && [first_norm, second_norm].into_iter().all(is_norm)
+                && maps(widening, width, wide)
+                && maps(narrowing, wide, width)
+        };
+        self.embeddings.iter().all(|table| table.ncols() == width && table.nrows() > 0)
+            && is_norm(&self.norm)
+            && self.layers.iter().all(fits)
     }
 
     fn normalized(&self, mut states: Array2<f32>, Affine(weight, bias): &Affine) -> Array2<f32> {

@@ -103,8 +103,8 @@ pub fn carry(ledger: &dyn Ledger, app: &App, edits: &[Edit]) -> Result<Vec<Move>
         edit.map(|edit| edit.id.clone())
     };
     let is_deleted = |role: &str| {
-        let is_built_in = app.roles.iter().take(3).any(|known| known.name == role);
-        !is_built_in && edits.iter().any(|edit| edit.kind == "role" && edit.op == Event::Delete && edit.id == role)
+        !app.is_built_in_role(role)
+            && edits.iter().any(|edit| edit.kind == "role" && edit.op == Event::Delete && edit.id == role)
     };
     for mut token in ledger.tokens()? {
         let Some(apps) = token.apps.as_mut().filter(|apps| apps.contains(&app.name)) else { continue };

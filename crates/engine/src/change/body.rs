@@ -152,7 +152,7 @@ impl Sender {
 
 impl Need {
     pub fn event(&self) -> Option<Event> {
-        [Event::Create, Event::Update, Event::Delete].into_iter().find(|event| event.name() == self.verb)
+        Event::ALL.into_iter().find(|event| event.name() == self.verb)
     }
 
     pub fn is_about(&self, object: &str, id: &str) -> bool {

@@ -80,10 +80,12 @@ impl<'a> TotalsPlan<'a> {
             sort: Vec::new(),
             offset: offset.flatten().unwrap_or_default().into(),
         };
+        if arguments.list("sort").len() > MOST_KEYS {
+            return Err(Error::invalid(format!("At most {MOST_KEYS} are allowed.")).at("sort"));
+        }
         plan.sort = arguments
             .texts("sort")
             .map(|given| plan.sort_key(given).map_err(|e| e.at("sort")))
-            .take(MOST_KEYS)
             .collect::<Result<_>>()?;
         let is_period =
             |key: &Expr| key.kind().is_time() || matches!(key, Expr::Call(_, of, _) if of[0].kind().is_time());

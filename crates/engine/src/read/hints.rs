@@ -35,7 +35,7 @@ impl Desk {
         }
         for (field, target) in self.telling_relations(object).filter(|_| !records.search.is_empty()) {
             if let Some(row) = self.if_in_reach(finds(Selection::new(target, None).searching(&records.spelling)))? {
-                let filter = quote(&format!("{} eq '{}'", field.name, row[ID].text().replace('\'', "''")));
+                let filter = quote(&format!("{} eq {}", field.name, docent_model::expr::text_literal(row[ID].text())));
                 let own = format!("A search looks only at each {}'s own text.", object.noun());
                 notes.add(format!(
                     "{own} It fits the {} {}: try the filter {filter}.",

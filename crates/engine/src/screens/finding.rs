@@ -15,6 +15,8 @@ use crate::catalog::Arguments;
 use crate::read::{Desk, ListPlan};
 use crate::tools::records::QUERY;
 
+const MOST_PARAMETERS: usize = 100;
+
 /// A parameter is one of the page's own, else one of `list_records`', else a field to match.
 pub fn narrowed<'a>(
     desk: &Desk,
@@ -25,7 +27,10 @@ pub fn narrowed<'a>(
 ) -> Result<ListPlan<'a>> {
     let own = place.page().map_or(&[][..], |page| &page.parameters);
     let (object, mut problems, mut query) = (plan.object, Problems::default(), JsonMap::new());
-    for (name, value) in parameters.iter().take(100) {
+    if parameters.len() > MOST_PARAMETERS {
+        return Err(Error::invalid(format!("At most {MOST_PARAMETERS} are allowed.")).at("parameters"));
+    }
+    for (name, value) in parameters {
         let is_blank = value.is_null() || value.as_str().is_some_and(|text| text.trim().is_empty());
         let matched = match names::find(name, own.iter())? {
             Some(parameter) => Ok((parameter.name(), parameter.path.clone(), parameter.matching)),

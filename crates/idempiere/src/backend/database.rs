@@ -4,7 +4,6 @@ use std::collections::HashSet;
 use std::sync::OnceLock;
 use std::time::Duration;
 
-use docent_model::expr::Comparison;
 use docent_model::text::{list, quote};
 use docent_model::{Code, Error, Json, Result, Value};
 use docent_sql::{ReadOnlyPostgres, Target};
@@ -149,15 +148,7 @@ impl Query<'_> {
         };
         match (self.column(name), test) {
             (Some(column), Test::Compare(_, comparison, value)) => {
-                let operator = match comparison {
-                    Comparison::Eq => "=",
-                    Comparison::Ne => "<>",
-                    Comparison::Lt => "<",
-                    Comparison::Le => "<=",
-                    Comparison::Gt => ">",
-                    Comparison::Ge => ">=",
-                };
-                format!("{column} {operator} {}", self.value(value))
+                format!("{column} {} {}", comparison.symbol(), self.value(value))
             }
             (Some(column), Test::In(_, values)) => {
                 format!("{column} IN ({})", values.iter().map(|value| self.value(value)).collect::<Vec<_>>().join(","))

@@ -84,6 +84,17 @@ impl Comparison {
         }
     }
 
+    pub fn symbol(self) -> &'static str {
+        match self {
+            Self::Eq => "=",
+            Self::Ne => "<>",
+            Self::Lt => "<",
+            Self::Le => "<=",
+            Self::Gt => ">",
+            Self::Ge => ">=",
+        }
+    }
+
     /// As in OData: null equals null, and is neither less nor greater than anything.
     pub fn holds(self, a: &Value, b: &Value) -> bool {
         let order = if a.is_null() && b.is_null() { Some(Ordering::Equal) } else { a.compare(b) };

@@ -93,7 +93,7 @@ impl<'a> Sight<'a> {
             return Grant { rows, writes: if is_open { grant.writes } else { Vec::new() }, ..grant };
         }
         let writes = match is_open && above.writes.contains(&Event::Update) {
-            true => vec![Event::Create, Event::Update, Event::Delete],
+            true => Event::ALL.into(),
             false => Vec::new(),
         };
         let goes_with_owner = is_open && (above.goes_with_owner || above.writes.contains(&Event::Create));

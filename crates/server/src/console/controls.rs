@@ -61,7 +61,7 @@ impl<'a> Controls<'a> {
         for (target, ids) in named {
             let Some(app) = app else { break };
             let ids: Vec<String> =
-                ids.iter().take(MOST_LABELLED).map(|id| format!("'{}'", id.replace('\'', "''"))).collect();
+                ids.iter().take(MOST_LABELLED).map(|id| docent_model::expr::text_literal(id)).collect();
             let query = json!({"filter": format!("id in ({})", ids.join(",")), "limit": MOST_LABELLED});
             // Where a record is out of the role's sight, its id has to do.
             let found = finding::records(seat, app, &app.objects[target], query).await.unwrap_or_default();

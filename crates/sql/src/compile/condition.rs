@@ -138,14 +138,7 @@ impl Compiler<'_> {
     }
 
     fn test(&self, comparison: Comparison, a: Term, b: Term) -> String {
-        let operator = match comparison {
-            Comparison::Eq => "=",
-            Comparison::Ne => "<>",
-            Comparison::Lt => "<",
-            Comparison::Le => "<=",
-            Comparison::Gt => ">",
-            Comparison::Ge => ">=",
-        };
+        let operator = comparison.symbol();
         if self.dialect.compares(&a.kind, &b.kind) {
             format!("({}{operator}{})", a.sql, b.sql)
         } else {

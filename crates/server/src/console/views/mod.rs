@@ -94,7 +94,7 @@ impl<'a> View<'a> {
         if let Some(action) = self.page().and_then(|page| page.actions.iter().find(|action| action.name == name)) {
             return Some((action.runs, &action.id));
         }
-        let write = [Event::Create, Event::Update, Event::Delete].into_iter().find(|event| event.name() == name);
+        let write = Event::ALL.into_iter().find(|event| event.name() == name);
         let action = self.object()?.actions.iter().position(|action| action.name == name);
         Some((write.map(Operation::Write).or(action.map(Operation::Action))?, "id"))
     }

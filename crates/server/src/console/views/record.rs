@@ -78,9 +78,9 @@ fn buttons(view: &View, app: &App, object: &Object) -> Markup {
 
 fn related_list(rights: &Rights, list: &Children, id: &str, is_open: bool) -> Markup {
     let app = &rights.view().app;
-    let (child, quoted) = (&app.objects[list.object], id.replace('\'', "''"));
+    let (child, quoted) = (&app.objects[list.object], docent_model::expr::text_literal(id));
     let link = &child.fields[list.link];
-    let rows = json!({"filter": format!("{} eq '{quoted}'", link.name), "limit": 5});
+    let rows = json!({"filter": format!("{} eq {quoted}", link.name), "limit": 5});
     let value = if matches!(link.kind, Type::Relations(_)) { json!([id]) } else { json!(id) };
     let new = address::with(&address::form(&links::list(app, child), "create"), &json!({&link.name: value}));
     html! {
