@@ -18,7 +18,7 @@ use crate::dialect::Dialect;
 use crate::writer::Writing;
 
 pub const NO_LIMIT: Duration = Duration::from_secs(365 * 24 * 3600);
-const USUAL_CACHE: &str = "PRAGMA cache_size=-8000";
+const USUAL_CACHE: &str = "PRAGMA cache_size=-5000";
 /// A load writes all over its indexes, so it keeps more of them at hand.
 const BULK_CACHE: &str = "PRAGMA cache_size=-48000";
 const BULK_ROWS: usize = 5000;
