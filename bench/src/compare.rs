@@ -20,8 +20,8 @@ fn heading(cells: &[&[&str]]) {
     println!("\n| {} |\n|{}", cells.concat().join(" | "), "---|".repeat(cells.concat().len()));
 }
 
-/// The median round of each target. One with no probes has none.
-fn measure(options: &Options, targets: &[(&Server, Vec<Probe>)]) -> Result<Vec<Option<Figures>>> {
+/// Each target's rounds, which take turns. One with no probes has none.
+fn measure(options: &Options, targets: &[(&Server, Vec<Probe>)]) -> Result<Vec<Vec<Figures>>> {
     let mut rounds: Vec<Vec<Figures>> = targets.iter().map(|_| Vec::new()).collect();
     for _ in 0..options.rounds {
         for ((server, probes), rounds) in targets.iter().zip(&mut rounds).filter(|((_, probes), _)| !probes.is_empty())
@@ -29,12 +29,13 @@ fn measure(options: &Options, targets: &[(&Server, Vec<Probe>)]) -> Result<Vec<O
             rounds.push(load::run(server, probes, options.connections, options.time())?);
         }
     }
-    let median = |mut rounds: Vec<Figures>| {
-        rounds.sort_by(|a, b| a.rate.total_cmp(&b.rate));
-        let middle = rounds.len() / 2;
-        rounds.into_iter().nth(middle)
-    };
-    Ok(rounds.into_iter().map(median).collect())
+    Ok(rounds)
+}
+
+fn middle<T>(mut rounds: Vec<T>, by: impl Fn(&T) -> f64) -> Option<T> {
+    rounds.sort_by(|a, b| by(a).total_cmp(&by(b)));
+    let middle = rounds.len() / 2;
+    rounds.into_iter().nth(middle)
 }
 
 /// How many times better than the best peer: in rate, in p99 and in CPU.
@@ -65,7 +66,8 @@ pub fn run(options: &Options, data: &Data, store: &Store, peers: &[Box<dyn Peer>
             .map(|probe| questions.iter().map(|question| probe(&requests, question)).collect());
         let others = peers.iter().map(|peer| questions.iter().filter_map(|question| peer.probe(question)).collect());
         let targets: Vec<_> = [&servers[0]].into_iter().chain(&servers).zip(own.into_iter().chain(others)).collect();
-        let figures = measure(options, &targets)?;
+        let figures: Vec<_> =
+            measure(options, &targets)?.into_iter().map(|rounds| middle(rounds, |own| own.rate)).collect();
         let limit = alone.rate_alone(&questions, options.time()).transpose()?.map(|rate| format!("{rate:.0}"));
         let ratios = figures[..2].iter().map(|own| ratios(own.as_ref()?, &figures[2..]));
         let cells = figures.iter().map(|figures| figures.as_ref().map(Figures::to_string)).chain([limit]).chain(ratios);
@@ -93,7 +95,7 @@ pub fn rules(options: &Options, data: &Data, store: &Store) -> Result<()> {
         Ask::Get(number) => data.orders[number - 1].status != "cancelled",
         other => !matches!(other, Ask::Page("cancelled")),
     };
-    heading(&[&["Calls per second over MCP", "No rules", "Rules on its fields", "Rules through a relation"]]);
+    heading(&[&["Over MCP", "Calls per second with no rules", "Cost of rules on its fields", "Through a relation"]]);
     for Scenario { name, questions } in scenarios::all(data).into_iter().take(2) {
         let under = |role| -> Result<(&Server, Vec<Probe>)> {
             let requests = Requests { schema: data.schema, token: store.token(role)? };
@@ -105,10 +107,16 @@ pub fn rules(options: &Options, data: &Data, store: &Store) -> Result<()> {
             });
             Ok((&server, probes.collect()))
         };
-        let figures = measure(options, &[under("operator")?, under("by_field")?, under("by_relation")?])?;
-        let rates: Vec<f64> = figures.iter().flatten().map(|figures| figures.rate).collect();
-        let cell = |rate: &f64| format!("{rate:.0} ({:+.0}%)", (rate / rates[0] - 1.0) * 100.0);
-        row([name.to_owned(), format!("{:.0}", rates[0])].into_iter().chain(rates[1..].iter().map(cell)));
+        let rounds = measure(options, &[under("operator")?, under("by_field")?, under("by_relation")?])?;
+        let median = |numbers: Vec<f64>| middle(numbers, |number| *number).unwrap_or_default();
+        // The machine's speed drifts by more than a rule costs, so each round is compared with its own neighbour.
+        let cost = |ruled: &Vec<Figures>| {
+            median(ruled.iter().zip(&rounds[0]).map(|(own, free)| 1.0 - own.rate / free.rate).collect())
+        };
+        let free = format!("{:.0}", median(rounds[0].iter().map(|free| free.rate).collect()));
+        row([name.to_owned(), free]
+            .into_iter()
+            .chain(rounds[1..].iter().map(|ruled| format!("{:.0}%", cost(ruled) * 100.0))));
     }
     Ok(())
 }

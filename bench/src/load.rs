@@ -54,8 +54,11 @@ fn runtime() -> Result<tokio::runtime::Runtime> {
     Ok(tokio::runtime::Builder::new_current_thread().enable_all().build()?)
 }
 
-pub fn once(address: SocketAddr, probe: &Probe) -> Result<()> {
-    runtime()?.block_on(async { exchange(&mut TcpStream::connect(address).await?, &mut Vec::new(), probe).await })
+/// Gives the whole reply.
+pub fn once(address: SocketAddr, probe: &Probe) -> Result<String> {
+    let mut reply = Vec::new();
+    runtime()?.block_on(async { exchange(&mut TcpStream::connect(address).await?, &mut reply, probe).await })?;
+    Ok(String::from_utf8(reply)?)
 }
 
 /// For setting a server up and reading what it says, not for timing. The reply may be one server-sent event.

@@ -1,11 +1,11 @@
 //! Times Docent beside its peers on the same data, in one run, and prints Markdown tables.
 
-mod building;
 mod compare;
 mod console;
 mod data;
 mod docent;
 mod erp;
+mod growth;
 mod load;
 mod own_data;
 mod peers;
@@ -53,7 +53,7 @@ struct Options {
     rounds: usize,
     #[arg(long, default_value_t = 16)]
     connections: usize,
-    /// How many records there are for building, import and the console
+    /// How many records there are for growth, import and the console
     #[arg(long, default_value_t = 1_000_000)]
     records: usize,
     /// How long the soak lasts
@@ -67,12 +67,12 @@ enum Part {
     Peers,
     /// What row and field rules cost
     Rules,
-    /// Migrations, undo, audit verification, backup and restore
-    Building,
+    /// Changes, screens, migrations, backup and the rest, on a small and a large app
+    Growth,
     /// Import, export, totals and attaching. It needs the sqlite3 shell and GNU time
     Import,
     Console,
-    /// Docent's own time on a read from an ERP. It needs DOCENT_TEST_DATA
+    /// Docent's own time on a read from an ERP. It needs DOCENT_TEST_DATA, and searches by meaning if DOCENT_EMBEDDINGS is set
     Erp,
     /// What tasks cost a model. It needs DOCENT_TEST_DATA
     Tokens,
@@ -127,7 +127,7 @@ fn main() -> Result<()> {
                 compare::run(&options, &data, &store, &peers::fill(&options.peers, copy, &data)?, &first)?;
             }
             Part::Rules => filled("rules").and_then(|(data, store)| compare::rules(&options, &data, &store))?,
-            Part::Building => building::run(new_store, options.records)?,
+            Part::Growth => growth::run(new_store, options.records)?,
             Part::Import => own_data::run(new_store, options.records)?,
             Part::Console => console::run(&new_store("console")?, options.records)?,
             Part::Erp => erp::run(&new_store("erp")?, &test_data()?, options.time())?,
