@@ -105,7 +105,7 @@ fn long(store: &Store, copy: &Store, records: usize) -> Result<Times> {
     times.add("A batch of 1,000 updates", FEW_ROUNDS, |n| {
         client.save("apply_batch", batch(n)).map(|id| changes.push(id))
     })?;
-    times.add("Undo that", FEW_ROUNDS, |n| client.save("undo_change", json!({"change": changes[n]})))?;
+    times.add("Undo that", FEW_ROUNDS, |_| client.save("undo_change", json!({"change": changes.pop()})))?;
     times.add("A record's screen, with its history", ROUNDS, |n| {
         client.call("render_screen", json!({"path": format!("/bench/Item/{}", id(n))}), "chg_")
     })?;

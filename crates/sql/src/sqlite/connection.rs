@@ -19,9 +19,9 @@ use crate::writer::Writing;
 
 pub const NO_LIMIT: Duration = Duration::from_secs(365 * 24 * 3600);
 const USUAL_CACHE: &str = "PRAGMA cache_size=-5000";
-/// A load writes all over its indexes, so it keeps more of them at hand.
+/// A transaction that has written this many rows may well write all over its indexes, so it keeps more of them at hand.
+const BULK_ROWS: u64 = 20_000;
 const BULK_CACHE: &str = "PRAGMA cache_size=-48000";
-const BULK_ROWS: usize = 5000;
 const ROWS_BETWEEN_ANALYSES: u64 = 20_000;
 
 pub struct Handle {
@@ -35,6 +35,8 @@ pub struct Handle {
     statement_time: Mutex<Duration>,
     /// How many rows had been changed when the planner's statistics were last looked at.
     analysed_at: AtomicU64,
+    /// The same, when the last transaction ended.
+    rested_at: AtomicU64,
     has_bulk_cache: AtomicBool,
     /// It moves when another connection commits.
     data_version: AtomicI64,
@@ -80,6 +82,7 @@ impl Handle {
             query_time,
             statement_time: Mutex::new(query_time),
             analysed_at: AtomicU64::new(0),
+            rested_at: AtomicU64::new(0),
             has_bulk_cache: AtomicBool::new(false),
             data_version: AtomicI64::new(0),
             own_words,
@@ -104,6 +107,15 @@ impl Handle {
 
     pub fn limit_job(&self, time: Duration) {
         *self.job_deadline.lock() = Some(Instant::now() + time);
+    }
+
+    fn make_room(&self) -> Result<()> {
+        let written = self.connection.lock().total_changes() - self.rested_at.load(Ordering::Relaxed);
+        if written >= BULK_ROWS && !self.has_bulk_cache.swap(true, Ordering::Relaxed) {
+            self.batch(BULK_CACHE)
+        } else {
+            Ok(())
+        }
     }
 
     fn restore_limits(&self) -> Result<()> {
@@ -165,6 +177,7 @@ impl Connection for Handle {
     }
 
     fn execute(&self, sql: &str, parameters: &[Value]) -> Result<u64> {
+        self.make_room()?;
         let connection = self.connection.lock();
         let statement = connection.prepare_cached(sql);
         let changed =
@@ -175,9 +188,7 @@ impl Connection for Handle {
     /// One at a time. For a statement of many rows, SQLite would keep a copy of each page that it touches.
     fn upsert_all(&self, into: &str, on_conflict: &str, rows: &[Row]) -> Result<()> {
         let Some(first) = rows.first() else { return Ok(()) };
-        if rows.len() >= BULK_ROWS && !self.has_bulk_cache.swap(true, Ordering::Relaxed) {
-            self.batch(BULK_CACHE)?;
-        }
+        self.make_room()?;
         let connection = self.connection.lock();
         let sql = format!("INSERT INTO {into} VALUES (?{}){on_conflict}", ",?".repeat(first.len() - 1));
         let insert = |mut statement: rusqlite::CachedStatement| {
@@ -229,6 +240,7 @@ impl Writing for Handle {
             _ = self.batch(USUAL_CACHE);
         }
         let changed = self.connection.lock().total_changes();
+        self.rested_at.store(changed, Ordering::Relaxed);
         if changed - self.analysed_at.load(Ordering::Relaxed) >= ROWS_BETWEEN_ANALYSES {
             self.analysed_at.store(changed, Ordering::Relaxed);
             if let Err(error) = self.batch("PRAGMA optimize=0x10012") {
