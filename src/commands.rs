@@ -21,7 +21,7 @@ use crate::cli::{AppCommand, AuditCommand, Cli, Command, StoreCommand, StoreOpti
 use crate::setup::Installation;
 use crate::store::{self, Location};
 use crate::terminal::print;
-use crate::vault::Vault;
+use crate::vault::{SEALED, Vault};
 use crate::{apps, attach, doctor, eval, manual, people, serve, spreadsheets, webhooks};
 
 pub fn settings(
@@ -63,6 +63,9 @@ pub async fn run(cli: Cli) -> Result<ExitCode> {
 async fn on_store(options: &StoreOptions, model: &ModelOptions, command: StoreCommand) -> Result<ExitCode> {
     let (vault, assistant) = (Vault::new(options.data.clone()), model.assistant()?);
     let settings = settings(options, model, &vault, &assistant)?;
+    if is_pointless_on_a_new_store(&command) {
+        store::check_exists(options)?;
+    }
     let (store, location) = store::open(options)?;
     let engine = Engine::start(Arc::new(store.clone()), settings);
     let outcome = carry_out(&engine, assistant, (&store, &location, &vault), command).await;
@@ -70,6 +73,36 @@ async fn on_store(options: &StoreOptions, model: &ModelOptions, command: StoreCo
         eprintln!("The last calls were not logged. {error}");
     }
     outcome
+}
+
+/// With a mistyped folder, a nightly backup would otherwise succeed on nothing.
+fn is_pointless_on_a_new_store(command: &StoreCommand) -> bool {
+    use StoreCommand::*;
+    matches!(
+        command,
+        Backup { .. }
+            | Audit(_)
+            | Doctor { .. }
+            | Export(_)
+            | App(AppCommand::Export { .. })
+            | Login { .. }
+            | Approve { .. }
+            | Reject { .. }
+            | Detach { .. }
+    )
+}
+
+fn tell_of_copy(engine: &Engine, summary: &str) -> Result<()> {
+    print(summary);
+    let targets = engine.attached()?.into_iter().map(|(.., attachment)| attachment.target);
+    let secrets = engine.webhooks(&engine.person_at_shell()?)?.into_iter().map(|webhook| webhook.secret);
+    if targets.chain(secrets).any(|kept| kept.starts_with(SEALED)) {
+        print(
+            "Its attached systems and webhooks need a key that no backup holds: DOCENT_SECRET_KEY, or else the text of \
+             secret.key in the data folder that was backed up. Keep it, and set DOCENT_SECRET_KEY to it after a restore.",
+        );
+    }
+    Ok(())
 }
 
 async fn carry_out(
@@ -130,12 +163,14 @@ async fn carry_out(
             let head = engine.verify_audit(head)?;
             print(&format!("The audit trail is whole: {}.\nHead: {head}", counted(head.entry.unsigned_abs(), "entry")));
         }
-        StoreCommand::Backup { file } => {
-            print(&format!("Backed up {}.", counted(store.back_up(&file).await?, "record")))
-        }
-        StoreCommand::Restore { file } => {
-            print(&format!("Restored {}.", counted(store.restore(&file).await?, "record")))
-        }
+        StoreCommand::Backup { file } => tell_of_copy(
+            engine,
+            &format!("Backed up {} from {location}.", counted(store.back_up(&file).await?, "record")),
+        )?,
+        StoreCommand::Restore { file } => tell_of_copy(
+            engine,
+            &format!("Restored {} into {location}.", counted(store.restore(&file).await?, "record")),
+        )?,
     }
     Ok(ExitCode::SUCCESS)
 }

@@ -15,11 +15,13 @@ use crate::terminal::print;
 pub fn run(engine: &Engine, (store, location): (&SqlStore, &Location), app: Option<&str>) -> Result<ExitCode> {
     let findings = app.map_or_else(|| Ok(everything(engine, store, location)), |app| engine.examine(app))?;
     for Finding { assumption, outcome } in &findings {
-        let (mark, detail) = outcome.as_ref().map_or_else(|error| ("FAIL", &error.message), |seen| ("ok  ", seen));
-        print(format!("{mark} {assumption}. {detail}").trim_end());
+        match outcome {
+            Ok(seen) => print(format!("ok   {assumption}. {seen}").trim_end()),
+            Err(error) => print(&format!("FAIL {assumption}? No. {}", error.message)),
+        }
     }
     let failed = findings.iter().filter(|finding| finding.outcome.is_err()).count();
-    print(&format!("{failed} of {} failed.", counted(findings.len() as u64, "check")));
+    print(&format!("{failed} of {} failed, on the store in {location}.", counted(findings.len() as u64, "check")));
     Ok(if failed == 0 { ExitCode::SUCCESS } else { ExitCode::FAILURE })
 }
 

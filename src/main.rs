@@ -30,13 +30,14 @@ const STACK_BYTES: usize = 64 << 20;
 
 fn main() -> ExitCode {
     let cli = cli::Cli::parse();
-    cli.logs.start();
+    let logs = cli.logs;
+    logs.start();
     let runtime = tokio::runtime::Builder::new_multi_thread().enable_all().thread_stack_size(STACK_BYTES).build();
     let outcome = runtime.map_err(docent_model::Error::internal).and_then(|runtime| {
         runtime.block_on(runtime.spawn(commands::run(cli))).map_err(docent_model::Error::internal)?
     });
     outcome.unwrap_or_else(|error| {
-        eprintln!("{error}");
+        logs.report(&error);
         ExitCode::FAILURE
     })
 }

@@ -94,6 +94,11 @@ pub async fn login(engine: &Engine, user: Option<String>) -> Result<()> {
 }
 
 fn address(engine: &Engine) -> Result<String> {
-    let absent = || Error::new(Code::Unavailable, "No server is running on this store. Start `docent serve` first.");
+    let absent = || {
+        Error::new(
+            Code::Unavailable,
+            "No server is running on this store. Start `docent serve` first, or wait until it has started.",
+        )
+    };
     engine.address()?.ok_or_else(absent)
 }

@@ -87,11 +87,10 @@ async fn first_link(engine: &Engine, site: &Site) -> Option<String> {
 /// It holds no token, nor the database's URL, which may have a password in it.
 fn welcome(site: &Site, installation: &Installation, link: Option<String>) -> String {
     let (address, url) = (site.local(), site.url());
-    let (store, option) = match &installation.location {
-        Location::Folder(folder) => {
-            (folder.display().to_string(), format!("--data {}", shell_word(&folder.display().to_string())))
-        }
-        Location::Postgres => ("PostgreSQL".to_owned(), "--database-url URL".to_owned()),
+    let store = &installation.location;
+    let option = match store {
+        Location::Folder(folder) => format!("--data {}", shell_word(&folder.display().to_string())),
+        Location::Postgres => "--database-url URL".to_owned(),
     };
     let (program, stdio) = (shell_word(&setup::program()), installation.stdio_settings());
     let console = link.map_or(format!("The console is at {url}/ui."), |link| {

@@ -13,7 +13,7 @@ use docent_source::Reveal;
 use crate::store::data_folder;
 
 pub const BY_NAME: &str = "env:";
-const SEALED: &str = "sealed:";
+pub const SEALED: &str = "sealed:";
 const KEY: &str = "DOCENT_SECRET_KEY";
 const KEY_FILE: &str = "secret.key";
 const FEWEST_KEY_BYTES: usize = 32;

@@ -52,6 +52,21 @@ fn dump(docent: &Docent, object: &str) -> String {
 }
 
 #[test]
+fn an_empty_cell_gives_the_default_and_the_same_file_then_changes_nothing() {
+    let definition =
+        "{name: lab, objects: [{name: part, properties: [{name: name}, {name: stock, type: integer, default: 0}]}]}";
+    let docent = Docent::start(Some(definition), &[]);
+    let import = |rows: &str| {
+        let file = docent.store.file("parts.csv", format!("id,name,stock\n{rows}"));
+        docent.store.run(&["import", &file, "--app", "lab", "--yes"])
+    };
+    import("P1,One,\nP2,Two,5\n");
+    assert_has(import("P1,One,\nP2,Two,5\n"), &["2 unchanged"]);
+    import("P1,One,\nP2,Two,\n");
+    assert_eq!(["P1", "P2"].map(|id| docent.record("part", id)["stock"].take()), [json!(0), Json::Null]);
+}
+
+#[test]
 fn the_command_shows_its_plan_and_asks() {
     let store = Store::new();
     let file = store.file("Clients.csv", "Client no;Name;Owes\n007;Ada;1.234,50\n008;Bo;2,00\n");

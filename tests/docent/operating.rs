@@ -78,8 +78,37 @@ fn the_doctor_finds_what_is_wrong_with_a_store() {
     assert_has(store.refusal(&["doctor"]), &["chmod 700", "FAIL The audit trail", "2 of 4 checks failed"]);
 
     let Some(store) = Store::postgres() else { return };
+    store.run(&["user", "list"]);
     store.rows("DO 'BEGIN EXECUTE format(''ALTER DATABASE %I SET synchronous_commit=off'', current_database()); END'");
     assert_has(store.refusal(&["doctor"]), &["FAIL A commit waits for that sync", "ok   Every app loads"]);
+}
+
+#[test]
+fn a_check_or_a_backup_starts_no_store() {
+    let store = Store::new();
+    let file = store.folder().join("copy").display().to_string();
+    for command in [&["backup", &file][..], &["audit", "verify"], &["doctor"], &["doctor"]] {
+        assert_has(store.refusal(command), &["There is no store in"]);
+    }
+    let line: Json = store.refusal(&["doctor", "--log-format", "json"]).parse().unwrap();
+    assert_eq!(json!([line["level"], line["code"]]), json!(["ERROR", "not_found"]));
+}
+
+#[test]
+fn a_backup_tells_of_the_key_that_it_lacks() {
+    let store = Store::new();
+    store.install(LAB);
+    let back_up = |name: &str| store.run(&["backup", &store.folder().join(name).display().to_string()]);
+    assert!(!back_up("first").contains("key"));
+    store.run(&["webhook", "add", "lab", "hook", "http://127.0.0.1:9/hook"]);
+    assert_has(back_up("second"), &["DOCENT_SECRET_KEY"]);
+}
+
+#[test]
+fn probes_answer_at_any_address_of_the_server() {
+    let docent = Docent::lab();
+    let status = |path: &str| docent.send("GET", path, &[("host", "10.0.0.5:7070")], "").status;
+    assert_eq!(["/livez", "/healthz", "/api/app"].map(status), [200, 200, 403]);
 }
 
 #[test]

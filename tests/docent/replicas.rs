@@ -1,6 +1,9 @@
 //! Several servers on one store, and PostgreSQL's own ways of failing.
 
+use std::io::{Read, Write};
+use std::net::{Shutdown, TcpListener, TcpStream};
 use std::process::Command;
+use std::sync::{Arc, RwLock};
 
 use crate::support::*;
 
@@ -142,6 +145,38 @@ fn servers_outlive_a_crash_of_postgresql() {
     cluster.start(&[]);
     assert_eq!(clients[1].commit(&preview)["status"], "committed");
     assert_eq!(docent.record("product", "PROD-001")["price"], "5.00");
+}
+
+#[test]
+fn a_postgresql_that_has_frozen_counts_as_down() {
+    let Some(store) = Store::postgres() else { return };
+    let url = store.database.as_ref().unwrap().url.clone();
+    let behind = url.split(['@', '/']).nth(3).unwrap().to_owned();
+    let (listener, ice) = (TcpListener::bind("127.0.0.1:0").unwrap(), Arc::new(RwLock::new(())));
+    let (front, frozen) = (listener.local_addr().unwrap().to_string(), Arc::clone(&ice));
+    let url = url.replace(&behind, &front);
+    std::thread::spawn(move || {
+        for client in listener.incoming().flatten() {
+            let server = TcpStream::connect(&behind).unwrap();
+            for (mut from, mut to) in [(client.try_clone().unwrap(), server.try_clone().unwrap()), (server, client)] {
+                let (frozen, mut bytes) = (Arc::clone(&frozen), [0; 8192]);
+                to.set_nodelay(true).unwrap();
+                std::thread::spawn(move || {
+                    while let Ok(count @ 1..) = from.read(&mut bytes) {
+                        drop(frozen.read());
+                        _ = to.write_all(&bytes[..count]);
+                    }
+                    to.shutdown(Shutdown::Both)
+                });
+            }
+        }
+    });
+    let docent = Docent::on(store, "shop", &["--database-url", &format!("{url}?connect_timeout=2")]);
+    assert_eq!(docent.get("/healthz").status, 200);
+    let freeze = ice.write();
+    assert_eq!(docent.get("/healthz").status, 503);
+    drop(freeze);
+    eventually("it is ready again", || docent.get("/healthz").status == 200);
 }
 
 #[test]

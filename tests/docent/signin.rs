@@ -19,7 +19,9 @@ fn sign_in(docent: &Docent, name: &str, password: &str) -> Page {
 
 #[test]
 fn a_login_link_works_once_and_needs_a_server() {
-    assert_has(Store::new().refusal(&["login"]), &["No server is running"]);
+    let store = Store::new();
+    store.run(&["user", "list"]);
+    assert_has(store.refusal(&["login"]), &["No server is running"]);
     let docent = Docent::shop();
     let link = docent.store.run(&["login"]);
     let first = Client::new(&docent.url, "").get(link.strip_prefix(&docent.url).unwrap());

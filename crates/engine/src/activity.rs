@@ -96,7 +96,7 @@ impl Log {
 }
 
 async fn keep_house(log: Arc<Log>, preview_lifetime: Duration) {
-    let mut next_cleaning = Instant::now();
+    let (mut next_cleaning, mut is_failing) = (Instant::now(), false);
     loop {
         _ = timeout(FLUSH_EVERY, log.is_full.notified()).await;
         let mut outcome = log.flush().await;
@@ -104,8 +104,12 @@ async fn keep_house(log: Arc<Log>, preview_lifetime: Duration) {
             next_cleaning = Instant::now() + CLEAN_EVERY.min(preview_lifetime).min(log.lifetime);
             outcome = outcome.and(log.clean_up(preview_lifetime).await);
         }
-        if let Err(error) = outcome {
-            tracing::warn!("the call log or the audit trail was not kept up: {}", error.message);
+        match (std::mem::replace(&mut is_failing, outcome.is_err()), outcome) {
+            (false, Err(error)) => {
+                tracing::warn!("the call log and the audit trail are not kept up: {}", error.message)
+            }
+            (true, Ok(())) => tracing::info!("the call log and the audit trail are kept up again"),
+            _ => {}
         }
     }
 }

@@ -27,6 +27,11 @@ impl SqlStore {
         Ok(Self(Arc::new(Postgres::open(url, query_time)?)))
     }
 
+    /// Whether the database holds a store already.
+    pub fn is_in_postgres(url: &str, query_time: Duration) -> Result<bool> {
+        Postgres::exists(url, query_time)
+    }
+
     pub fn examine(&self) -> Vec<Finding> {
         self.0.examine()
     }

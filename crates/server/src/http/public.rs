@@ -21,8 +21,9 @@ const SUMMARY: &str = "Docent lets a language model operate business apps safely
 
 pub fn routes() -> Router<Arc<Server>> {
     Router::new()
+        // A load balancer asks each server by its own address, so these two take any `Host`.
         .route("/healthz", get(health))
-        .route("/livez", get(|_: Public| async { reply::json(StatusCode::OK, &json!({"status": "ok"})) }))
+        .route("/livez", get(|| async { reply::json(StatusCode::OK, &json!({"status": "ok"})) }))
         .route("/", get(home))
         .route("/llms.txt", get(|_: Public| async { llms() }))
         .route("/fastapp/public-docs/llms.txt", get(|_: Public| async { llms() }))
@@ -41,7 +42,7 @@ async fn home(_: Public, headers: HeaderMap) -> Response {
     }
 }
 
-async fn health(_: Public, State(server): State<Arc<Server>>) -> Response {
+async fn health(State(server): State<Arc<Server>>) -> Response {
     // The cause may name the database's host, so it is not for everyone.
     match server.engine.check_health().await {
         Ok(()) => reply::json(StatusCode::OK, &json!({"status": "ok"})),

@@ -11,11 +11,18 @@ use rustls::crypto::{CryptoProvider, aws_lc_rs, verify_tls12_signature, verify_t
 use rustls::pki_types::pem::PemObject;
 use rustls::pki_types::{CertificateDer, ServerName, UnixTime};
 use rustls::{CertificateError, DigitallySignedStruct, RootCertStore, SignatureScheme};
+use tokio::task::JoinHandle;
+use tokio::time::error::Elapsed;
+use tokio::time::timeout;
 use tokio_postgres::Client;
 use tokio_postgres::config::SslMode;
 use tokio_postgres_rustls::MakeRustlsConnect;
 
-use super::pipeline::Pipeline;
+pub type Driver = JoinHandle<Result<(), tokio_postgres::Error>>;
+
+const CONNECT_TIME: Duration = Duration::from_secs(10);
+/// How long an answer is waited for between looks at whether the server still answers anyone.
+const PATIENCE: Duration = Duration::from_secs(3);
 
 pub struct Address {
     config: tokio_postgres::Config,
@@ -72,7 +79,11 @@ impl Address {
             Some(_) => return Err(wrong("sslmode is one of disable, prefer, require, verify-ca and verify-full")),
         };
         config.ssl_mode(mode).keepalives_idle(Duration::from_secs(30)).tcp_user_timeout(Duration::from_secs(60));
-        config.connect_timeout(config.get_connect_timeout().copied().unwrap_or(Duration::from_secs(10)));
+        config.connect_timeout(config.get_connect_timeout().copied().unwrap_or(CONNECT_TIME));
+        // An attached database's URL may come from another person than the one who runs the server.
+        if let (None, Purpose::Store, Ok(password)) = (config.get_password(), purpose, std::env::var("PGPASSWORD")) {
+            config.password(password);
+        }
 
         let provider = Arc::new(aws_lc_rs::default_provider());
         let chain = checks_chain.then(|| trusted(root.as_deref(), &provider)).transpose()?;
@@ -101,19 +112,31 @@ impl Address {
         )
     }
 
-    /// A connection that the current runtime drives.
-    pub async fn connect_shared(&self, query_time: Duration) -> Result<Client, tokio_postgres::Error> {
-        let (client, connection) = self.config.connect(self.tls.clone()).await?;
-        tokio::spawn(connection);
-        client.batch_execute(&self.settings(query_time)).await.map(|()| client)
+    /// The driver's own time limit covers the socket alone, and a frozen server's system still accepts that.
+    async fn open(&self) -> Result<Result<(Client, Driver), tokio_postgres::Error>, Elapsed> {
+        let hosts = u32::try_from(self.config.get_hosts().len().max(1)).unwrap_or(1);
+        let time = self.config.get_connect_timeout().map_or(CONNECT_TIME, |time| time.saturating_mul(hosts));
+        let opened = timeout(time, self.config.connect(self.tls.clone())).await?;
+        Ok(opened.map(|(client, connection)| (client, tokio::spawn(connection))))
     }
 
-    pub fn connect(&self) -> Result<Pipeline> {
-        let settings = self.settings(self.query_time);
-        let runtime = tokio::runtime::Builder::new_current_thread().enable_all().build().map_err(Error::internal)?;
-        let client = Pipeline::connect(runtime, &self.config, self.tls.clone())
-            .and_then(|mut pipeline| pipeline.batch(&settings).map(|()| pipeline));
-        client.map_err(|error| Error::new(Code::Unavailable, format!("Cannot reach PostgreSQL: {}.", cause(&error))))
+    /// Resolves once the server neither takes nor refuses a connection. Until then, a long wait is just a long statement.
+    pub async fn falls_silent(&self) {
+        loop {
+            tokio::time::sleep(PATIENCE).await;
+            if self.open().await.is_err() {
+                return;
+            }
+        }
+    }
+
+    /// A connection that the current runtime drives.
+    pub async fn connect(&self, query_time: Duration) -> Result<(Client, Driver)> {
+        let unreachable = |why: String| Error::new(Code::Unavailable, format!("Cannot reach PostgreSQL: {why}."));
+        let opened = self.open().await.map_err(|_| unreachable("it does not answer".to_owned()))?;
+        let (client, driver) = opened.map_err(|error| unreachable(cause(&error)))?;
+        client.batch_execute(&self.settings(query_time)).await.map_err(|error| unreachable(cause(&error)))?;
+        Ok((client, driver))
     }
 }
 

@@ -69,7 +69,7 @@ impl Handle {
             }
         }
         let session = Session {
-            pipeline: self.address.connect()?,
+            pipeline: Pipeline::connect(&self.address)?,
             prepared: HashMap::new(),
             failure: None,
             has_altered: false,

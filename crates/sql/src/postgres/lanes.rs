@@ -20,6 +20,8 @@ const LANES: usize = 4;
 /// The next lane is used only when this many wait on the one before, since a fuller lane costs less for each.
 const FULL: usize = 24;
 const LONGEST: Duration = Duration::from_millis(50);
+/// For a server that has frozen, and so keeps no limit of its own.
+const MOST_WAITED: Duration = Duration::from_secs(2);
 /// A query that takes this long several times running is kept off the lane for a while.
 const MOMENT: Duration = Duration::from_millis(2);
 const MOST_STRIKES: u8 = 3;
@@ -67,7 +69,7 @@ impl Lanes {
         let session = self.session(lane)?;
         lane.waiting.fetch_add(1, Ordering::Relaxed);
         let _waiting = Waiting(lane);
-        session.query(statement).await
+        tokio::time::timeout(MOST_WAITED, session.query(statement)).await.ok()?
     }
 
     /// Nobody waits for a lane to connect.
@@ -76,8 +78,9 @@ impl Lanes {
         if session.is_none() && !lane.is_connecting.swap(true, Ordering::Relaxed) {
             let (address, lane) = (Arc::clone(&self.address), Arc::clone(lane));
             tokio::spawn(async move {
-                let open = |client| Session { client, known: Mutex::default(), last_answer: Instant::now().into() };
-                let session = address.connect_shared(LONGEST).await.ok().map(open);
+                let open =
+                    |(client, _)| Session { client, known: Mutex::default(), last_answer: Instant::now().into() };
+                let session = address.connect(LONGEST).await.ok().map(open);
                 *lane.session.lock() = session.map(Arc::new);
                 lane.is_connecting.store(false, Ordering::Relaxed);
             });

@@ -48,6 +48,11 @@ impl Postgres {
         Ok(Self { pool: Pool::new(address), lanes, last_look, writer: Writer::start(handle)? })
     }
 
+    pub fn exists(url: &str, query_time: Duration) -> Result<bool> {
+        let handle = Handle::new(&Arc::new(Address::parse(url, query_time, Purpose::Store)?));
+        block_in_place(|| handle.start(|| has_store(&handle)))
+    }
+
     /// One statement is its own snapshot. It gives nothing where the job needs more, or a lane will not do.
     async fn read_on_lane(&self, app: &App, job: BriefRead<'_>) -> Option<Result<()>> {
         let replay = Arc::new(Replay::default());
@@ -131,13 +136,17 @@ impl Database for Postgres {
     }
 }
 
+fn has_store(connection: &(dyn Connection + 'static)) -> Result<bool> {
+    Ok(connection
+        .number("SELECT count(*) FROM pg_tables WHERE schemaname='docent' AND tablename='docent_format'", &[])?
+        > 0)
+}
+
 fn bring_up_to_date(handle: &Handle) -> Result<()> {
     let connection: &dyn Connection = handle;
     let missing_steps = || {
-        let exists = connection
-            .number("SELECT count(*) FROM pg_tables WHERE schemaname='docent' AND tablename='docent_format'", &[])?
-            > 0;
-        let version = if exists { connection.number("SELECT version FROM docent_format", &[])? } else { 0 };
+        let version =
+            if has_store(connection)? { connection.number("SELECT version FROM docent_format", &[])? } else { 0 };
         steps_from(version, &PostgresDialect::Store, "The database").map(|steps| (version, steps))
     };
     if handle.start(missing_steps)?.1.is_empty() {

@@ -6,9 +6,9 @@ use std::time::Duration;
 use futures_util::FutureExt;
 use futures_util::future::{BoxFuture, MaybeDone, maybe_done};
 use tokio::runtime::Runtime;
-use tokio::task::JoinHandle;
-use tokio_postgres::{Client, Config, Error};
-use tokio_postgres_rustls::MakeRustlsConnect;
+use tokio_postgres::{Client, Error};
+
+use super::connect::{self, Address};
 
 const MOST_AHEAD: usize = 256;
 
@@ -16,6 +16,7 @@ pub struct Pipeline {
     /// The statements whose answers have not been read, oldest first.
     ahead: Vec<MaybeDone<BoxFuture<'static, Result<(), Error>>>>,
     pub client: Arc<Client>,
+    address: Arc<Address>,
     /// Declared last, so that it outlives the client.
     driver: Driver,
 }
@@ -23,7 +24,7 @@ pub struct Pipeline {
 /// It moves bytes only while a caller waits, on that caller's thread.
 struct Driver {
     runtime: Runtime,
-    connection: JoinHandle<Result<(), Error>>,
+    connection: connect::Driver,
 }
 
 impl Drop for Driver {
@@ -47,21 +48,33 @@ async fn answer<T>(mut statement: MaybeDone<BoxFuture<'_, Result<T, Error>>>) ->
 }
 
 impl Pipeline {
-    pub fn connect(runtime: Runtime, config: &Config, tls: MakeRustlsConnect) -> Result<Self, Error> {
-        let (client, connection) = runtime.block_on(config.connect(tls))?;
-        let connection = runtime.spawn(connection);
-        Ok(Self { ahead: Vec::new(), client: Arc::new(client), driver: Driver { runtime, connection } })
+    pub fn connect(address: &Arc<Address>) -> docent_model::Result<Self> {
+        let runtime = tokio::runtime::Builder::new_current_thread().enable_all().build();
+        let runtime = runtime.map_err(docent_model::Error::internal)?;
+        let (client, connection) = runtime.block_on(address.connect(address.query_time))?;
+        let (client, address) = (Arc::new(client), Arc::clone(address));
+        Ok(Self { ahead: Vec::new(), client, address, driver: Driver { runtime, connection } })
     }
 
     /// Waits for `statement` and for all that were sent ahead of it. The first to fail gives the error.
     pub fn run<T>(&mut self, statement: impl Future<Output = Result<T, Error>> + Send) -> Result<T, Error> {
         let statement = queued(statement.boxed());
-        self.driver.runtime.block_on(async {
+        let mut answers = std::pin::pin!(async {
             let mut earlier = Ok(());
             for sent in self.ahead.drain(..) {
                 earlier = earlier.and(answer(sent).await);
             }
             earlier.and(answer(statement).await)
+        });
+        self.driver.runtime.block_on(async {
+            tokio::select! {
+                biased;
+                answered = &mut answers => answered,
+                () = self.address.falls_silent() => {
+                    self.driver.connection.abort();
+                    answers.await
+                }
+            }
         })
     }
 

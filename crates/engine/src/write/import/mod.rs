@@ -156,7 +156,10 @@ impl Loading<'_> {
             .enumerate()
             .filter(|(at, _)| !target.load.failed.contains(&(handle, *at)));
         for (_, (&id, value)) in known {
-            if existing.as_ref().map_or(!value.is_null(), |row| row[id] != *value && (id != ID || !value.is_null())) {
+            // An empty cell gave the record its id or its default, so the same row says nothing new of those.
+            let is_implied =
+                |held: &Value| value.is_null() && (id == ID || object.fields[id].literal_default() == Some(held));
+            if existing.as_ref().map_or(!value.is_null(), |row| row[id] != *value && !is_implied(&row[id])) {
                 let side = if self.may_come_later(target, id, value)? { &mut later } else { &mut data };
                 side.insert(object.fields[id].name.clone(), value.to_json());
             }
