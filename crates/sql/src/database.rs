@@ -162,10 +162,9 @@ impl dyn Connection {
     }
 
     /// The same, where whatever changes that number notes it under this name, or forgets.
-    pub fn known_number(&self, name: &str, sql: &str, parameters: &[Value]) -> Result<i64> {
-        let Some(memo) = self.memo() else { return self.number(sql, parameters) };
-        let known = memo.lock().recall(name);
-        known.map_or_else(|| self.number(sql, parameters).inspect(|number| memo.lock().learn(name, *number)), Ok)
+    fn known_number(&self, name: &str, sql: &str, parameters: &[Value]) -> Result<i64> {
+        let known = self.memo().and_then(|memo| memo.lock().recall(name));
+        known.map_or_else(|| self.number(sql, parameters), Ok)
     }
 
     /// Notes what follows a known number, which the caller must write.
@@ -179,9 +178,11 @@ impl dyn Connection {
         self.memo().inspect(|memo| memo.lock().forget());
     }
 
-    /// Makes sure that work which was planned for `app` does not run on tables of another shape.
+    /// Makes sure that work which was planned for `app` does not run on tables of another shape. It comes first in a job.
     pub fn expect(&self, app: &App) -> Result<()> {
         let (key, sql) = (names::key(&app.name), "SELECT version FROM docent_apps WHERE name_key=$1");
-        if self.known_number(&key, sql, &[key.as_str().into()])? == app.version { Ok(()) } else { Err(moved()) }
+        let version = self.known_number(&key, sql, &[key.as_str().into()])?;
+        self.memo().inspect(|memo| memo.lock().learn(key, version));
+        if version == app.version { Ok(()) } else { Err(moved()) }
     }
 }

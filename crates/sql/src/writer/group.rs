@@ -24,12 +24,14 @@ pub struct Group<H> {
     has_savepoint: AtomicBool,
     /// Whether anything has changed or failed since the savepoint. Until then, the next job can use the same one.
     has_moved: AtomicBool,
+    /// What lost held rows, or ended the transaction. SQLite would let a job that overlooks it go on, and save half.
+    breach: Mutex<Option<Error>>,
 }
 
 impl<H: Writing> Group<H> {
     pub fn new(handle: H) -> Self {
-        let (memo, held, is_holding, last_refusal, has_savepoint, has_moved) = Default::default();
-        Self { handle, memo, held, is_holding, last_refusal, has_savepoint, has_moved }
+        let (memo, held, is_holding, last_refusal, has_savepoint, has_moved, breach) = Default::default();
+        Self { handle, memo, held, is_holding, last_refusal, has_savepoint, has_moved, breach }
     }
 
     pub fn begin(&self, sender: Sender) -> Result<()> {
@@ -43,6 +45,7 @@ impl<H: Writing> Group<H> {
 
     /// A statement that was sent and has failed counts against this job and no other.
     pub fn keep_job(&self) -> Result<()> {
+        self.expect_no_breach()?;
         if self.has_moved.load(Relaxed) {
             self.handle.control("RELEASE job")?;
             self.leave_savepoint();
@@ -75,7 +78,11 @@ impl<H: Writing> Group<H> {
     fn take_back(&self) -> Result<()> {
         self.memo.lock().discard_job();
         self.held.lock().discard_job();
-        if self.has_moved.load(Relaxed) { self.handle.discard() } else { Ok(()) }
+        if self.has_moved.load(Relaxed) {
+            self.handle.discard()?;
+        }
+        *self.breach.lock() = None;
+        Ok(())
     }
 
     pub fn roll_back(&self) {
@@ -83,7 +90,15 @@ impl<H: Writing> Group<H> {
             _ = self.handle.control("ROLLBACK");
         }
         self.leave_savepoint();
-        (*self.memo.lock(), *self.held.lock()) = Default::default();
+        (*self.memo.lock(), *self.held.lock(), *self.breach.lock()) = Default::default();
+    }
+
+    fn expect_no_breach(&self) -> Result<()> {
+        self.breach.lock().clone().map_or(Ok(()), Err)
+    }
+
+    fn note_breach(&self, error: &Error) {
+        *self.breach.lock() = Some(error.clone());
     }
 
     fn leave_savepoint(&self) {
@@ -93,17 +108,23 @@ impl<H: Writing> Group<H> {
 
     /// Runs `work` once the held rows of the tables that it uses are written.
     fn reading<T>(&self, uses: impl Fn(&str) -> bool, work: impl FnOnce(&H) -> Result<T>) -> Result<T> {
+        self.expect_no_breach()?;
         let run = || {
             if !self.has_savepoint.swap(true, Relaxed) {
                 self.handle.send("SAVEPOINT job", &[])?;
             }
             if self.held.lock().has(&uses) {
                 self.has_moved.store(true, Relaxed);
-                self.held.lock().write(&self.handle, &uses)?;
+                self.held.lock().write(&self.handle, &uses).inspect_err(|error| self.note_breach(error))?;
             }
             work(&self.handle)
         };
-        run().inspect_err(|_| self.has_moved.store(true, Relaxed))
+        run().inspect_err(|error| {
+            self.has_moved.store(true, Relaxed);
+            if !self.handle.is_in_transaction() {
+                self.note_breach(error);
+            }
+        })
     }
 
     fn writing<T>(&self, uses: impl Fn(&str) -> bool, work: impl FnOnce(&H) -> Result<T>) -> Result<T> {
@@ -166,7 +187,8 @@ impl<H: Writing> Connection for Group<H> {
 
     /// A rehearsal must meet whatever the database would say to its rows.
     fn discard(&self) -> Result<()> {
-        self.writing(|_| false, |handle| self.held.lock().write_own(handle, |_| true))?;
+        self.writing(|_| false, |handle| self.held.lock().write_own(handle, |_| true))
+            .inspect_err(|error| self.note_breach(error))?;
         self.take_back()
     }
 }

@@ -18,9 +18,9 @@ impl Memo {
         self.own.get(name).or_else(|| self.kept.get(name).filter(|_| !self.is_in_doubt)).copied()
     }
 
-    /// For a number that was read.
-    pub fn learn(&mut self, name: &str, number: i64) {
-        if self.is_in_doubt { &mut self.own } else { &mut self.kept }.insert(name.to_owned(), number);
+    /// It outlasts a job that is taken back, so it is only for a number that was read before the job wrote anything.
+    pub fn learn(&mut self, name: String, number: i64) {
+        self.kept.insert(name, number);
     }
 
     /// For a number that was written.

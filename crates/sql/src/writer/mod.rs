@@ -3,6 +3,8 @@
 mod group;
 mod held;
 mod memo;
+#[cfg(test)]
+mod tests;
 
 use std::panic::{AssertUnwindSafe, catch_unwind};
 use std::sync::{Arc, mpsc};
