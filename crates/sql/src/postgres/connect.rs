@@ -112,11 +112,14 @@ impl Address {
         )
     }
 
+    fn connect_time(&self) -> Duration {
+        self.config.get_connect_timeout().copied().unwrap_or(CONNECT_TIME)
+    }
+
     /// The driver's own time limit covers the socket alone, and a frozen server's system still accepts that.
     async fn open(&self) -> Result<Result<(Client, Driver), tokio_postgres::Error>, Elapsed> {
         let hosts = u32::try_from(self.config.get_hosts().len().max(1)).unwrap_or(1);
-        let time = self.config.get_connect_timeout().map_or(CONNECT_TIME, |time| time.saturating_mul(hosts));
-        let opened = timeout(time, self.config.connect(self.tls.clone())).await?;
+        let opened = timeout(self.connect_time().saturating_mul(hosts), self.config.connect(self.tls.clone())).await?;
         Ok(opened.map(|(client, connection)| (client, tokio::spawn(connection))))
     }
 
@@ -133,9 +136,11 @@ impl Address {
     /// A connection that the current runtime drives.
     pub async fn connect(&self, query_time: Duration) -> Result<(Client, Driver)> {
         let unreachable = |why: String| Error::new(Code::Unavailable, format!("Cannot reach PostgreSQL: {why}."));
-        let opened = self.open().await.map_err(|_| unreachable("it does not answer".to_owned()))?;
+        let silent = |_| unreachable("it does not answer".to_owned());
+        let opened = self.open().await.map_err(silent)?;
         let (client, driver) = opened.map_err(|error| unreachable(cause(&error)))?;
-        client.batch_execute(&self.settings(query_time)).await.map_err(|error| unreachable(cause(&error)))?;
+        let set = timeout(self.connect_time(), client.batch_execute(&self.settings(query_time))).await;
+        set.inspect_err(|_| driver.abort()).map_err(silent)?.map_err(|error| unreachable(cause(&error)))?;
         Ok((client, driver))
     }
 }
@@ -205,5 +210,30 @@ impl ServerCertVerifier for Verifier {
 
     fn supported_verify_schemes(&self) -> Vec<SignatureScheme> {
         self.provider.signature_verification_algorithms.supported_schemes()
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use tokio::io::{AsyncReadExt, AsyncWriteExt};
+
+    use super::{Address, Duration, Purpose, timeout};
+
+    /// As a pooler does whose server has frozen.
+    #[tokio::test]
+    async fn a_server_that_greets_and_then_falls_silent_is_given_up() {
+        let listener = tokio::net::TcpListener::bind("127.0.0.1:0").await.unwrap();
+        let url = format!("postgres://a@{}/b?sslmode=disable&connect_timeout=1", listener.local_addr().unwrap());
+        tokio::spawn(async move {
+            let (mut socket, _) = listener.accept().await.unwrap();
+            socket.read_u32().await.unwrap();
+            // AuthenticationOk, and ReadyForQuery.
+            socket.write_all(b"R\0\0\0\x08\0\0\0\0Z\0\0\0\x05I").await.unwrap();
+            _ = socket.read_to_end(&mut Vec::new()).await;
+        });
+        let time = Duration::from_secs(30);
+        let address = Address::parse(&url, time, Purpose::Store).unwrap();
+        let error = timeout(time, address.connect(time)).await.unwrap().unwrap_err();
+        assert!(error.message.contains("does not answer"), "{}", error.message);
     }
 }
