@@ -151,8 +151,6 @@ impl Reader for Exchange {
     fn aggregate(&self, _: &Aggregate) -> Result<Groups> {
         no_records()
     }
-
-    fn go_on_at_length(&self) {}
 }
 
 impl Transaction for Exchange {
@@ -170,10 +168,6 @@ impl Transaction for Exchange {
 
     fn reinstate(&self, _: &Object, _: &[Row]) -> Result<()> {
         no_records()
-    }
-
-    fn limit_queries(&self, _: std::time::Duration) -> Result<()> {
-        Ok(())
     }
 
     fn discard(&self) -> Result<()> {

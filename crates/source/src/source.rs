@@ -106,7 +106,7 @@ pub trait Reader: Send + Sync {
     }
 
     /// From now on it is each query that has a time limit, and not the read as a whole. The read must be free to block.
-    fn go_on_at_length(&self);
+    fn go_on_at_length(&self) {}
 
     /// Hands over every record, a page at a time. The select's own limit does not count.
     fn each_page(&self, select: Select, take: &mut dyn FnMut(Vec<Row>) -> Result<()>) -> Result<()> {
@@ -137,7 +137,9 @@ pub trait Transaction: Reader {
     fn reinstate(&self, object: &Object, rows: &[Row]) -> Result<()>;
 
     /// Sets how long each of this job's further queries may run, up to what a read may.
-    fn limit_queries(&self, time: Duration) -> Result<()>;
+    fn limit_queries(&self, _time: Duration) -> Result<()> {
+        Ok(())
+    }
 
     /// Takes back all that this job has written so far. It ends a rehearsal.
     fn discard(&self) -> Result<()>;

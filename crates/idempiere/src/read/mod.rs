@@ -92,8 +92,6 @@ impl Reader for Exchange {
     fn consult(&self, errand: &Errand) -> Result<Reply> {
         self.run_reading(errand)
     }
-
-    fn go_on_at_length(&self) {}
 }
 
 fn every_field(bound: Bound) -> Vec<FieldId> {

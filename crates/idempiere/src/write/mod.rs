@@ -6,7 +6,6 @@ mod requests;
 mod window;
 
 use std::sync::Arc;
-use std::time::Duration;
 
 use docent_model::app::ID;
 use docent_model::{Code, Error, FieldId, Object, ObjectId, Result, Row, Value};
@@ -206,10 +205,6 @@ impl Transaction for Exchange {
 
     fn reinstate(&self, _: &Object, _: &[Row]) -> Result<()> {
         Err(refused("iDempiere cannot bring a deleted record back."))
-    }
-
-    fn limit_queries(&self, _: Duration) -> Result<()> {
-        Ok(())
     }
 
     fn discard(&self) -> Result<()> {
