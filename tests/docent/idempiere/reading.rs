@@ -79,6 +79,7 @@ fn the_known_answers_awkward_text_and_secrets() {
     assert_eq!(total(&clerk, "C_Order", &["sum(GrandTotal)"], &[], "")[0]["sum(GrandTotal)"], "541.02");
     assert!(!clerk.text("render_screen", json!({"path": "/erp/C_Order/100"})).contains("C_BPartner_ID.Name"));
     clerk.fail("not_found", "get_record", json!({"object": "C_BPartner", "id": 112}));
+    assert_eq!(clerk.record("C_BPartner", "müller & söhne")["id"], planted[0]);
     assert_eq!(erp.writes(), Vec::<String>::new());
 }
 

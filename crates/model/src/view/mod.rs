@@ -117,7 +117,11 @@ impl View {
         let object = self.behind(&self.app.objects[seen.object]);
         let filter = seen.filter.as_ref().map(|filter| translator.expr(filter).ok_or_else(untranslated)).transpose()?;
         translator.reach(object.id);
-        let mut records = Selection { search: seen.search.clone(), ..Selection::new(object, filter) };
+        let mut records = Selection {
+            search: seen.search.clone(),
+            spelling: seen.spelling.clone(),
+            ..Selection::new(object, filter)
+        };
         for &object in &translator.reached {
             let rows = self.grants[object].readable();
             records.within.extend(rows.map(|rows| rows.filled(values)).transpose()?.map(|rows| (object, rows)));
