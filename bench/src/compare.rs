@@ -90,7 +90,7 @@ pub fn run(options: &Options, data: &Data, store: &Store, peers: &[Box<dyn Peer>
 
 /// A get and a page that give the same answer under each of the first schema's roles.
 pub fn rules(options: &Options, data: &Data, store: &Store) -> Result<()> {
-    let server = store.serve(&Probe::http("GET", "/healthz", "", None, "ok"))?;
+    let server = store.start()?;
     let is_in_reach = |ask: &Ask| match ask {
         Ask::Get(number) => data.orders[number - 1].status != "cancelled",
         other => !matches!(other, Ask::Page("cancelled")),

@@ -8,7 +8,6 @@ use serde_json::json;
 
 use crate::Result;
 use crate::docent::Store;
-use crate::load::Probe;
 use crate::process::median;
 
 const LIST: &str = "/ui/bench/Item";
@@ -25,7 +24,7 @@ pub fn run(store: &Store, records: usize) -> Result<()> {
         &json!({"name": "bench", "objects": [{"name": "item", "properties": properties}]}),
         (0..records).map(item),
     )?;
-    let server = store.serve(&Probe::http("GET", "/healthz", "", None, "ok"))?;
+    let server = store.start()?;
     let link = store.output(&["login"])?;
     let entered = get(server.address, &link[link.find("/sign-in/").ok_or("no link")?..], "")?;
     let session =

@@ -47,7 +47,7 @@ impl Store {
         let local = Self { program: self.program.clone(), folder: self.folder.clone(), database_url: String::new() };
         local.install(definition)?;
         let loader = local.output(&["token", "create", "--writes", "auto"])?;
-        let server = local.serve(&Probe::http("GET", "/healthz", "", None, "ok"))?;
+        let server = local.start()?;
         let mut operations =
             records.map(|(object, data)| json!({"op": "create", "object": object, "data": data})).peekable();
         while operations.peek().is_some() {
@@ -85,6 +85,11 @@ impl Store {
     /// For a new user with that role. The load would pass any rate that is meant for one agent, so its own is higher.
     pub fn token(&self, role: &str) -> Result<String> {
         self.output(&["token", "create", "--user", role, "--role", role, "--app", "bench", "--rate", "1000000000"])
+    }
+
+    /// For a server whose start is not timed.
+    pub fn start(&self) -> Result<Server> {
+        self.serve(&Probe::http("GET", "/healthz", "", None, "ok"))
     }
 
     pub fn serve(&self, first: &Probe) -> Result<Server> {

@@ -119,7 +119,7 @@ fn use_imported(store: &Store, data: &Data, export: &str) -> Result<()> {
         (arguments["app"], arguments["object"]) = ("bench".into(), "order".into());
         timed(label, &store.command(&["call", tool, &arguments.to_string()]), expected, None)
     };
-    let paid: u64 = data.orders.iter().filter(|order| order.status == "paid").map(|order| u64::from(order.cents)).sum();
+    let paid: u64 = data.in_status("paid").map(|order| u64::from(order.cents)).sum();
     let paid = format!("{}.{:02}", paid / 100, paid % 100);
     call("Sum by status", "aggregate_records", json!({"metrics": ["sum(total)"], "groupBy": ["status"]}), &paid)?;
     call(

@@ -174,7 +174,7 @@ pub fn run(programs: &Path, new_store: impl Fn(&str) -> Result<Store>, data: &st
             store.output(install)?;
             let (file, token) = (store.folder.join("copy.db"), store.output(&["token", "create"])?);
             let fields = copy(&store, app, &file)?;
-            Ok((store.serve(&Probe::http("GET", "/healthz", "", None, "ok"))?, token, file, fields))
+            Ok((store.start()?, token, file, fields))
         };
         let (small, daily) = (start("navigator")?, start("operator")?);
         let prebuilt = |address| {
