@@ -89,6 +89,11 @@ pub struct Engine {
     address: OnceLock<String>,
 }
 
+/// Whole seconds are all that business records need, and cost a model fewer tokens.
+fn this_second() -> Timestamp {
+    Timestamp::from_second(Timestamp::now().as_second()).unwrap_or_default()
+}
+
 /// That long from now, in the whole milliseconds that every store keeps.
 fn after(time: Duration) -> Timestamp {
     let then = Timestamp::now().checked_add(time).unwrap_or(Timestamp::MAX);
@@ -125,7 +130,7 @@ impl Engine {
     }
 
     pub fn has_app(&self, name: &str) -> Result<bool> {
-        Ok(self.directory()?.apps.iter().any(|installed| installed.app.name == name))
+        Ok(self.directory()?.app(name).is_some())
     }
 
     /// Fails where the store cannot be reached.

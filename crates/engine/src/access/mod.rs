@@ -154,7 +154,7 @@ impl Caller {
         self.identity.audience.as_deref()
     }
 
-    pub(crate) fn access_to(&self, installed: &Arc<Installed>) -> Option<Access> {
+    fn access_to(&self, installed: &Arc<Installed>) -> Option<Access> {
         let is_in_scope = self.only_app.as_ref().is_none_or(|only| *only == installed.app.name);
         let lens = installed.lens(self.identity.role_in(&installed.app.name).filter(|_| is_in_scope)?)?;
         let rights = Rights::new(lens, self.identity.policy, installed.source.capabilities());

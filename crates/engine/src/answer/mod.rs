@@ -49,7 +49,7 @@ pub(crate) struct Lead {
 }
 
 pub struct List {
-    plural: String,
+    title: String,
     /// What its rows stand under in JSON.
     key: &'static str,
     table: Table,
@@ -85,7 +85,7 @@ impl Guidance {
 
 impl List {
     pub fn title(&self) -> &str {
-        &self.plural
+        &self.title
     }
 
     pub fn into_table(self) -> Table {
@@ -97,16 +97,16 @@ impl List {
     }
 
     pub(crate) fn new(object: &Object, table: Table, call: (&'static str, Call)) -> Self {
-        Self { plural: object.plural.clone(), key: "records", table, guidance: Guidance::new(call) }
+        Self::titled(&object.plural, table, call)
     }
 
     pub(crate) fn titled(title: &str, table: Table, call: (&'static str, Call)) -> Self {
-        Self { plural: title.to_owned(), key: "records", table, guidance: Guidance::new(call) }
+        Self { title: title.to_owned(), key: "records", table, guidance: Guidance::new(call) }
     }
 
     /// A list of something other than records.
     pub(crate) fn keyed(key: &'static str, table: Table, call: (&'static str, Call)) -> Self {
-        Self { plural: heck::ToTitleCase::to_title_case(key), key, table, guidance: Guidance::new(call) }
+        Self { title: heck::ToTitleCase::to_title_case(key), key, table, guidance: Guidance::new(call) }
     }
 }
 
@@ -157,7 +157,7 @@ impl Answer {
 
     pub fn text(&self) -> String {
         match self {
-            Answer::List(list) => list.guidance.end(list.table.text(&list.plural)),
+            Answer::List(list) => list.guidance.end(list.table.text(&list.title)),
             Answer::Record(record, guidance) => guidance.end(record.text()),
             Answer::Screen(screen) => screen.text(),
             Answer::Change(receipt) => receipt.text(),

@@ -89,7 +89,7 @@ impl Receipt {
     }
 
     pub fn is_committed(&self) -> bool {
-        matches!(self.status(), Status::Committed | Status::Undone)
+        self.status().was_saved()
     }
 
     pub fn is_preview(&self) -> bool {

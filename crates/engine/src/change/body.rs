@@ -135,12 +135,11 @@ pub struct Compensation {
 
 impl Sender {
     pub fn now(origin: &Origin) -> Self {
-        let at = Timestamp::from_second(Timestamp::now().as_second()).unwrap_or_default();
         Self {
             token: origin.token.as_deref().map(str::to_owned),
             agent: origin.agent.id.to_owned(),
             interface: origin.interface,
-            at,
+            at: crate::this_second(),
         }
     }
 
@@ -155,8 +154,13 @@ impl Need {
         Event::ALL.into_iter().find(|event| event.name() == self.verb)
     }
 
+    /// Its object's name and its record's id, where it has a record.
+    pub fn record(&self) -> Option<(&str, &str)> {
+        self.object.as_deref().zip(self.id.as_deref())
+    }
+
     pub fn is_about(&self, object: &str, id: &str) -> bool {
-        self.id.as_deref() == Some(id) && self.object.as_deref() == Some(object)
+        self.record() == Some((object, id))
     }
 }
 

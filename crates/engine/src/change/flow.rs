@@ -7,7 +7,8 @@ use docent_model::{Code, Error, Problems, Result};
 use docent_source::Books;
 
 use super::approval::Approver;
-use super::work::{Work, onward};
+use super::receipt::onward;
+use super::work::Work;
 use super::{Body, Change, Desire, Proposal, Renames, Status, name_of, unknown};
 use crate::Engine;
 use crate::access::{Access, Caller};

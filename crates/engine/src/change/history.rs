@@ -54,8 +54,7 @@ impl Body {
             keys.for_each(|key| records.entry(key).or_default().push(effect));
         }
         let is_large = records.len() > MOST_WITHOUT_EXCERPTS;
-        let by_record =
-            self.needs.iter().filter_map(|need| Some(((need.object.as_deref()?, need.id.as_deref()?), need)));
+        let by_record = self.needs.iter().filter_map(|need| Some((need.record()?, need)));
         let needs: LazyCell<HashMap<_, &Need>, _> = LazyCell::new(|| by_record.collect());
         let excerpt = |effects: &[&Effect]| {
             let own = effects.iter().filter_map(|effect| needs.get(&(&*effect.object, &*effect.id)).copied().cloned());

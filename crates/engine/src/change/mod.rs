@@ -8,6 +8,7 @@ mod flow;
 mod history;
 mod journal;
 mod overflow;
+mod receipt;
 mod renames;
 mod same;
 mod sequel;
@@ -131,6 +132,11 @@ impl Status {
             Status::Undone => "undone",
             Status::OutcomeUnknown => "outcome_unknown",
         }
+    }
+
+    /// A change that has been undone was saved all the same.
+    pub fn was_saved(self) -> bool {
+        matches!(self, Status::Committed | Status::Undone)
     }
 }
 

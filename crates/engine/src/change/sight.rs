@@ -1,12 +1,14 @@
 //! Who may look at a change, and how much of it they see.
 
+use std::collections::HashSet;
+
 use docent_model::app::ID;
 use docent_model::definition::Event;
 use docent_model::names::Notes;
 use docent_model::{Json, JsonMap, Object, Result, Row, Value};
 use docent_source::{Books, StoredChange};
 
-use super::{Body, Change, Effect, Renames, Status};
+use super::{Body, Change, Effect, Need, Renames};
 use crate::access::{Access, Caller};
 use crate::automation::notices;
 use crate::read::Desk;
@@ -47,7 +49,7 @@ impl Change {
         if renames.is_of_earlier_app(self.id) || desk.app().version == 0 && !is_own && !rights.is_admin() {
             return Ok(None);
         }
-        let is_saved = matches!(self.status, Status::Committed | Status::Undone);
+        let is_saved = self.status.was_saved();
         let is_theirs = !is_saved && self.body.reason.is_some() && self.is_open_to(desk)?;
         if !(is_own || is_saved || is_theirs) {
             return Ok(None);
@@ -78,6 +80,7 @@ impl Change {
 impl Body {
     /// `is_own` is whether the desk's caller proposed it.
     pub fn effects_in_sight(&self, desk: &Desk, is_own: bool) -> Result<Vec<Effect>> {
+        let named: HashSet<_> = self.needs.iter().filter(|_| is_own).filter_map(Need::record).collect();
         let mut seen = Vec::new();
         for effect in &self.effects {
             // An errand holds what its caller has asked for, which no rule on records can narrow.
@@ -85,8 +88,7 @@ impl Body {
             let is_shared = desk.access.rights.reads_everything() && effect.object != notices::KIND;
             seen.extend((effect.is_errand && (is_own || is_shared)).then(|| effect.clone()));
             let Some(object) = effect.of(desk.app()) else { continue };
-            let is_named = |need: &super::Need| need.is_about(&effect.object, &effect.id);
-            if !(is_own && self.needs.iter().any(is_named) || self.has_in_sight(desk, object, effect)?) {
+            if !(named.contains(&(&*effect.object, &*effect.id)) || self.has_in_sight(desk, object, effect)?) {
                 continue;
             }
             let values = |values: &JsonMap| {

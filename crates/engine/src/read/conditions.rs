@@ -104,6 +104,11 @@ impl<'a> Subject<'a> {
         }
     }
 
+    /// Whether a rule with this condition applies. One that has none always does.
+    pub fn meets(&self, when: &Option<Expr>) -> Result<bool> {
+        when.as_ref().map_or(Ok(true), |when| self.holds(when))
+    }
+
     /// Why the action cannot run. Without arguments, the guards that read them are passed over.
     pub fn obstacles(&self, action: &Action) -> Result<Vec<String>> {
         if let Some((object, row)) = self.record

@@ -1,24 +1,20 @@
 //! What keeps a caller from a wrong conclusion: why a list is empty, which lines fail a guard, which records look alike.
 
 use docent_model::app::ID;
-use docent_model::expr::{Comparison, Expr, Function, Path, Values};
+use docent_model::expr::{Comparison, Expr, Path, Values};
 use docent_model::names::{self, Notes};
 use docent_model::query::{Columns, Select, Selection};
-use docent_model::text::{fold, list_up_to, quote, token, words};
+use docent_model::text::{list_up_to, quote, token, words};
 use docent_model::{Code, Json, JsonMap, Object, Result, Row, Type, Value};
 
 use super::Desk;
 use super::conditions::Subject;
+use super::lookup::{beginning_like, folded_equals};
 
 const MOST_SHOWN: usize = 3;
 const MOST_COMPARED: usize = 100;
 /// The likeness from which two labels may be one thing entered twice.
 const TWIN: f64 = 0.88;
-
-fn folded_equals(path: Path, text: &str) -> Expr {
-    let folded = Expr::Call(Function::Fold, vec![Expr::Field(path)], Type::Text);
-    Expr::compare(Comparison::Eq, folded, Expr::Literal(Value::Text(fold(text))))
-}
 
 impl Desk {
     /// Notes the nearby queries that do find something.
@@ -88,15 +84,13 @@ impl Desk {
             telling.filter(|&field| object.fields[field].derived.is_none() && object.fields[field].numbering.is_none())
         {
             let Some(given) = values.get(&object.fields[field].name).and_then(Json::as_str) else { continue };
-            let search: Vec<String> = words(given).iter().take(16).map(|word| word.chars().take(3).collect()).collect();
             let digits = |text: &str| text.chars().filter(char::is_ascii_digit).collect::<String>();
             let is_twin = |other: &str| {
                 let (a, b) = (words(given).concat(), words(other).concat());
                 a == b || field == object.label && digits(&a) == digits(&b) && names::likeness(&a, &b) >= TWIN
             };
-            if !search.is_empty() {
-                let rows =
-                    self.if_in_reach(self.rows(Selection { search, ..Selection::new(object, None) }, MOST_COMPARED))?;
+            if let Some(records) = beginning_like(object, given, 3) {
+                let rows = self.if_in_reach(self.rows(records, MOST_COMPARED))?;
                 found.extend(rows.iter().filter(|row| is_twin(row[field].text())).map(|row| object.mention(row)));
             }
         }

@@ -15,6 +15,18 @@ const MOST_SUGGESTED: usize = 5;
 const MOST_COMPARED: usize = 100;
 const MOST_WORDS: usize = 16;
 
+pub(super) fn folded_equals(path: Path, text: &str) -> Expr {
+    let folded = Expr::Call(Function::Fold, vec![Expr::Field(path)], Type::Text);
+    Expr::compare(Comparison::Eq, folded, Expr::Literal(Value::Text(fold(text))))
+}
+
+/// The records with words that begin as the text's first words do, as far as that many letters.
+pub(super) fn beginning_like(object: &Object, text: &str, letters: usize) -> Option<Selection> {
+    let search: Vec<String> =
+        words(text).iter().take(MOST_WORDS).map(|word| word.chars().take(letters).collect()).collect();
+    (!search.is_empty()).then(|| Selection { search, ..Selection::new(object, None) })
+}
+
 impl Desk {
     pub fn get(&self, object: &Object, id: &str) -> Result<Option<Row>> {
         Ok(self.rows(Selection::by(object, ID, id), 1)?.pop())
@@ -59,10 +71,7 @@ impl Desk {
         if let Some(row) = self.get(object, given)? {
             return Ok(Some(row));
         }
-        let is_given = |field: FieldId| {
-            let folded = Expr::Call(Function::Fold, vec![Expr::Field(Path::to(object, field))], Type::Text);
-            Expr::compare(Comparison::Eq, folded, Expr::Literal(Value::Text(fold(given.trim()))))
-        };
+        let is_given = |field: FieldId| folded_equals(Path::to(object, field), given.trim());
         let named = Selection::new(object, Expr::Or(vec![is_given(ID), is_given(object.label)])).searching(given);
         let mut rows = self.rows(named.clone(), MOST_SUGGESTED)?;
         if rows.len() > 1 {
@@ -84,11 +93,9 @@ impl Desk {
             return Ok(vec![row]);
         }
         let mut rows = Vec::new();
-        for letters in [3, 1] {
-            let start = |word: &String| word.chars().take(letters).collect();
-            let search: Vec<String> = words(given).iter().take(MOST_WORDS).map(start).collect();
-            if rows.is_empty() && !search.is_empty() {
-                rows = self.rows(Selection { search, ..Selection::new(object, None) }, MOST_COMPARED)?;
+        for records in [3, 1].into_iter().filter_map(|letters| beginning_like(object, given, letters)) {
+            if rows.is_empty() {
+                rows = self.rows(records, MOST_COMPARED)?;
             }
         }
         let likeness =

@@ -46,9 +46,8 @@ impl Desk {
         Self { access: self.access.as_app(&self.access.installed), ..self.clone() }
     }
 
-    /// Whole seconds are all that business records need, and cost a model fewer tokens.
     pub fn time(&self) -> Timestamp {
-        *self.clock.get_or_init(|| Timestamp::from_second(Timestamp::now().as_second()).unwrap_or_default())
+        *self.clock.get_or_init(crate::this_second)
     }
 
     pub fn today(&self) -> Date {

@@ -142,7 +142,7 @@ impl Session {
         let values = object.columns.iter().map(|path| self.seen.on(object, row).field(path)).collect::<Result<_>>()?;
         let shown =
             format!("{} {} ({})", object.name, token(row[ID].text()), self.seen.describe(&object.columns, &values));
-        self.state.lock().moved.push(Subject { shown, digest: hex(&hash.finalize()[..12]) });
+        self.state.lock().subjects.push(Subject { shown, digest: hex(&hash.finalize()[..12]) });
         Ok(())
     }
 

@@ -41,6 +41,12 @@ pub enum Target<'r> {
     Unknown,
 }
 
+impl<'r> Target<'r> {
+    fn row(self) -> Option<&'r Row> {
+        if let Target::Existing(row) = self { Some(row) } else { None }
+    }
+}
+
 struct Reading<'a, 'r> {
     session: &'a Session,
     object: &'a Object,
@@ -63,7 +69,7 @@ impl Session {
         hand: Hand,
         link: Option<FieldId>,
     ) -> Result<Draft<'a>> {
-        let existing = if let Target::Existing(row) = target { Some(row[ID].text().to_owned()) } else { None };
+        let existing = target.row().map(|row| row[ID].text().to_owned());
         let draft = Draft { existing, ..Draft::default() };
         let mut reading = Reading {
             session: self,
@@ -101,7 +107,7 @@ impl<'a> Reading<'a, '_> {
         if self.given.contains(&id) {
             return self.problems.add(&field.name, "This is given twice, under different spellings.");
         }
-        let current = if let Target::Existing(row) = self.target { &row[id] } else { &Value::Null };
+        let current = self.target.row().map_or(&Value::Null, |row| &row[id]);
         let value = match self.session.value_over(field, current, json, self.hand) {
             // On a new record, null for what must have a value means "not given".
             Ok(Value::Null)
@@ -303,18 +309,9 @@ impl<'a> Reading<'a, '_> {
         }
         // Where all else is right, a clash is found when the record is stored.
         if !self.problems.is_empty() {
-            let mut row = if let Target::Existing(row) = self.target {
-                row.clone()
-            } else {
-                vec![Value::Null; self.object.fields.len()]
-            };
+            let mut row = self.target.row().cloned().unwrap_or_else(|| vec![Value::Null; self.object.fields.len()]);
             self.draft.values.iter().for_each(|(field, value)| row[*field] = value.clone());
-            self.session.find_clashes(
-                self.object,
-                if let Target::Existing(row) = self.target { Some(row) } else { None },
-                &row,
-                &mut self.problems,
-            )?;
+            self.session.find_clashes(self.object, self.target.row(), &row, &mut self.problems)?;
         }
         self.problems.finish(Ok(self.draft))
     }

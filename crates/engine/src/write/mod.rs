@@ -96,8 +96,8 @@ struct State {
     /// Records whose after hooks are due, each as it was when they last ran.
     unsettled: IndexMap<Key, Option<Row>>,
     /// The id of each operation's record so far, for `$1`, `$2`, … in a batch.
-    subjects: Vec<Option<String>>,
-    moved: Vec<Subject>,
+    batch_ids: Vec<Option<String>>,
+    subjects: Vec<Subject>,
     deleting: Vec<Key>,
     needs: Vec<Need>,
     holds: Vec<Hold>,
@@ -146,15 +146,14 @@ impl Session {
             if problems.is_enough() {
                 break;
             }
-            let (subject, output) =
-                match self.perform(operation, is_batch).and_then(|done| self.settle().map(|()| done)) {
-                    Ok(done) => done,
-                    Err(error) => {
-                        problems.push(if is_batch { error.at(&format!("operations[{index}]")) } else { error });
-                        (None, Json::Null)
-                    }
-                };
-            self.state.lock().subjects.extend(is_batch.then_some(subject));
+            let (id, output) = match self.perform(operation, is_batch).and_then(|done| self.settle().map(|()| done)) {
+                Ok(done) => done,
+                Err(error) => {
+                    problems.push(if is_batch { error.at(&format!("operations[{index}]")) } else { error });
+                    (None, Json::Null)
+                }
+            };
+            self.state.lock().batch_ids.extend(is_batch.then_some(id));
             outputs.push(output);
         }
         problems.check()?;
@@ -267,7 +266,7 @@ impl Session {
             return self.desk.get(object, given)?.ok_or_else(missing);
         }
         let number = given.strip_prefix('$').and_then(|number| number.parse::<usize>().ok()?.checked_sub(1));
-        match number.and_then(|number| self.state.lock().subjects.get(number).cloned()) {
+        match number.and_then(|number| self.state.lock().batch_ids.get(number).cloned()) {
             Some(Some(id)) if hand == Hand::Caller && !self.view().is_whole() => {
                 self.find_in_sight(object, &id, &mut Notes::default())
             }

@@ -36,7 +36,7 @@ impl Session {
             .iter()
             .try_for_each(|((object, _), touched)| self.hold_written(&self.app().objects[*object], touched))?;
         self.note_caveats();
-        let State { notes, moved, holds, compensations, is_final, errands, .. } =
+        let State { notes, subjects, holds, compensations, is_final, errands, .. } =
             std::mem::take(&mut *self.state.lock());
         let effects = touched.into_iter().enumerate().filter_map(|(index, ((object, id), touched))| {
             let object = &self.app().objects[object];
@@ -50,18 +50,7 @@ impl Session {
             _ => (Undo::None, Vec::new()),
         };
         let (effects, clock) = (effects.chain(errands).collect(), self.desk.clock.get().copied());
-        Ok(Body {
-            effects,
-            output,
-            notes,
-            subjects: moved,
-            needs,
-            holds,
-            undo,
-            compensations,
-            clock,
-            ..Body::default()
-        })
+        Ok(Body { effects, output, notes, subjects, needs, holds, undo, compensations, clock, ..Body::default() })
     }
 
     /// Validations judge the final state, so the order of writes within a change does not matter.
@@ -115,7 +104,7 @@ impl Session {
     ) -> Result<()> {
         let rules = object.approvals.iter().filter(|rule| rule.on.is_empty() || rule.on.iter().any(|on| on == verb));
         for rule in rules.filter(|rule| applies(rule)) {
-            if rule.when.as_ref().map_or(Ok(true), |when| self.desk.on(object, row).holds(when))? {
+            if self.desk.on(object, row).meets(&rule.when)? {
                 let (role, reason) = (rule.role.clone(), rule.reason.clone());
                 let hold = Hold { role, reason, object: object.name.clone(), id: row[ID].text().to_owned() };
                 let holds = &mut self.state.lock().holds;

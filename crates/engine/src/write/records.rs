@@ -261,7 +261,7 @@ impl Session {
     ) -> Result<Row> {
         for hook in object.hooks.iter().filter(|hook| hook.before.contains(&event)) {
             self.compute_formulas(object, &mut row)?;
-            if hook.when.as_ref().map_or(Ok(true), |when| self.desk.on(object, &row).holds(when))? {
+            if self.desk.on(object, &row).meets(&hook.when)? {
                 let run = script::Run {
                     record: Some((object, &row)),
                     old,
@@ -301,7 +301,7 @@ impl Session {
             (Some(row), None) => (Event::Delete, row),
         };
         for hook in object.hooks.iter().filter(|hook| hook.after.contains(&event)) {
-            if hook.when.as_ref().map_or(Ok(true), |when| self.desk.on(object, row).holds(when))? {
+            if self.desk.on(object, row).meets(&hook.when)? {
                 let run = script::Run { record: Some((object, row)), old, can_edit: false, arguments: None };
                 self.nested(|| script::run(self, &hook.script, &run))?;
             }

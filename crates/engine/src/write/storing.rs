@@ -180,7 +180,7 @@ impl Session {
             }
             let share = |row: Option<&Row>| -> Result<Option<Value>> {
                 let Some(row) = row else { return Ok(None) };
-                let counts = filter.as_ref().map_or(Ok(true), |filter| self.desk.on(child, row).holds(filter))?;
+                let counts = self.desk.on(child, row).meets(filter)?;
                 Ok(Some(metric.field().map_or(Value::Integer(1), |field| row[field].clone()))
                     .filter(|v| counts && !v.is_null()))
             };

@@ -2,6 +2,7 @@
 //!
 //! The rows are written first, as they stand, so that their order does not matter. Then totals and formulas follow.
 
+use std::collections::HashMap;
 use std::sync::Arc;
 
 use docent_model::app::{Derived, ID};
@@ -47,7 +48,7 @@ impl Session {
         for step in &steps {
             self.nested(|| self.check_links(step, &mut problems))?;
         }
-        needs.iter().try_for_each(|need| self.check_locks(need, &steps, &mut problems))?;
+        self.check_locks(needs, &steps, &mut problems)?;
         problems.check()?;
         self.conclude(Json::Null, 0)
     }
@@ -304,20 +305,22 @@ impl Session {
     }
 
     /// What the change's own caller wrote must not have been locked since. The undo has lifted the change's own locks.
-    fn check_locks(&self, need: &Need, steps: &[Step], problems: &mut Problems) -> Result<()> {
-        let has_locks = |step: &&Step| !step.object.locks.is_empty() || step.object.owner.is_some();
-        let is_meant = |step: &&Step| need.event().is_some() && need.is_about(&step.object.name, &step.effect.id);
-        let Some(Step { object, effect, now, then }) = steps.iter().find(is_meant).filter(has_locks) else {
-            return Ok(());
-        };
-        let row = if then.is_some() { self.desk.get(object, &effect.id)? } else { now.clone() };
-        let Some(row) = row else { return Ok(()) };
-        let mut lock = self.desk.lock_above(object, &row)?;
-        for field in need.fields.iter().filter(|_| effect.op == Event::Update) {
-            lock = lock.map_or_else(|| self.desk.lock_on(object, &row, Some(field)), |lock| Ok(Some(lock)))?;
-        }
-        if let Some(reason) = lock {
-            problems.push(Error::new(Code::Refused, format!("{}: {reason}", self.mention(object, &row)?.0)));
+    fn check_locks(&self, needs: &[Need], steps: &[Step], problems: &mut Problems) -> Result<()> {
+        let lockable = steps.iter().filter(|step| !step.object.locks.is_empty() || step.object.owner.is_some());
+        let steps: HashMap<_, _> = lockable.map(|step| ((&*step.object.name, &*step.effect.id), step)).collect();
+        for need in needs.iter().filter(|need| need.event().is_some()) {
+            let Some(Step { object, effect, now, then }) = need.record().and_then(|record| steps.get(&record)) else {
+                continue;
+            };
+            let row = if then.is_some() { self.desk.get(object, &effect.id)? } else { now.clone() };
+            let Some(row) = row else { continue };
+            let mut lock = self.desk.lock_above(object, &row)?;
+            for field in need.fields.iter().filter(|_| effect.op == Event::Update) {
+                lock = lock.map_or_else(|| self.desk.lock_on(object, &row, Some(field)), |lock| Ok(Some(lock)))?;
+            }
+            if let Some(reason) = lock {
+                problems.push(Error::new(Code::Refused, format!("{}: {reason}", self.mention(object, &row)?.0)));
+            }
         }
         Ok(())
     }

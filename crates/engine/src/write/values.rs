@@ -119,7 +119,7 @@ impl Session {
     /// Takes the field's next document number if the record is due one, and otherwise gives null.
     pub fn number_for(&self, object: &Object, field: FieldId, row: &Row) -> Result<Value> {
         let Some((numbering, format, counter)) = self.counter(object, field) else { return Ok(Value::Null) };
-        if !numbering.when.as_ref().map_or(Ok(true), |when| self.desk.on(object, row).holds(when))? {
+        if !self.desk.on(object, row).meets(&numbering.when)? {
             return Ok(Value::Null);
         }
         Ok(Value::Text(format.id(self.transaction()?.native()?.next_number(&counter)?)))
