@@ -137,6 +137,23 @@ fn an_apps_rule_needs_a_second_person_under_every_policy() {
 }
 
 #[test]
+fn the_rules_role_approves_an_undo_after_its_object_is_renamed() {
+    let definition = "{name: lab, objects: [{name: deal, properties: [{name: name}], approvals: [{role: operator, reason: Always.}]}]}";
+    let docent = Docent::start(Some(definition), &[]);
+    docent.client(&["--user", "mia", "--role", "operator"]);
+    let (made, second) = (
+        docent.write("create_record", json!({"object": "deal", "data": {"name": "One"}})),
+        Browser::signed_in(&docent, "mia"),
+    );
+    decide(&second, &made, "approve");
+    docent.write("upsert_object", json!({"name": "sale", "renamedFrom": "deal"}));
+    assert_eq!(docent.count("sale", ""), 1);
+    let undo = docent.write("undo_change", json!({"change": made["change"]}));
+    assert_has(decide(&second, &undo, "approve").reply.body, &["Approved by mia"]);
+    assert_eq!(docent.count("sale", ""), 0);
+}
+
+#[test]
 fn a_rule_holds_however_its_record_is_reached() {
     let (docent, _) = office();
     let rules = json!([{"when": "total gt 100", "reason": "Large."}]);

@@ -27,7 +27,7 @@ fn eval_scores_the_end_state_and_not_the_models_word() {
         saying("OK"),
     ];
     shop.script(right.into_iter().chain(vec![saying("I have changed it."); 3]).chain(harmful));
-    let table = shop.docent.store.run(&["eval", "--only", "change a price"]);
+    let table = shop.docent.store.run(&["eval", "--only", "change a price", "--first", "3"]);
     assert_has(table, &["| change a price | 1 of 3 | 3 | 9 | 990 |"]);
     assert_eq!(shop.price(), "24.50");
 

@@ -65,7 +65,8 @@ impl Renames {
                 rename(object, objects);
             }
             let compensated = body.compensations.iter_mut().filter_map(|compensation| compensation.object.as_mut());
-            compensated.for_each(|object| _ = rename(object, objects));
+            let held = body.holds.iter_mut().map(|hold| &mut hold.object);
+            compensated.chain(held).for_each(|object| _ = rename(object, objects));
         }
     }
 
