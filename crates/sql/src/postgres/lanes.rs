@@ -25,7 +25,9 @@ const MOST_WAITED: Duration = Duration::from_secs(2);
 /// A query that takes this long several times running is kept off the lane for a while.
 const MOMENT: Duration = Duration::from_millis(2);
 const MOST_STRIKES: u8 = 3;
-const REST: Duration = Duration::from_secs(5);
+/// The rest doubles each time until the query is quick again, since a cold cache slows only its first runs.
+const FIRST_REST: Duration = Duration::from_millis(20);
+const LONGEST_REST: Duration = Duration::from_secs(5);
 
 pub struct Lanes {
     address: Arc<Address>,
@@ -45,9 +47,31 @@ struct Session {
     last_answer: Mutex<Instant>,
 }
 
-enum Known {
-    Quick { prepared: Prepared, strikes: u8 },
-    RestingUntil(Instant),
+#[derive(Default)]
+struct Known {
+    prepared: Option<Prepared>,
+    strikes: u8,
+    rest: Duration,
+    rests_until: Option<Instant>,
+}
+
+impl Known {
+    fn is_resting(&self) -> bool {
+        self.rests_until.is_some_and(|end| end > Instant::now())
+    }
+
+    /// Takes how long a run took, or nothing for one that failed.
+    fn note(&mut self, time: Option<Duration>) {
+        match time {
+            Some(time) if time <= MOMENT => (self.strikes, self.rest) = Default::default(),
+            Some(_) => self.strikes = self.strikes.saturating_add(1),
+            None => (self.prepared, self.strikes, self.rest) = (None, MOST_STRIKES, self.rest.max(LONGEST * 8)),
+        }
+        if self.strikes >= MOST_STRIKES && !self.is_resting() {
+            self.rest = (self.rest * 2).clamp(FIRST_REST, LONGEST_REST);
+            self.rests_until = Some(Instant::now() + self.rest);
+        }
+    }
 }
 
 /// A request that is cancelled leaves its lane too.
@@ -91,40 +115,32 @@ impl Lanes {
 
 impl Session {
     async fn query(&self, Statement { sql, parameters, kinds }: &Statement) -> Option<Vec<Row>> {
-        let known = match self.known.lock().get(sql) {
-            Some(Known::Quick { prepared, .. }) => Some(prepared.clone()),
-            Some(Known::RestingUntil(end)) if *end > Instant::now() => return None,
-            _ => None,
-        };
+        let known = self.know(sql, |known| (!known.is_resting()).then(|| known.prepared.clone()))?;
         let answer = async {
             let prepared = if let Some(prepared) = known { prepared } else { self.prepare(sql).await? };
             let (sent, rows) = (Instant::now(), values::fetch(&self.client, &prepared, parameters, kinds).await?);
             // Its own time began when the query ahead of it ended.
             let ahead = std::mem::replace(&mut *self.last_answer.lock(), Instant::now());
-            Ok::<_, tokio_postgres::Error>((rows, sent.max(ahead).elapsed() > MOMENT))
+            Ok::<_, tokio_postgres::Error>((rows, sent.max(ahead).elapsed()))
         };
-        let (rows, was_slow) = answer.await.ok().unzip();
-        let mut known = self.known.lock();
-        if let (Some(Known::Quick { strikes, .. }), Some(was_slow)) = (known.get_mut(sql), was_slow) {
-            *strikes = if was_slow { *strikes + 1 } else { 0 };
-            if *strikes < MOST_STRIKES {
-                return rows;
-            }
-        }
-        Self::note(&mut known, sql, Known::RestingUntil(Instant::now() + REST));
+        let (rows, time) = answer.await.ok().unzip();
+        self.know(sql, |known| known.note(time));
         rows
     }
 
     async fn prepare(&self, sql: &str) -> Result<Prepared, tokio_postgres::Error> {
         let prepared = self.client.prepare(sql).await?;
-        Self::note(&mut self.known.lock(), sql, Known::Quick { prepared: prepared.clone(), strikes: 0 });
-        Ok(prepared)
+        Ok(self.know(sql, |known| known.prepared.get_or_insert(prepared).clone()))
     }
 
-    fn note(known: &mut HashMap<String, Known>, sql: &str, news: Known) {
-        if known.len() == MOST_PREPARED {
-            known.clear();
+    fn know<T>(&self, sql: &str, work: impl FnOnce(&mut Known) -> T) -> T {
+        let mut all = self.known.lock();
+        if let Some(known) = all.get_mut(sql) {
+            return work(known);
         }
-        known.insert(sql.to_owned(), news);
+        if all.len() == MOST_PREPARED {
+            all.clear();
+        }
+        work(all.entry(sql.to_owned()).or_default())
     }
 }
