@@ -51,7 +51,7 @@ pub fn open(file: &Path, query_time: Duration) -> Result<Handle> {
     let connect = || {
         let connection = rusqlite::Connection::open(file)?;
         connection.busy_timeout(Duration::from_secs(60))?;
-        connection.execute_batch("PRAGMA journal_size_limit=67108864; PRAGMA wal_autocheckpoint=4000")?;
+        connection.execute_batch("PRAGMA journal_size_limit=67108864")?;
         Handle::new(connection, query_time, |_| None)
     };
     connect().map_err(|error| Error::new(Code::Unavailable, format!("Cannot open {}: {error}.", file.display())))
