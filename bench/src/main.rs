@@ -72,7 +72,7 @@ enum Part {
     /// Import, export, totals and attaching. It needs the sqlite3 shell and GNU time
     Import,
     Console,
-    /// Docent's own time on a read from an ERP. It needs DOCENT_TEST_DATA, and searches by meaning if DOCENT_EMBEDDINGS is set
+    /// Docent's own time on a read from an ERP. It needs DOCENT_TEST_DATA
     Erp,
     /// What tasks cost a model. It needs DOCENT_TEST_DATA
     Tokens,
