@@ -69,7 +69,7 @@ fn a_foreign_host_or_origin_is_refused_first() {
         (&[("host", "shop.example"), ("origin", "https://shop.example")], 200),
     ];
     for (headers, status) in cases {
-        for path in ["/healthz", "/mcp", "/api/app"] {
+        for path in ["/llms.txt", "/mcp", "/api/app"] {
             assert_eq!(docent.send("GET", path, headers, "").status, *status, "{path} {headers:?}");
         }
     }

@@ -107,8 +107,12 @@ fn a_backup_tells_of_the_key_that_it_lacks() {
 #[test]
 fn probes_answer_at_any_address_of_the_server() {
     let docent = Docent::lab();
-    let status = |path: &str| docent.send("GET", path, &[("host", "10.0.0.5:7070")], "").status;
-    assert_eq!(["/livez", "/healthz", "/api/app"].map(status), [200, 200, 403]);
+    let statuses =
+        |headers: Headers| ["/livez", "/healthz", "/api/app"].map(|path| docent.send("GET", path, headers, "").status);
+    assert_eq!(statuses(&[("host", "10.0.0.5:7070")]), [200, 200, 403]);
+    assert_eq!(statuses(&[("host", "[fd00::5]:7070")]), [200, 200, 403]);
+    assert_eq!(statuses(&[("host", "evil.example")]), [403; 3]);
+    assert_eq!(statuses(&[("host", "10.0.0.5:7070"), ("origin", "http://evil.example")]), [403; 3]);
 }
 
 #[test]

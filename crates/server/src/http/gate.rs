@@ -1,10 +1,12 @@
 //! What every request passes first: the Host and Origin checks, then its token, then the limit on its size.
 
+use std::net::IpAddr;
 use std::sync::Arc;
 
 use axum::body::Bytes;
 use axum::extract::{FromRequest, FromRequestParts, RawPathParams, Request};
 use axum::http::request::Parts;
+use axum::http::uri::Authority;
 use axum::http::{HeaderMap, HeaderValue, header};
 use axum::response::{IntoResponse, Response};
 use docent_engine::access::Caller;
@@ -22,6 +24,22 @@ impl FromRequestParts<Arc<Server>> for Public {
 
     async fn from_request_parts(parts: &mut Parts, server: &Arc<Server>) -> Result<Self, Failure> {
         Ok(server.site.check(parts).map(|()| Public)?)
+    }
+}
+
+/// The same from a load balancer, which asks each server by its own address. DNS rebinding needs a name.
+pub struct Probe;
+
+impl FromRequestParts<Arc<Server>> for Probe {
+    type Rejection = Failure;
+
+    async fn from_request_parts(parts: &mut Parts, server: &Arc<Server>) -> Result<Self, Failure> {
+        let host = parts.headers.get(header::HOST).and_then(|host| Authority::try_from(host.as_bytes()).ok());
+        let is_address = host.is_some_and(|host| host.host().trim_matches(['[', ']']).parse::<IpAddr>().is_ok());
+        if !is_address || parts.headers.contains_key(header::ORIGIN) {
+            server.site.check(parts)?;
+        }
+        Ok(Probe)
     }
 }
 

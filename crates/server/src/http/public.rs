@@ -12,6 +12,7 @@ use docent_engine::catalog::{Agent, Reach, Tool};
 use docent_model::Json;
 use serde_json::json;
 
+use super::gate::Probe;
 use super::gate::Public;
 use super::{Server, reply};
 use crate::{VERSION, mcp};
@@ -21,9 +22,8 @@ const SUMMARY: &str = "Docent lets a language model operate business apps safely
 
 pub fn routes() -> Router<Arc<Server>> {
     Router::new()
-        // A load balancer asks each server by its own address, so these two take any `Host`.
         .route("/healthz", get(health))
-        .route("/livez", get(|| async { reply::json(StatusCode::OK, &json!({"status": "ok"})) }))
+        .route("/livez", get(|_: Probe| async { reply::json(StatusCode::OK, &json!({"status": "ok"})) }))
         .route("/", get(home))
         .route("/llms.txt", get(|_: Public| async { llms() }))
         .route("/fastapp/public-docs/llms.txt", get(|_: Public| async { llms() }))
@@ -42,7 +42,7 @@ async fn home(_: Public, headers: HeaderMap) -> Response {
     }
 }
 
-async fn health(State(server): State<Arc<Server>>) -> Response {
+async fn health(_: Probe, State(server): State<Arc<Server>>) -> Response {
     // The cause may name the database's host, so it is not for everyone.
     match server.engine.check_health().await {
         Ok(()) => reply::json(StatusCode::OK, &json!({"status": "ok"})),
